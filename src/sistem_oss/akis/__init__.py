@@ -1,0 +1,1 @@
+"""The gate: may the work in this lane be accepted?"""

@@ -1,0 +1,130 @@
+"""Reading users' files within a size limit, and writing ours so that a crash loses nothing."""
+
+from __future__ import annotations
+
+import os
+
+from sistem_oss.ortak.errors import AvluError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    StrPath = str | os.PathLike[str]
+
+MB = 1 << 20
+
+
+def package_data(name: str) -> str:
+    """The path of a file in `veri/`."""
+    return os.path.join(os.path.dirname(os.path.dirname(__file__)), "veri", name)
+
+
+def read_bytes(path: StrPath, limit: int) -> bytes:
+    """The file's content. Raises `OSError` if it is unreadable, `AvluError` past `limit`."""
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        # A pipe or a device reports no size, so its read is bounded instead.
+        data = b"" if size > limit else file.read(-1 if size else limit + 1)
+    if max(size, len(data)) > limit:
+        raise AvluError(f"{path} is larger than the limit of {limit / MB:g} MB; make it smaller")
+    return data
+
+
+def read_text(path: StrPath, limit: int) -> str:
+    """A UTF-8 file's text, without a BOM and with LF line ends."""
+    data = read_bytes(path, limit)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AvluError(f"{path}:{line} is not UTF-8; save the file as UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_json(path: StrPath, limit: int) -> Any:
+    return _parse_json(read_text(path, limit), path, 1)
+
+
+def read_json_lines(path: StrPath, limit: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON Lines file with its line number. Blank lines are passed over."""
+    for number, line in enumerate(read_text(path, limit).split("\n"), 1):
+        if line.strip():
+            row = _parse_json(line, path, number)
+            if not isinstance(row, dict):
+                raise AvluError(f"{path}:{number} is not a JSON object; put one object on a line")
+            yield number, row
+
+
+def _parse_json(text: str, path: StrPath, first_line: int) -> Any:
+    import json
+
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise AvluError(f"{path}:{line} is not valid JSON ({error.msg})") from None
+    except (RecursionError, ValueError):
+        raise AvluError(f"{path}:{first_line} has JSON too deep or a number too long") from None
+
+
+def write_atomic(path: StrPath, content: str | bytes) -> None:
+    """Replace the file in one step. It keeps its permissions, and a symlink keeps its target."""
+    target = os.path.realpath(path)
+    temporary = os.path.join(os.path.dirname(target), f".avlu-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if os.path.exists(target):
+                os.chmod(temporary, os.stat(target).st_mode)
+            file.write(_encode(content) if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, target)
+    except OSError as error:
+        raise AvluError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if os.path.lexists(temporary):
+            os.unlink(temporary)
+
+
+def write_json(path: StrPath, document: object) -> None:
+    import json
+
+    write_atomic(path, json.dumps(document, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
+
+
+def json_line(row: object) -> str:
+    import json
+
+    return json.dumps(row, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def append_json_line(path: StrPath, row: object) -> None:
+    """Add one whole line, even with other writers at work. On a full disk, add nothing."""
+    from sistem_oss.ortak.lock import locked
+
+    line = _encode(json_line(row))
+    with locked(path) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        if file.read(1) not in (b"", b"\n"):
+            line = b"\n" + line
+        try:
+            while line:
+                line = line[file.write(line) :]
+        except OSError as error:
+            file.truncate(size)
+            raise AvluError(f"cannot write {path}: {error.strerror}") from None
+
+
+def make_ignored_folder(path: StrPath) -> None:
+    """Create a folder that git passes over without a line in anyone's `.gitignore`."""
+    os.makedirs(path, exist_ok=True)
+    marker = os.path.join(path, ".gitignore")
+    if not os.path.exists(marker):
+        write_atomic(marker, "*\n")
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "backslashreplace")

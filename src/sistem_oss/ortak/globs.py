@@ -1,0 +1,72 @@
+"""Lists of path globs, as users write them, matched without backtracking blow-ups."""
+
+from __future__ import annotations
+
+import fnmatch
+import unicodedata
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+
+class Globs:
+    """Globs relative to a root. A folder covers all below it, and the last match decides."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        stripped = (line.strip() for line in lines)
+        self.lines = [line for line in stripped if line and not line.startswith("#")]
+        self._rules = [_Glob(line) for line in reversed(self.lines)]
+
+    def decide(self, path: str) -> bool | None:
+        """True if `path` is included, False if a `!` line takes it out, None if no line speaks."""
+        path = unicodedata.normalize("NFC", path)
+        names = path.split("/")
+        return next((rule.includes for rule in self._rules if rule.covers(path, names)), None)
+
+    def __contains__(self, path: str) -> bool:
+        return bool(self.decide(path))
+
+
+class _Glob:
+    def __init__(self, line: str) -> None:
+        self.includes = not line.startswith("!")
+        typed = unicodedata.normalize("NFC", line.removeprefix("!").strip())
+        self._literal = typed + "/"
+        pattern = typed.partition(" #")[0].partition("\t#")[0].strip().replace("\\", "/")
+        self._parts = []
+        for name in pattern.split("/"):
+            if name.startswith("**") and name.strip("*"):
+                # `**.py` crosses folders as `**/*.py` does.
+                self._parts += ["**", "*" + name.lstrip("*")]
+            elif name not in ("", "."):
+                # Brackets are letters, as in `app/[id]/`: as a class they would also own `app/i/`.
+                self._parts.append(name.replace("[", "[[]"))
+        self._usable = bool(pattern)
+
+    def covers(self, path: str, names: list[str]) -> bool:
+        if (path + "/").startswith(self._literal):
+            return True
+        return self._usable and any(matched_lengths(self._parts, names))
+
+
+def matched_lengths(parts: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Each n for which the glob's `parts` match the first n of a path's `names`."""
+    ends = [0] if parts else [len(names)]
+    for index, part in enumerate(parts):
+        if not ends:
+            break
+        if part == "**":
+            # A closing `**` means what is inside, not the folder itself.
+            ends = list(range(ends[0] + (index == len(parts) - 1), len(names) + 1))
+        else:
+            ends = [n + 1 for n in ends if n < len(names) and _name_matches(names[n], part)]
+    return ends
+
+
+def _name_matches(name: str, pattern: str) -> bool:
+    if pattern == "*":
+        return True
+    if "*" in pattern or "?" in pattern or "[" in pattern:
+        return fnmatch.fnmatchcase(name, pattern)
+    return name == pattern

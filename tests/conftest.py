@@ -1,0 +1,26 @@
+import os
+
+import pytest
+
+OWN_PREFIXES = ("GIT_", "AKIS_", "_AVLU_", "BEYIN_", "SISTEM_OSS_", "GITHUB_", "GH_", "XDG_")
+OWN_NAMES = ("NEBIUS_API_KEY", "GEMINI_API_KEY", "GITLEAKS", "NO_COLOR", "PYTEST_ADDOPTS")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def a_strangers_machine(tmp_path_factory):
+    """An empty home, and none of the developer's keys or git settings."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(
+        "[user]\nname = test\nemail = test@example.invalid\n"
+        "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(OWN_PREFIXES) or name in OWN_NAMES:
+                patch.delenv(name)
+        # Without bytecode every process that a test starts would compile the package again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("HOME", str(home))
+        patch.setenv("USERPROFILE", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        yield

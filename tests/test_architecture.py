@@ -1,0 +1,43 @@
+import ast
+import sys
+
+import pytest
+
+from support import ROOT
+
+PACKAGE = ROOT / "src" / "sistem_oss"
+SOURCES = sorted(PACKAGE.rglob("*.py"))
+MAY_IMPORT = {
+    "ortak": set(),
+    "akis": {"ortak"},
+    "kasa": {"ortak"},
+    "anlam": {"ortak", "kasa"},
+    "puanla": {"ortak", "kasa", "anlam"},
+    "eklenti": {"ortak"},
+    "puan": {"ortak", "kasa", "anlam", "puanla", "akis", "eklenti"},
+}
+
+
+def imports(source):
+    for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{source}: imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.relative_to(PACKAGE).as_posix())
+def test_imports_go_one_way_and_stay_in_the_standard_library(source):
+    part = source.relative_to(PACKAGE).parts[0].removesuffix(".py")
+    for name in imports(source):
+        top, _, rest = name.partition(".")
+        if top == "sistem_oss":
+            assert rest.partition(".")[0] in {part, "__version__", *MAY_IMPORT[part]}, name
+        else:
+            assert top in sys.stdlib_module_names, name
+
+
+def test_one_runner_starts_every_process():
+    starters = {s.name for s in SOURCES if any(n.startswith("subprocess") for n in imports(s))}
+    assert starters == {"process.py", "windows_job.py"}
