@@ -1,0 +1,96 @@
+"""Takes secrets out of the environment that an agent, or its code, will run in."""
+
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from sistem_oss.ortak import secret_shapes
+
+_SECRET_NAME = re.compile(r"key|token|secret|passw|credential|auth|passphrase|_pass$|_pwd$", re.I)
+_HARMLESS_NAMES = {
+    "GIT_AUTHOR_NAME",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_DATE",
+    "TOKENIZERS_PARALLELISM",
+    "TIKTOKEN_CACHE_DIR",
+    "MAX_THINKING_TOKENS",
+    "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
+    "PYTHON_KEYRING_BACKEND",
+    "KEYTIMEOUT",
+}
+_LABELLED_SECRET = re.compile(r"authorization: *\S|\bbearer +\S{8}|password=\S", re.I)
+_GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
+_PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
+_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")
+_COMMIT_ID = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
+
+
+def temizle(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> dict[str, str]:
+    """A copy of `ortam` without the variables that look secret, unless `izinli` names them."""
+    allowed = {izinli} if isinstance(izinli, str) else set(izinli)
+    kept = {
+        name: value
+        for name, value in ortam.items()
+        if not _GIT_SETTING.fullmatch(name) and (name in allowed or not _is_secret(name, value))
+    }
+    return kept | _git_settings(ortam, allowed)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if _SECRET_NAME.search(name) and name.upper() not in _HARMLESS_NAMES:
+        return True
+    if secret_shapes.contains(value) or _LABELLED_SECRET.search(value):
+        return True
+    words = (word for word in value.split() if not _is_path(word))
+    return any(
+        _is_random(run) for word in words for run in _BASE64.findall(_COMMIT_ID.sub(" ", word))
+    )
+
+
+def _is_path(word: str) -> bool:
+    if word.startswith("/") and _BASE64.fullmatch(word.rstrip("=")):
+        # One base64 key in 64 starts with a slash too.
+        top = word.split("/")[1]
+        return os.path.lexists("/" + top) or (
+            word.count("/") > 1 and top.isalpha() and top[1:].islower()
+        )
+    return bool(_PATH.match(word)) or os.path.lexists(word)
+
+
+def _is_random(run: str) -> bool:
+    """Whether `run` reads like a generated key, not like words joined together."""
+    pairs = [(a, b) for a, b in pairwise(run) if a.isalnum() and b.isalnum()]
+    # Words change from capital to small letter all the time, but seldom in any other way.
+    switches = sum(a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for a, b in pairs)
+    longest = max(re.split(r"[+/_-]", run), key=len)
+    if len(longest) >= 28 and _entropy(longest) >= 3.8 and _vowel_share(longest) < 0.3:
+        return True
+    return len(pairs) >= 18 and switches >= 0.22 * len(pairs) and _entropy(run) >= 3
+
+
+def _entropy(text: str) -> float:
+    return -sum(n / len(text) * math.log2(n / len(text)) for n in Counter(text).values())
+
+
+def _vowel_share(text: str) -> float:
+    return sum(letter in "aeiou" for letter in text.lower()) / len(text)
+
+
+def _git_settings(ortam: Mapping[str, str], allowed: set[str]) -> dict[str, str]:
+    """Git exits if its numbered settings have a gap, so secret ones go and the rest close up."""
+    count = ortam.get("GIT_CONFIG_COUNT", "")
+    if not count.isdecimal():
+        return {}
+    kept: dict[str, str] = {}
+    for number in range(min(int(count), len(ortam))):
+        key, value = (ortam.get(f"GIT_CONFIG_{part}_{number}") for part in ("KEY", "VALUE"))
+        if key is None or value is None:
+            continue
+        secret = _is_secret("", f"{key} {value}") or re.search("passw|token|secret", key, re.I)
+        if not secret or f"GIT_CONFIG_VALUE_{number}" in allowed:
+            position = len(kept) // 2
+            kept |= {f"GIT_CONFIG_KEY_{position}": key, f"GIT_CONFIG_VALUE_{position}": value}
+    return kept | {"GIT_CONFIG_COUNT": str(len(kept) // 2)}

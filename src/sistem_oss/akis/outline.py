@@ -1,0 +1,92 @@
+"""The little Markdown that contracts and reports share: sections, numbered entries and fences."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from sistem_oss.ortak.text import fold
+
+LIMIT = 1 << 20
+
+_SECTIONS = ("maddeler", "bulgular")
+_FENCE = re.compile(r"(\s*+)(`{3,}+|~{3,}+)([^`]*)")
+_NUMBERED = re.compile(r"(\s*+)(?:[-*+•]\s++)?[*_]*+(\d{1,9})[*_]*+[.):](?!\d)[*_]*+\s*+(.*)")
+_DECORATION = " \t\u00a0>#-*+•_`"
+
+
+class Line(NamedTuple):
+    """A line of prose or, if `language` is not None, a whole fenced block."""
+
+    number: int
+    section: str
+    text: str
+    language: str | None = None
+    closed: bool = True
+
+
+class Entry(NamedTuple):
+    """A numbered line, and the lines below it."""
+
+    number: int
+    line: int
+    text: str
+    below: list[Line]
+
+
+def read(text: str) -> list[Line]:
+    lines = []
+    section, depth = "", 0
+    source = enumerate(text.split("\n"), 1)
+    for number, line in source:
+        if fence := _FENCE.fullmatch(line):
+            body, closed = _fenced(source, len(fence[1]), fence[2])
+            lines.append(Line(number, section, body, fold(fence[3].strip()), closed))
+            continue
+        level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+        title = keywords(line).rstrip(": #")
+        name = title.lstrip("0123456789.) ").partition(" ")[0].rstrip(":") if level else title
+        if name in _SECTIONS:
+            section, depth = name, level or 6
+        elif 0 < level <= depth:
+            section, depth = "", 0
+        lines.append(Line(number, section, line))
+    return lines
+
+
+def _fenced(source: Iterable[tuple[int, str]], indent: int, mark: str) -> tuple[str, bool]:
+    body: list[str] = []
+    for _, line in source:
+        if line.strip().startswith(mark) and not line.strip().strip(mark[0]):
+            return "\n".join(body), True
+        body.append(line[:indent].lstrip() + line[indent:])
+    return "\n".join(body), False
+
+
+def entries(lines: Iterable[Line], section: str) -> list[Entry]:
+    """The numbered entries of a section. An indented list that starts again at 1 is prose."""
+    found: list[Entry] = []
+    indent = nested = 0
+    for line in lines:
+        if line.section != section:
+            continue
+        match = _NUMBERED.fullmatch(line.text) if line.language is None else None
+        if match:
+            depth, number = len(match[1].expandtabs(4)), int(match[2])
+            if not found or depth < indent + 2 or number not in (1, nested + 1):
+                found.append(Entry(number, line.number, match[3].strip(), []))
+                indent, nested = depth, 0
+                continue
+            nested = number
+        if found:
+            found[-1].below.append(line)
+    return found
+
+
+def undecorated(text: str) -> str:
+    """`text` without the bullet, heading or bold marks in front of it."""
+    return text.lstrip(_DECORATION)
+
+
+def keywords(text: str) -> str:
+    """`text` as keywords are compared: folded, with no marks and single spaces."""
+    return " ".join(re.sub(r"[*_`]", "", fold(undecorated(text))).split())
