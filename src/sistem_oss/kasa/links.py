@@ -1,0 +1,96 @@
+"""The links in a note, and the notes that links and names point to."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from sistem_oss.kasa import paths
+from sistem_oss.kasa.note import Note
+
+_LINK = re.compile(
+    r"\[(?:\[([^\[\]\n]{1,500}+)\]\]"
+    r"|([^\[\]]{0,500}+)\]\((?:<([^<>\n]{1,500}+)>|([^()\s]{1,500}+))(?: \"[^\"\n]{0,200}+\")?\))"
+)
+_PATH = re.compile(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
+
+
+class Link(NamedTuple):
+    target: str
+    """As written, without the `#heading`."""
+    text: str
+    """The words that the link shows in place of its target, if any."""
+    start: int
+    end: int
+
+
+def find(text: str) -> Iterator[Link]:
+    """The `[[wiki]]` and `[markdown](links)` that might point to a note."""
+    for match in _LINK.finditer(text):
+        if match[1]:
+            # Inside a table the bar is escaped.
+            target, _, shown = match[1].replace("\\|", "|").partition("|")
+        elif _EXTERNAL.match(address := match[3] or match[4]):
+            continue
+        else:
+            target, shown = unquote(address), match[2]
+        if target := target.partition("#")[0].strip():
+            yield Link(target, shown.strip(), match.start(), match.end())
+
+
+def mentions(text: str) -> Iterator[Link]:
+    """The links, and the bare paths such as `notes/plan.md`."""
+    position = 0
+    for link in [*find(text), Link("", "", len(text), len(text))]:
+        for match in _PATH.finditer(text, position, link.start):
+            if (path := match[0].rstrip(".")).lower().endswith(".md"):
+                yield Link(path, "", match.start(), match.start() + len(path))
+        position = link.end
+        if link.target:
+            yield link
+
+
+class Resolver:
+    """Finds the note that a path, id, file name, alias or `[[link]]` names."""
+
+    def __init__(self, notes: Iterable[Note]) -> None:
+        self._by_path: dict[str, list[str]] = defaultdict(list)
+        self._by_ending: dict[str, list[str]] = defaultdict(list)
+        self._by_id: dict[str, list[str]] = defaultdict(list)
+        self._by_alias: dict[str, list[str]] = defaultdict(list)
+        for note in notes:
+            name = paths.key(note.path)[:-3]
+            self._by_path[name].append(note.path)
+            while "/" in name:
+                name = name.partition("/")[2]
+                self._by_ending[name].append(note.path)
+            if note.id:
+                self._by_id[paths.key(note.id)].append(note.path)
+            for alias in {paths.key(alias) for alias in note.aliases}:
+                self._by_alias[alias].append(note.path)
+
+    def resolve(self, name: str, source: str = "") -> str | None:
+        """The path of the one note that `name` means in the note `source`, else `None`."""
+        if name.startswith("[["):
+            name = next((link.target for link in find(name)), "")
+        key = paths.key(name)
+        bare = key.removesuffix(".md")
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(paths.key(source)), bare))
+        for found in (
+            self._by_id.get(key),
+            self._by_path.get(bare.strip("/")),
+            self._by_path.get(beside),
+            self._by_ending.get(bare.strip("/")),
+            self._by_alias.get(key),
+        ):
+            # A new note often keeps the name, id or alias of the one that it replaces.
+            others = [path for path in found or () if path != source]
+            if len(others) > 1:
+                others = [path for path in others if path == name]
+                return others[0] if others else None
+            if others:
+                return others[0]
+        return None
