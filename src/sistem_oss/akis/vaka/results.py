@@ -1,5 +1,7 @@
 """The result files of `sistem-vaka`: where they lie, and which one counts."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 from collections.abc import Iterator, Mapping

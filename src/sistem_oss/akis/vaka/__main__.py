@@ -1,0 +1,5 @@
+import sys
+
+from sistem_oss.akis.vaka import main
+
+sys.exit(main())
