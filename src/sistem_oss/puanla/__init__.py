@@ -1,0 +1,1 @@
+"""Measures search over a vault: question sets, results, and the quality of notes."""

@@ -1,0 +1,171 @@
+"""Result files: their rows, their names, and reading them back."""
+
+import contextlib
+import itertools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.puanla.outcome import Outcome, first_rank, relabel
+from sistem_oss.puanla.questions import Question
+
+VERSION = 1
+FILE_LIMIT = 512 * files.MB
+_NAME = re.compile(r"\d{4}-\d\d-\d\d-\d{4}.*\.json")
+_TIME = re.compile(rb'"zaman"\s*:\s*"([^"]{1,40})"')
+
+
+class Result(NamedTuple):
+    path: str
+    time: datetime
+    method: str
+    k: int
+    complete: bool
+    """False after `--set` or an interrupt."""
+    interrupted: bool
+    skipped: int
+    """How many local questions the method was not given."""
+    outcomes: list[Outcome]
+
+    def judged_by(self, questions: Sequence[Question]) -> dict[str, Outcome]:
+        """By id, the answers to those of today's questions that it asked, under today's labels."""
+        asked = {outcome.id: outcome for outcome in self.outcomes}
+        judged = (relabel(asked[q.id], q) for q in questions if q.id in asked)
+        return {outcome.id: outcome for outcome in judged if outcome}
+
+
+def default_folder(vault_root: files.StrPath) -> str:
+    return os.path.join(vault_root, "araclar", "beyin-puan", "sonuclar")
+
+
+def make_folder(folder: str) -> None:
+    """Results name private notes, so git ignores a new folder. An existing one is the user's."""
+    if not os.path.isdir(folder) or not os.listdir(folder):
+        files.make_ignored_folder(folder)
+
+
+@contextlib.contextmanager
+def reserved(folder: str, time: datetime, label: str | None) -> Iterator[str]:
+    """A path that no earlier or simultaneous run has. Getting it proves the folder writable."""
+    make_folder(folder)
+    stem = f"{time:%Y-%m-%d-%H%M}" + (f"-{label}" if label else "")
+    for number in itertools.count(1):
+        name = f"{stem}.json" if number == 1 else f"{stem}-{number}.json"
+        claim = os.path.join(folder, f".{name}.tmp")
+        try:
+            open(claim, "x").close()
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise AvluError(f"cannot write in {folder}: {error.strerror}") from None
+        try:
+            if not os.path.lexists(path := os.path.join(folder, name)):
+                yield path
+                return
+        finally:
+            os.unlink(claim)
+
+
+def row(outcome: Outcome, k: int) -> dict[str, Any]:
+    """One of a result's `sorular`. It holds paths, and no text of a question or a note."""
+    return {
+        "id": outcome.id,
+        "set": outcome.set,
+        "tur": outcome.kind,
+        "beklenen": outcome.expected,
+        "yasak": outcome.forbidden,
+        "kaynaklar": outcome.sources,
+        "sira": outcome.rank,
+        "ihlal": outcome.violates(k),
+        "hata": outcome.error,
+        "neden": outcome.reason(k),
+        "yasak_sira": outcome.forbidden_rank,
+        "adayda": outcome.among_candidates,
+        "uretilmis": outcome.generated,
+        "iz": outcome.fingerprint,
+    }
+
+
+def read(path: files.StrPath) -> Result:
+    document = files.read_json(path, FILE_LIMIT)
+    if not isinstance(document, dict) or "sorular" not in document:
+        raise AvluError(f"{path} is not a result of sistem-puanla")
+    if document.get("surum") != VERSION:
+        raise AvluError(f"{path} has the unknown surum {document.get('surum')!r:.20}; update avlu")
+    try:
+        return Result(
+            path=os.fspath(path),
+            time=_time(document["zaman"]),
+            method=_checked(document["yontem"], str),
+            k=_checked(document["k"], int),
+            complete=_checked(document.get("tam", True), bool),
+            interrupted=_checked(document.get("kesildi", False), bool),
+            skipped=_checked(document.get("atlanan", 0), int),
+            outcomes=[_outcome(_checked(row, dict)) for row in _checked(document["sorular"], list)],
+        )
+    except KeyError as missing:
+        raise AvluError(f"{path} is damaged: the key {missing} is missing") from None
+    except (TypeError, ValueError, OverflowError) as fault:
+        raise AvluError(f"{path} is damaged: {fault}") from None
+
+
+def newest_first(folder: files.StrPath) -> Iterator[Result]:
+    """The folder's results by their own times, parsed as they are asked for.
+
+    One that cannot be read is named on stderr and passed over.
+    """
+    timed = []
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if _NAME.fullmatch(name):
+            with _passing_over(path := os.path.join(folder, name)):
+                stamp = _TIME.search(files.read_bytes(path, FILE_LIMIT))
+                timed.append((_time(stamp[1].decode() if stamp else ""), path))
+    for _, path in sorted(timed, reverse=True):
+        with _passing_over(path):
+            yield read(path)
+
+
+@contextlib.contextmanager
+def _passing_over(path: str) -> Iterator[None]:
+    try:
+        yield
+    except (AvluError, OSError) as error:
+        cli.warn(f"passed over: {cli.describe(error)}")
+    except (ValueError, OverflowError):
+        cli.warn(f'passed over: {path} has no readable "zaman"')
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone()
+
+
+def _outcome(row: dict[str, Any]) -> Outcome:
+    expected, forbidden, sources = (
+        [_checked(path, str) for path in _checked(value or [], list)]
+        for value in (row["beklenen"], row.get("yasak"), row["kaynaklar"])
+    )
+    in_a_repeat = _checked(row.get("yasak_sira") or 0, int)
+    return Outcome(
+        id=_checked(row["id"], str),
+        set=row.get("set"),
+        kind=row.get("tur", ""),
+        expected=expected,
+        forbidden=forbidden,
+        sources=sources,
+        rank=first_rank(expected, sources),
+        forbidden_rank=in_a_repeat or first_rank(forbidden, sources),
+        among_candidates=row.get("adayda"),
+        error=str(row["hata"]) if row.get("hata") else None,
+        generated=bool(row.get("uretilmis")),
+        fingerprint=row.get("iz"),
+    )
+
+
+def _checked(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"found {value!r:.40} in place of a {kind.__name__}")
+    return value
