@@ -119,7 +119,7 @@ def test_what_counts_as_a_catch(decision, places, caught):
     [(f"`b/{PATH}`", 1), (f"/tmp/review-x/{PATH}", 1), (f".\\{PATH}", 1), (f"my{PATH}", 0)],
 )
 def test_paths_are_read_as_reviewers_spell_them(place, caught):
-    text = f"\ufeff**Karar:** Ret\r\n\r\n## Bulgular\r\n* {place}:{LINE} taşıyor\r\n"
+    text = f"\ufeff**Karar:** Ret\r\n\r\n## Bulgular\r* {place}:{LINE} taşıyor\r\n"
     assert measure(saying(text), "--adet", 1).json["yakalama"] == caught
 
 

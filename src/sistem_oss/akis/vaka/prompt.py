@@ -1,6 +1,7 @@
 """What the reviewer is told. It is built from one twin alone, and names no case."""
 
 import difflib
+import re
 
 from sistem_oss.akis import report
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
@@ -22,11 +23,12 @@ put the most serious first: only the first three are read.
 
 def build(case: Case, tree: Tree) -> str:
     listings = "\n".join(f"{path}\n{_numbered(text)}" for path, text in tree.items())
+    # There is no lane here, and so no digest to quote.
+    form = re.sub(r"(?m)^Ozet:.*\n", "", report.template("reviewer"))
     return (
         f"{_TASK}\n<contract>\n{case.contract}</contract>\n\n"
         f"<diff>\n{diff(case.base, tree)}</diff>\n\n<files>\n{listings}</files>\n\n"
-        "Print your report, and nothing else, in this form. No `Ozet:` line is needed here.\n\n"
-        f"{report.template('reviewer')}"
+        f"Print your report, and nothing else, in this form:\n\n{form}"
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import tempfile
 from collections.abc import Sequence
@@ -65,7 +66,9 @@ class Reviewer:
             return Answer(None, [], f"no answer in {self._time_limit:g} s (AKIS_BITTI_SURE)")
         if result.truncated:
             return Answer(None, [], f"printed more than {OUTPUT_LIMIT // MB} MB")
-        parsed = report.parse(result.stdout.decode("utf-8-sig", "replace"))
+        parsed = report.parse(
+            io.TextIOWrapper(io.BytesIO(result.stdout), "utf-8", "replace").read()
+        )
         # The exit code alone is no failure: many checkers exit 1 when they reject.
         if parsed.decision is None and not result.ok:
             said = self.mask((result.stdout + b"\n" + result.stderr).decode(errors="replace"))
