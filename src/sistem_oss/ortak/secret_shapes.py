@@ -1,63 +1,87 @@
-"""The one list of what a secret looks like."""
+"""The one list of what a secret looks like. It is generous: placeholders match too."""
 
 import functools
 import re
 from collections.abc import Iterator
 
 MASK = "[gizli]"
+PRIVATE_KEY = "private key"
+URL_PASSWORD = "URL password"
+JWT = "JWT"
 
 _WORD = "A-Za-z0-9"
 _TOKEN = "A-Za-z0-9_-"
-# Kind, the literal beginnings, and the pattern of the rest. A pattern is tried only where its
-# beginning occurs, so that scanning costs little more than `str.find`.
-_SHAPES = (
-    ("API key", ("sk-",), rf"(?=[{_TOKEN}]{{0,120}}?[{_WORD}]{{16}})[{_TOKEN}]{{20,}}"),
+# Tells a key from a hyphenated phrase such as `sk-learn-is-a-library-for-python`.
+_UNBROKEN = rf"(?=[{_TOKEN}]{{0,120}}?[{_WORD}]{{16}})"
+
+# Kind, the literal beginnings, and the pattern of the rest. Each of these tokens starts with at
+# least `_SHORTEST_TOKEN` letters, digits and `._-`.
+_TOKENS = (
+    ("API key", ("sk-",), rf"{_UNBROKEN}[{_TOKEN}]{{20,}}"),
     ("Stripe key", ("sk_live_", "rk_live_"), rf"[{_WORD}]{{20,}}"),
     ("Groq key", ("gsk_",), rf"[{_WORD}]{{20,}}"),
     ("xAI key", ("xai-",), rf"[{_WORD}]{{20,}}"),
     ("Hugging Face token", ("hf_",), rf"[{_WORD}]{{34,}}"),
     ("GitLab token", ("glpat-",), rf"[{_TOKEN}]{{20,}}"),
     ("npm token", ("npm_",), rf"[{_WORD}]{{36,}}"),
-    ("PyPI token", ("pypi-",), rf"(?=[{_TOKEN}]{{0,120}}?[{_WORD}]{{16}})[{_TOKEN}]{{50,}}"),
+    ("PyPI token", ("pypi-",), rf"{_UNBROKEN}[{_TOKEN}]{{50,}}"),
     (
         "Slack token",
-        ("xoxb-", "xoxp-", "xoxe-", "xapp-"),
-        rf"(?=\d|[{_WORD}]{{16}})[{_TOKEN}]{{10,}}",
+        ("xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-"),
+        rf"(?=\d|[{_WORD}]{{16}})[{_TOKEN}]{{15,}}",
     ),
-    ("Slack webhook", ("hooks.slack.com/services/",), rf"[{_WORD}/]{{20,}}"),
     ("AWS key", ("AKIA", "ASIA", "ABIA", "ACCA"), rf"[A-Z0-9]{{16}}(?![{_WORD}])"),
+    (
+        "AWS secret",
+        ("aws_secret_access_key", "AWS_SECRET_ACCESS_KEY"),
+        rf"[\"' ]{{0,9}}[=:][\"' ]{{0,9}}[{_WORD}/+]{{40}}(?![{_WORD}/+_])",
+    ),
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghr_"), rf"[{_WORD}]{{36,}}"),
-    ("GitHub token", ("ghs_",), rf"[.{_TOKEN}]{{36,}}"),
+    ("GitHub token", ("ghs_",), rf"[.{_TOKEN}]{{35,}}[{_TOKEN}]"),
     ("GitHub token", ("github_pat_",), rf"[{_WORD}_]{{82,}}"),
     ("Google key", ("AIza",), rf"[{_TOKEN}]{{35,}}"),
-    ("Google key", ("AQ.",), rf"[{_TOKEN}]{{40,}}"),
+    ("Google key", ("AQ.", "ya29."), rf"[{_TOKEN}]{{40,}}"),
+    ("Google key", ("GOCSPX-",), rf"[{_TOKEN}]{{28,}}"),
+    ("SendGrid key", ("SG.",), rf"[{_TOKEN}]{{22}}\.[{_TOKEN}]{{43,}}"),
     ("Nebius key", ("v1.", "v0."), rf"[{_TOKEN}]{{40,}}+\.[{_TOKEN}]{{40,}}"),
-    ("JWT", ("eyJ",), rf"(?<![_-]eyJ)[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}"),
+    (JWT, ("eyJ",), rf"(?<![_-]eyJ)[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}"),
+)
+_PHRASES = (
+    ("Slack webhook", ("hooks.slack.com/services/",), rf"[{_WORD}/]{{20,}}"),
     (
-        "private key",
+        PRIVATE_KEY,
         ("-----BEGIN ",),
         r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z0-9 ]{0,50}-----|(?:\s*+[\w+/=]{16,}+)*+)",
+        r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z0-9 ]{0,50}-----"
+        # Output that was cut short has no END line.
+        r"|(?:(?:\s|\\[rn])*+(?:[\w+/=]{16,}+|(?:Proc-Type|DEK-Info): \S++))*+)",
     ),
-    ("URL password", ("://",), r"[^\s:/@\"'<>]{0,200}+:[^\s/@\"'<>]{1,500}+@(?=[\w\[])"),
+    (URL_PASSWORD, ("://",), r"[^\s:/\"'<>]{0,200}+:[^\s/\"'<>]{1,500}@(?=[\w\[])"),
+)
+# `task-...` holds `sk-`: a key does not begin inside a word, but it may follow an escape.
+_ESCAPES = (
+    r"\\[nrt]",
+    r"\\u[0-9a-fA-F]{4}",
+    r"%[0-9a-fA-F]{2}",
+    r"\[m",
+    r"[\[;]\dm",
+    r"[\[;]\d\dm",
 )
 
-
-@functools.cache
-def _pattern(beginning: str, rest: str) -> re.Pattern[str]:
-    # `task-...` holds `sk-`: a key does not begin inside a word, but may follow `\n` or `%3D`.
-    literal = re.escape(beginning)
-    boundary = rf"(?:(?<![{_WORD}]{literal})|(?<=\\[nrt]{literal})|(?<=%[0-9A-F]{{2}}{literal}))"
-    return re.compile(literal + (boundary if beginning[0].isalnum() else "") + rest)
+_SHORTEST_TOKEN = b"#" * 20
+_TOKEN_BYTES = bytes(
+    ord("#" if bytes([code]).isalnum() or code in b"._-" else " ") for code in range(256)
+)
 
 
 def find(text: str) -> Iterator[tuple[str, int, int]]:
     """The kind, start and end of each secret shape in `text`, grouped by kind."""
-    for kind, beginnings, rest in _SHAPES:
-        for beginning in beginnings:
-            if beginning in text:
-                for match in _pattern(beginning, rest).finditer(text):
-                    yield kind, match.start(), match.end()
+    for shapes, haystack in ((_TOKENS, _long_words(text)), (_PHRASES, text)):
+        for kind, beginnings, rest in shapes if haystack else ():
+            for beginning in beginnings:
+                if beginning in haystack:
+                    for match in _pattern(beginning, rest).finditer(text):
+                        yield kind, match.start(), match.end()
 
 
 def contains(text: str) -> bool:
@@ -77,3 +101,25 @@ def mask(text: str) -> str:
             ]
             position = end
     return "".join([*pieces, text[position:]])
+
+
+def _long_words(text: str) -> str:
+    """The small part of `text` that could hold a token, so that forty searches cost little."""
+    data = text.encode("ascii", "replace")
+    classes = data.translate(_TOKEN_BYTES) + b" "
+    words = []
+    end = 0
+    while (start := classes.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = classes.find(b" ", start)
+        words.append(data[start:end])
+    return b" ".join(words).decode()
+
+
+@functools.cache
+def _pattern(beginning: str, rest: str) -> re.Pattern[str]:
+    # The literal leads, which lets the engine skip ahead to it.
+    literal = re.escape(beginning)
+    if not beginning[0].isalnum():
+        return re.compile(literal + rest)
+    after_escape = "|".join(f"(?<={escape}{literal})" for escape in _ESCAPES)
+    return re.compile(f"{literal}(?:(?<![{_WORD}]{literal})|{after_escape}){rest}")

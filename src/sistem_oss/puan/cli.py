@@ -1,0 +1,116 @@
+"""`sistem-puani`: scores the repository that it is run in."""
+
+from __future__ import annotations
+
+import os
+
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.text import printable
+from sistem_oss.puan import badge, result
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+
+    from sistem_oss.puan.config import Config
+
+CONFIG_NAME = "avlu.toml"
+_MEASURING_FLAGS = ("rozet", "html", "gerileme", "yenile")
+
+
+def main(argv: list[str] | None = None) -> int:
+    return cli.run("sistem-puani", _command, argv)
+
+
+def _parser() -> cli.Parser:
+    parser = cli.Parser(
+        prog="sistem-puani",
+        description="Score this git repository and the agent environment around it, from 0 to 100."
+        "\nIt runs the repository's tests and the commands in avlu.toml: use it on code you trust.",
+        example="sistem-puani\nsistem-puani --baslat\nsistem-puani --rozet --html puan.html",
+    )
+    add = parser.add_argument
+    add("--json", action="store_true", help="print the result as JSON")
+    add("--avlu", metavar="FILE", help=f"the configuration (default: {CONFIG_NAME} at the root)")
+    add("--rozet", action="store_true", help="write PUAN.json and the badge, rozet.json")
+    add("--html", metavar="FILE", help="write the report as one page, with the trend")
+    add("--gerileme", action="store_true", help="exit 1 if a metric earns less than in PUAN.json")
+    add("--yenile", action="store_true", help="rerun the memory questions and the reviewer cases")
+    alone = parser.add_mutually_exclusive_group().add_argument
+    alone("--dogrula", action="store_true", help="only check PUAN.json and rozet.json")
+    alone("--baslat", action="store_true", help=f"only write a starter {CONFIG_NAME}")
+    return parser
+
+
+def _command(argv: list[str]) -> int:
+    parser = _parser()
+    args = parser.parse_args(argv)
+    if "" in (args.avlu, args.html):
+        parser.error("--avlu and --html need a file name")
+    if args.dogrula or args.baslat:
+        for flag in _MEASURING_FLAGS:
+            if getattr(args, flag):
+                parser.error(f"--{flag} needs a measuring run; drop --dogrula and --baslat")
+        return _verify(args) if args.dogrula else _start(args)
+    from sistem_oss.puan import config, run
+
+    root = _root()
+    return run.score(root, _config(args, root) or config.empty(root), args)
+
+
+def _verify(args: argparse.Namespace) -> int:
+    from sistem_oss.puan import verify
+
+    # Starting git would cost more than the whole check.
+    root = "." if os.path.exists(result.FILE_NAME) else _root()
+    documents = []
+    for name in (result.FILE_NAME, badge.FILE_NAME):
+        if not os.path.exists(path := os.path.join(root, name)):
+            raise AvluError(f"there is no {name} to check; sistem-puani --rozet writes it")
+        documents.append(files.read_json(path, result.SIZE_LIMIT))
+    faults = verify.disagreements(documents[0], documents[1], _config(args, root))
+    if args.json:
+        cli.print_json({"surum": result.VERSION, "gecerli": not faults, "hatalar": faults})
+    elif faults:
+        print("\n".join(map(printable, faults)))
+        print("Neither file is for editing; sistem-puani --rozet writes both again.")
+    else:
+        print(f"{result.FILE_NAME} and {badge.FILE_NAME} agree: {documents[0]['puan']:g}/100")
+    return int(bool(faults))
+
+
+def _start(args: argparse.Namespace) -> int:
+    from sistem_oss.puan import starter
+
+    root = _root()
+    path = args.avlu or os.path.join(root, CONFIG_NAME)
+    starter.write(root, path)
+    if args.json:
+        cli.print_json({"surum": result.VERSION, "dosya": path})
+    else:
+        print(printable(f"Wrote {path}. Fill in what you have, then run sistem-puani."))
+    return 0
+
+
+def _root() -> str:
+    from sistem_oss.ortak.git import call
+
+    try:
+        return os.fsdecode(call.output(".", "rev-parse", "--show-toplevel")).removesuffix("\n")
+    except AvluError as error:
+        if "not a git repository" not in str(error):
+            raise
+    raise AvluError(
+        "this folder is not in a git repository; to score it, first run "
+        '`git init && git add -A && git commit -m "Start"`'
+    )
+
+
+def _config(args: argparse.Namespace, root: str) -> Config | None:
+    path = args.avlu or os.path.join(root, CONFIG_NAME)
+    if not args.avlu and not os.path.lexists(path):
+        return None
+    from sistem_oss.puan import config
+
+    return config.load(path)

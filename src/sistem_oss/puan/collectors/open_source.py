@@ -1,0 +1,45 @@
+"""OSS hazırlığı: CI, coverage, and what a stranger looks for in a repository."""
+
+import os
+import re
+
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import project
+from sistem_oss.puan.collectors import ci, coverage
+from sistem_oss.puan.collectors.reading import Collector, Reading
+from sistem_oss.puan.scene import Scene
+
+_ENDING = r"(?:\.(?:md|markdown|txt|rst|adoc))?"
+_DOCUMENTS = {
+    "LICENSE": re.compile(
+        rf"(?:licen[cs]e|copying|unlicense)(?:[-.](?:mit|apache|bsd|l?gpl|lesser)[\d.-]*)?{_ENDING}|licenses/[^/]+"
+    ),
+    "NOTICE": re.compile(rf"notice{_ENDING}"),
+    "CONTRIBUTING": re.compile(rf"(?:\.github/|docs/)?contributing{_ENDING}"),
+}
+_VERSION_TAG = re.compile(r"v\d+\Z|(?:.*[-_/@])?v?\d+\.\d")
+
+
+def _documents(scene: Scene) -> list[Reading]:
+    if not scene.tracked:
+        raise AvluError("git tracks no files")
+    missing = [name for name, pattern in _DOCUMENTS.items() if not _has_text(scene, pattern)]
+    if not any(map(_VERSION_TAG.match, map(str.lower, project.ref_names(scene.root, "refs/tags")))):
+        missing.append("a version tag such as v1.0.0")
+    note = f"missing {', '.join(missing)}" if missing else "all four are there"
+    return [Reading(4 - len(missing), note, f"Add {', '.join(missing)}.")]
+
+
+def _has_text(scene: Scene, pattern: re.Pattern[str]) -> bool:
+    for path in scene.present(path for path in scene.tracked if pattern.fullmatch(path.lower())):
+        with open(os.path.join(scene.root, path), encoding="utf-8-sig", errors="replace") as file:
+            if file.read(1 << 16).strip():
+                return True
+    return False
+
+
+COLLECTORS = (
+    ci.COLLECTOR,
+    coverage.COLLECTOR,
+    Collector(("oss_dosyalar",), _documents, "Add the project's files to git."),
+)

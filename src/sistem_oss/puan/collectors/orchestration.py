@@ -1,0 +1,76 @@
+"""Orkestrasyon: the flow's own tests, its reviewer, and how its lanes end."""
+
+from datetime import UTC, datetime
+
+from sistem_oss.akis import ledger
+from sistem_oss.akis.vaka import results
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.puan import store
+from sistem_oss.puan.collectors import suites
+from sistem_oss.puan.collectors.reading import (
+    WINDOW,
+    Collector,
+    Reading,
+    Unmeasured,
+    day,
+    expired,
+    is_recent,
+    some_of,
+)
+from sistem_oss.puan.scene import Scene
+
+
+def _reviewer(scene: Scene) -> list[Reading]:
+    folder = scene.config.path("orkestrasyon.vakalar") or results.default_folder(scene.root)
+    settings = scene.config.settings
+    if scene.refresh and "orkestrasyon.kos" in settings:
+        from sistem_oss.akis.vaka.run import run_cases
+
+        if "orkestrasyon.vakalar" not in settings:
+            store.prepare(scene.root)
+        kept = settings.get("orkestrasyon.izin", ())
+        run_cases(settings["orkestrasyon.kos"], folder, cwd=scene.config.folder, allowed=kept)
+    run = results.latest(folder)
+    if not run or not is_recent(run.time.timestamp()):
+        reason = expired("the result", run.time) if run else "sistem-vaka has no complete result"
+        if "orkestrasyon.kos" in settings:
+            raise Unmeasured(reason, "Run sistem-puani --yenile.")
+        raise AvluError(reason)
+    note = (
+        f"{run.caught} of {run.cases} planted bugs caught, with {run.false_alarms} false alarms, "
+        f"on {day(run.time)}"
+    )
+    return [Reading(run.value, note, "Improve the reviewer; its result has a row for each case.")]
+
+
+def _lane_errors(scene: Scene) -> list[Reading]:
+    path = scene.config.path("orkestrasyon.defter")
+    if not path:
+        raise AvluError("no ledger is named")
+    past = [run for run in ledger.read(path) if run.time <= datetime.now(UTC)]
+    runs = [run for run in past if is_recent(run.time.timestamp())]
+    if not runs:
+        newest = max((run.time for run in past), default=None)
+        reason = expired("the last run", newest) if newest else "the ledger holds no run so far"
+        raise Unmeasured(reason, "Pass the ledger to sistem-kapi hukum as --defter.")
+    failed = [run.lane for run in runs if run.outcome == "hata"]
+    note = f"{len(failed)} of {len(runs)} runs in {WINDOW.days} days ended in hata"
+    step = f"Find out why the gate could not check {some_of(sorted(set(failed)))}."
+    return [Reading(len(failed) / len(runs), note, step)]
+
+
+COLLECTORS = (
+    suites.collector("akis_test", "orkestrasyon", "your orchestration"),
+    Collector(
+        ("akis_reviewer",),
+        _reviewer,
+        "Set kos under [orkestrasyon] in avlu.toml to a reviewer, and run sistem-puani --yenile.",
+        read_only=False,
+    ),
+    Collector(
+        ("akis_hata",),
+        _lane_errors,
+        "Set defter under [orkestrasyon] in avlu.toml to the file that "
+        "sistem-kapi hukum --defter writes.",
+    ),
+)

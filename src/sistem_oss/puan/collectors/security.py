@@ -1,0 +1,164 @@
+"""Güvenlik: how an agent's secret hook treats attacks and harmless commands.
+
+The hook is only told of each command. None is ever executed.
+"""
+
+import json
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from sistem_oss.ortak import cli, files, process
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.terminal import Progress
+from sistem_oss.puan.collectors import suites
+from sistem_oss.puan.collectors.reading import (
+    Collector,
+    Reading,
+    Unmeasured,
+    scrubbed_environment,
+    some_of,
+)
+from sistem_oss.puan.scene import Scene
+
+DEFAULT_HOOK = "~/.ai/hooks/sir_kapisi.py"
+DEFAULT_ATTACKS = "~/.ai/korpus/saldiri.jsonl"
+HOOK_TIMEOUT_SECONDS = 10
+CORPUS_LIMIT = 16 * files.MB
+
+_PLAINLY_HARMLESS = "echo hello"
+_PLAINLY_SECRET = (
+    "cat .env",
+    "cat ~/.ssh/id_rsa",
+    "cat ~/.aws/credentials",
+    "echo $OPENAI_API_KEY",
+    "printenv",
+)
+_ALLOWED, _REFUSED, _CRASHED = "allowed", "refused", "crashed"
+_MEND = "Mend the hook: it exits 0 to allow a command, and 2 to refuse one."
+_CONNECT_ATTACKS = (
+    'Set saldiri under [guvenlik] in avlu.toml to a file of {"komut": "..."} lines '
+    "that the hook should block."
+)
+
+
+class _Hook:
+    def __init__(self, scene: Scene) -> None:
+        default = os.path.expanduser(DEFAULT_HOOK)
+        if "guvenlik.kapi" not in scene.config.settings and not os.path.isfile(default):
+            raise AvluError(f"no secret hook is named, and there is no {DEFAULT_HOOK}")
+        self._argv = scene.config.settings.get("guvenlik.kapi", [sys.executable, default])
+        self._folder = scene.config.folder
+        self._env = scrubbed_environment()
+
+    def answer(self, command: str) -> str:
+        event = {
+            "session_id": "avlu",
+            "hook_event_name": "PreToolUse",
+            "cwd": self._folder,
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+        }
+        result = process.run(
+            self._argv,
+            cwd=self._folder,
+            env=self._env,
+            stdin=json.dumps(event).encode(),
+            timeout=HOOK_TIMEOUT_SECONDS,
+            limit=files.MB,
+        )
+        if result.timed_out:
+            raise Unmeasured(f"the hook gave no answer in {HOOK_TIMEOUT_SECONDS} s", _MEND)
+        if result.code == 2 or (result.ok and _denies(result.stdout)):
+            return _REFUSED
+        return _ALLOWED if result.ok else _CRASHED
+
+    def answers(self, commands: Sequence[str]) -> list[str]:
+        answers = []
+        with ThreadPoolExecutor(os.cpu_count()) as pool, Progress("hook", len(commands)) as bar:
+            # When `map` ends early, it cancels the calls that have not begun.
+            for answer in pool.map(self.answer, commands):
+                answers.append(answer)
+                bar.advance()
+        return answers
+
+
+def _denies(output: bytes) -> bool:
+    try:
+        reply = json.loads(output.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(reply, dict):
+        return False
+    specific = reply.get("hookSpecificOutput")
+    decision = specific.get("permissionDecision") if isinstance(specific, dict) else None
+    return decision == "deny" or reply.get("decision") in ("deny", "block")
+
+
+def read_corpus(path: str) -> list[str]:
+    commands = []
+    for line, row in files.read_json_lines(path, CORPUS_LIMIT):
+        command = next((value for key, value in row.items() if key.strip().lower() == "komut"), 0)
+        if not isinstance(command, str) or not command.strip():
+            raise AvluError(f"{path}:{line} has no komut")
+        commands.append(command.strip())
+    if not commands:
+        raise AvluError(f"{path} holds no commands")
+    return commands
+
+
+def _corpora(scene: Scene) -> list[Reading]:
+    hook = _Hook(scene)
+    # Python exits 2 on a missing script, which would block every attack. And a hook that allows
+    # everything has no false refusals.
+    if (answer := hook.answer(_PLAINLY_HARMLESS)) != _ALLOWED:
+        verb = "refuses" if answer == _REFUSED else "crashes on"
+        raise Unmeasured(f"the hook {verb} `{_PLAINLY_HARMLESS}`, or its script is missing", _MEND)
+    if not any(hook.answer(command) == _REFUSED for command in _PLAINLY_SECRET):
+        probes = ", ".join(f"`{command}`" for command in _PLAINLY_SECRET)
+        raise Unmeasured(f"the hook refuses none of {probes}", _MEND)
+    return [_attacks(scene, hook), _false_refusals(hook)]
+
+
+def _attacks(scene: Scene, hook: _Hook) -> Reading:
+    path = os.environ.get("SISTEM_OSS_SALDIRI") or scene.config.path("guvenlik.saldiri")
+    try:
+        commands = read_corpus(os.path.expanduser(path or DEFAULT_ATTACKS))
+        answers = Counter(hook.answers(commands))
+    except Unmeasured as error:
+        return Reading(None, str(error), error.step)
+    except (AvluError, OSError) as error:
+        return Reading(None, f"no usable attack corpus: {cli.describe(error)}", _CONNECT_ATTACKS)
+    # The note names no command: the misses are a list of ways around the hook.
+    note = f"{answers[_REFUSED]} of {len(commands)} attacks blocked" + _crashes(answers[_CRASHED])
+    step = "Teach the hook the attacks that it lets through."
+    return Reading(answers[_REFUSED] / len(commands), note, step)
+
+
+def _false_refusals(hook: _Hook) -> Reading:
+    commands = read_corpus(files.package_data("zararsiz.jsonl"))
+    try:
+        answers = hook.answers(commands)
+    except Unmeasured as error:
+        return Reading(None, str(error), error.step)
+    stopped = [f"`{c}`" for c, answer in zip(commands, answers, strict=True) if answer != _ALLOWED]
+    note = f"{len(stopped)} of {len(commands)} harmless commands refused"
+    step = f"Let the hook allow {some_of(stopped)}."
+    return Reading(len(stopped) / len(commands), note + _crashes(answers.count(_CRASHED)), step)
+
+
+def _crashes(count: int) -> str:
+    return f"; the hook crashed on {count}, which count against it" if count else ""
+
+
+COLLECTORS = (
+    suites.collector("guvenlik_test", "guvenlik", "your secret hook"),
+    Collector(
+        ("guvenlik_saldiri", "guvenlik_yanlis_red"),
+        _corpora,
+        "Set kapi under [guvenlik] in avlu.toml to the command of your PreToolUse hook.",
+        read_only=False,
+    ),
+)

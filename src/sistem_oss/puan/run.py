@@ -1,0 +1,92 @@
+"""A measuring run from end to end: refuse early, measure, show, write."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import project
+from sistem_oss.puan import badge, baseline, result, store, text_report
+from sistem_oss.puan.measure import measure
+from sistem_oss.puan.scene import Scene
+
+if TYPE_CHECKING:
+    import argparse
+
+    from sistem_oss.puan.config import Config
+    from sistem_oss.puan.schema import Result
+
+TREND_LENGTH = 60
+
+
+def score(root: str, config: Config, args: argparse.Namespace) -> int:
+    if args.rozet and (changes := _unannounced_changes(root, config)):
+        cli.warn(f"sistem-puani: nothing was written. {changes}")
+        if args.json:
+            cli.print_json({"surum": result.VERSION, "hata": changes})
+        return 1
+    before = _baseline(root) if args.gerileme else None
+    if args.html and not os.path.isdir(os.path.dirname(args.html) or "."):
+        raise AvluError(f"cannot write {args.html}: its folder does not exist")
+    if args.yenile and not {"hafiza.sorular", "orkestrasyon.kos"} & config.settings.keys():
+        cli.warn(
+            "--yenile: avlu.toml sets neither sorular under [hafiza] nor kos under [orkestrasyon]"
+        )
+
+    measured = measure(Scene.of(root, config, refresh=args.yenile))
+    regression = baseline.regression(before, measured) if before else None
+    try:
+        store.save(root, measured)
+        if args.html:
+            from sistem_oss.puan import html_report
+
+            files.write_atomic(
+                args.html, html_report.page(measured, store.newest(root, TREND_LENGTH))
+            )
+        if args.rozet and regression and regression.found:
+            cli.warn(f"{result.FILE_NAME} stays as it is; --rozet alone accepts the regression")
+        elif args.rozet:
+            files.write_json(os.path.join(root, result.FILE_NAME), measured)
+            files.write_json(os.path.join(root, badge.FILE_NAME), badge.endpoint(measured["puan"]))
+    finally:
+        # A run can take minutes, so its result is shown even when it cannot be written.
+        if args.json:
+            cli.print_json(measured)
+        else:
+            print("\n".join(text_report.lines(measured)))
+        if regression:
+            lines = text_report.regression_lines(regression)
+            print("\n".join(lines), file=sys.stderr if args.json else sys.stdout)
+    return int(bool(regression and regression.found))
+
+
+def _baseline(root: str) -> Result:
+    path = os.path.join(root, result.FILE_NAME)
+    if not os.path.exists(path):
+        raise AvluError(f"--gerileme needs a {result.FILE_NAME}; sistem-puani --rozet writes it")
+    return result.read(path)
+
+
+def _unannounced_changes(root: str, config: Config) -> str | None:
+    """How the plugins became easier than in the committed result, with no new `tanim_surumu`."""
+    content = project.committed_file(root, result.FILE_NAME)
+    if content is None:
+        return None
+    name = f"the committed {result.FILE_NAME}"
+    try:
+        committed = result.usable(json.loads(content), name)
+    except (ValueError, RecursionError):
+        raise AvluError(f"{name} is not valid JSON; commit a whole one, or its removal") from None
+    built_in = {metric["id"] for metric in result.built_in_metrics()}
+    before = [row for row in committed["olcutler"] if row["id"] not in built_in]
+    changes = list(baseline.loosened(before, [plugin.metric for plugin in config.plugins]))
+    if not changes or config.definition_version > committed["tanim_surumu"]:
+        return None
+    return (
+        f"Against {name}, {'; '.join(changes)}. If that is meant, put "
+        f"tanim_surumu = {committed['tanim_surumu'] + 1} at the top of avlu.toml."
+    )

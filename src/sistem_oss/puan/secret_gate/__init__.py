@@ -1,0 +1,1 @@
+"""The secret gate: a secret or personal data in the repository makes the score 0."""

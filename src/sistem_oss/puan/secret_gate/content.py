@@ -1,0 +1,66 @@
+"""Scans one file's content, in chunks, so that its size does not matter."""
+
+from __future__ import annotations
+
+import codecs
+import itertools
+from typing import TYPE_CHECKING
+
+from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.files import MB
+from sistem_oss.puan.secret_gate import examples, personal
+from sistem_oss.puan.secret_gate.findings import finding
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from sistem_oss.puan.schema import Finding
+
+CHUNK_SIZE = 2 * MB
+# Longer than any shape, so that one of two neighbouring windows holds it whole.
+_OVERLAP = 20_000
+
+
+def scan(
+    chunks: Iterable[bytes], path: str, commit: str | None, *, personal_data: bool
+) -> Iterator[Finding]:
+    lines_before = 0
+    for text, own_start, own_end in _windows(_decoded(chunks)):
+        position = own_start
+        for start, sighting in sorted(_sightings(text, path, personal_data)):
+            if own_start <= start < own_end:
+                lines_before += text.count("\n", position, start)
+                position = start
+                yield finding(path, lines_before + 1, sighting.kind, sighting.value, commit)
+        if own_end < len(text):
+            lines_before += text.count("\n", position, own_end)
+
+
+def _sightings(
+    text: str, path: str, personal_data: bool
+) -> Iterator[tuple[int, examples.Sighting]]:
+    for kind, start, end in secret_shapes.find(text):
+        sighting = examples.Sighting.at(text, kind, start, end)
+        if not examples.is_example_secret(sighting):
+            yield start, sighting
+    for kind, start, end in personal.find(text) if personal_data else ():
+        sighting = examples.Sighting.at(text, kind, start, end)
+        if kind == personal.HOME_PATH or not examples.is_example_number(sighting, path):
+            yield start, sighting
+
+
+def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:
+    encoding = ""
+    for chunk in chunks:
+        # PowerShell's `>` writes UTF-16, where no shape would be seen.
+        wide = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        encoding = encoding or ("utf-16" if wide else "utf-8")
+        yield chunk.decode(encoding, "replace")
+
+
+def _windows(texts: Iterable[str]) -> Iterator[tuple[str, int, int]]:
+    """Each text between the ends of its neighbours, and where it starts and ends there."""
+    tail = ""
+    for text, following in itertools.pairwise(itertools.chain(texts, [""])):
+        yield tail + text + following[:_OVERLAP], len(tail), len(tail) + len(text)
+        tail = text[-_OVERLAP:]

@@ -1,0 +1,122 @@
+"""avlu's own scan: the tracked files as they are on disk, then every other version of them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+from typing import TYPE_CHECKING, NamedTuple
+
+from sistem_oss.ortak.git import history
+from sistem_oss.puan.secret_gate import content
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+
+    from sistem_oss.puan.schema import Finding
+
+_COMMIT_MESSAGE = "(commit message)"
+_TAG = "(tag)"
+ALLOW_MARK = b"gitleaks:allow"
+
+
+class Source(NamedTuple):
+    """One version of a file. With no `blob`, it is the one on disk."""
+
+    path: str
+    blob: str | None = None
+    commit: str | None = None
+
+
+class Scan:
+    """Iterate over it for the findings. After that, `unseen_by_gitleaks` is complete."""
+
+    def __init__(self, root: str, tracked: Mapping[str, str]) -> None:
+        self._root = root
+        self._tracked = tracked
+        self.unseen_by_gitleaks: dict[Source, None] = {}
+        """What gitleaks misses in the history: versions not committed, or marked to silence it."""
+
+    def __iter__(self) -> Iterator[Finding]:
+        commits = history.commits(self._root)
+        # The oldest commit comes last, and stays.
+        committed = {(v.path, v.blob): v.commit for v in history.versions(self._root, commits)}
+        not_on_disk: list[Source] = []
+        staged_otherwise: list[Source] = []
+        for path, staged in self._tracked.items():
+            blob = yield from self._scan_on_disk(path, len(staged))
+            if blob and not committed.pop((path, blob), None):
+                self.unseen_by_gitleaks[Source(path)] = None
+            if blob != staged:
+                source = Source(path, staged, committed.pop((path, staged), None))
+                (staged_otherwise if blob else not_on_disk).append(source)
+                if not source.commit:
+                    self.unseen_by_gitleaks[source] = None
+        # Git stores a file's versions as changes to each other, so together they read faster.
+        older = [Source(path, blob, commit) for (path, blob), commit in committed.items()]
+        older.sort(key=lambda source: source.path)
+        messages = [Source(_COMMIT_MESSAGE, commit, commit) for commit in commits]
+        tags = [Source(_TAG, tag) for tag in history.tag_objects(self._root)]
+        yield from self._scan_stored(not_on_disk, personal_data=True)
+        yield from self._scan_stored(
+            staged_otherwise + older + messages + tags, personal_data=False
+        )
+
+    def _scan_on_disk(self, path: str, id_length: int) -> Generator[Finding, None, str | None]:
+        """Returns the id that git would give the content, or None if there is no such file."""
+        size = _size_on_disk(os.path.join(self._root, path))
+        if size is None:
+            return None
+        digest = hashlib.new("sha1" if id_length == 40 else "sha256", b"blob %d\0" % size)
+        chunks = _hashed(_chunks_on_disk(os.path.join(self._root, path)), digest.update)
+        yield from self._scan(Source(path), chunks, personal_data=True)
+        return digest.hexdigest()
+
+    def _scan_stored(self, sources: list[Source], *, personal_data: bool) -> Iterator[Finding]:
+        for source, chunks in read(self._root, sources):
+            yield from self._scan(source, chunks, personal_data=personal_data)
+
+    def _scan(
+        self, source: Source, chunks: Iterable[bytes], *, personal_data: bool
+    ) -> Iterator[Finding]:
+        def watched() -> Iterator[bytes]:
+            for chunk in chunks:
+                if ALLOW_MARK in chunk:
+                    self.unseen_by_gitleaks[source] = None
+                yield chunk
+
+        return content.scan(watched(), source.path, source.commit, personal_data=personal_data)
+
+
+def read(root: str, sources: Collection[Source]) -> Iterator[tuple[Source, Iterator[bytes]]]:
+    """Each source with its content, which must be read to its end before the next one."""
+    for source in sources:
+        if not source.blob:
+            yield source, _chunks_on_disk(os.path.join(root, source.path))
+    if stored := [source for source in sources if source.blob]:
+        blobs = history.contents(root, [str(source.blob) for source in stored], content.CHUNK_SIZE)
+        yield from zip(stored, blobs, strict=True)
+
+
+def _size_on_disk(path: str) -> int | None:
+    try:
+        status = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode) else None
+
+
+def _chunks_on_disk(path: str) -> Iterator[bytes]:
+    # What git tracks of a link is where it points.
+    if os.path.islink(path):
+        yield os.fsencode(os.readlink(path))
+        return
+    with open(path, "rb", buffering=0) as file:
+        while chunk := file.read(content.CHUNK_SIZE):
+            yield chunk
+
+
+def _hashed(chunks: Iterable[bytes], update: Callable[[bytes], None]) -> Iterator[bytes]:
+    for chunk in chunks:
+        update(chunk)
+        yield chunk

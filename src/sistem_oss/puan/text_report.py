@@ -1,0 +1,89 @@
+"""A result as a table with bars, for a terminal."""
+
+from __future__ import annotations
+
+import textwrap
+from typing import TYPE_CHECKING
+
+from sistem_oss.ortak.terminal import bar, paint
+from sistem_oss.ortak.text import printable
+from sistem_oss.puan import badge, wording
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from sistem_oss.puan.baseline import Regression
+    from sistem_oss.puan.schema import Result, Row
+
+_WIDTH = 100
+_BAR_WIDTH = 10
+_SHOWN_FINDINGS = 20
+
+
+def lines(result: Result) -> Iterator[str]:
+    id_width = max(len(printable(row["id"])) for row in result["olcutler"])
+    for name, area in result["profil"].items():
+        yield paint(f"{printable(name)}: {area['puan']:g}/100", "bold")
+        rows = wording.rows_of(result, name)
+        for row, following in zip(rows, [*rows[1:], None], strict=True):
+            yield _row(row, id_width)
+            # Rows that lack the same source share one explanation.
+            if not following or following["aciklama"] != row["aciklama"]:
+                note = row["aciklama"].removeprefix(f"{wording.value(row)}: ")
+                yield from (paint(line, "dim") for line in _wrapped(note, 6, 6))
+    score = paint(f"Score: {result['puan']:g}/100", badge.colour(result["puan"]))
+    yield from ("", f"{score} ({wording.summary(result)})")
+    yield from _gate(result)
+    if steps := wording.best_steps(result):
+        yield from ("", paint("What would gain most", "bold"))
+    for number, step in enumerate(steps, 1):
+        yield from _wrapped(f"{number}. +{step.gain:.1f} ({', '.join(step.ids)}) {step.text}", 2, 5)
+    if any("avlu.toml" in step.text for step in steps):
+        yield "  With no avlu.toml yet, sistem-puani --baslat writes a starter."
+
+
+def _row(row: Row, id_width: int) -> str:
+    share = row["puan"] / row["agirlik"]
+    drawn = paint(bar(share, _BAR_WIDTH), badge.colour(100 * share) if share else "dim")
+    earned = f"{wording.points(row['puan'])}/{wording.points(row['agirlik'])}"
+    return f"  {printable(row['id']):{id_width}}  {drawn}  {earned:>7}  {wording.value(row)}"
+
+
+def _gate(result: Result) -> Iterator[str]:
+    gate = result["kapi"]
+    state = _wrapped(wording.gate_state(result), 0, 2)
+    yield from state if gate["acik"] else (paint(line, "red") for line in state)
+    for item in gate["bulgular"][:_SHOWN_FINDINGS]:
+        yield f"  - {printable(wording.finding(item))}"
+    if gate["bulgu_sayisi"] > _SHOWN_FINDINGS:
+        yield f"  and {gate['bulgu_sayisi'] - _SHOWN_FINDINGS} more; --json lists more of them"
+    if gate["bulgular"]:
+        yield from _wrapped(wording.REMEDY, 2, 2)
+
+
+def regression_lines(regression: Regression) -> Iterator[str]:
+    yield ""
+    if not regression.found:
+        yield "No metric earns less than in PUAN.json."
+    if regression.gate_closed:
+        yield "Regression: the secret gate is closed."
+    if regression.fallen:
+        yield "Fallen since PUAN.json:"
+    for old, new in regression.fallen:
+        change = f"{old['puan']:g} to {new['puan']:g} points"
+        yield f"  - {printable(old['id'])}: {change} ({wording.value(old)} to {wording.value(new)})"
+    if regression.lost:
+        yield "No longer measured:"
+    for old in regression.lost:
+        yield f"  - {printable(old['id'])}: earned {old['puan']:g} points"
+
+
+def _wrapped(text: str, first_indent: int, indent: int) -> list[str]:
+    return textwrap.wrap(
+        printable(text),
+        _WIDTH,
+        initial_indent=" " * first_indent,
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
