@@ -1,5 +1,7 @@
 """Question sets: JSON Lines files, checked in full before anything runs."""
 
+from __future__ import annotations
+
 import hashlib
 import posixpath
 import re

@@ -1,5 +1,7 @@
 """Result files: their rows, their names, and reading them back."""
 
+from __future__ import annotations
+
 import contextlib
 import itertools
 import os
