@@ -25,6 +25,7 @@ _LABELLED_SECRET = re.compile(r"authorization: *\S|\bbearer +\S{8}|password=\S",
 _GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
 _PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")
+_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z][a-z]{2,}+){3,}")
 _COMMIT_ID = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
 
 
@@ -62,13 +63,15 @@ def _is_path(word: str) -> bool:
 
 def _is_random(run: str) -> bool:
     """Whether `run` reads like a generated key, not like words joined together."""
+    if _CAMEL_CASE.fullmatch(run):
+        return False
     pairs = [(a, b) for a, b in pairwise(run) if a.isalnum() and b.isalnum()]
     # Words change from capital to small letter all the time, but seldom in any other way.
     switches = sum(a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for a, b in pairs)
     longest = max(re.split(r"[+/_-]", run), key=len)
-    if len(longest) >= 28 and _entropy(longest) >= 3.8 and _vowel_share(longest) < 0.3:
+    if len(longest) >= 28 and _entropy(longest) >= 3.5 and _vowel_share(longest) < 0.33:
         return True
-    return len(pairs) >= 18 and switches >= 0.22 * len(pairs) and _entropy(run) >= 3
+    return len(pairs) >= 18 and switches >= 0.18 * len(pairs) and _entropy(run) >= 3
 
 
 def _entropy(text: str) -> float:

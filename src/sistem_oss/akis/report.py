@@ -1,13 +1,15 @@
 """Writers' and reviewers' reports: the template, and reading one as agents really write it."""
 
+import os
 import re
 from typing import NamedTuple
 
 from sistem_oss.akis import outline
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
 
 STATUSES = ("BITTI", "KISMI", "ENGEL")
 DECISIONS = ("ONAY", "RET")
-RESULTS = ("GECTI", "KALDI")
 
 _ITEMS = """\
 ## Maddeler
@@ -60,6 +62,13 @@ class Report(NamedTuple):
 
 def template(role: str) -> str:
     return _TEMPLATES[role]
+
+
+def read_text(path: str) -> str:
+    # A writer could leave a FIFO here, and reading it would never end.
+    if not os.path.isfile(path):
+        raise AvluError(f"the report {path} does not exist, or is not a regular file")
+    return files.read_text(path, outline.LIMIT)
 
 
 def parse(text: str) -> Report:

@@ -64,6 +64,7 @@ def describe(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         place = error.filename2 or error.filename
+        place = os.fsdecode(place) if isinstance(place, bytes) else place
         return f"{place}: {error.strerror}" if place else error.strerror
     frame = error.__traceback__
     while frame and frame.tb_next:

@@ -10,7 +10,7 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     Share = TypeVar("Share")
     Answer = TypeVar("Answer")
@@ -20,22 +20,30 @@ _MOST_WORKERS = 8
 
 def shares_of(count: int, least: int) -> list[range]:
     """Split `range(count)` among the cores, with at least `least` items in each share."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     workers = max(1, min(cores, _MOST_WORKERS, count // least))
     return [range(count * n // workers, count * (n + 1) // workers) for n in range(workers)]
 
 
-def fork_map(function: Callable[[Share], Answer], shares: Sequence[Share]) -> list[Answer]:
+def fork_map(
+    function: Callable[[Share], Answer],
+    shares: Sequence[Share],
+    meanwhile: Callable[[], None] | None = None,
+) -> list[Answer]:
     """`function` of each share, in order. It must change nothing, and return what marshal takes.
 
-    The first share runs here and the others in forked children. A share whose child fails runs
-    here again, so that its error is raised as it is.
+    Shares run in forked children while this process does `meanwhile`, or else the first share.
+    A share whose child fails runs here again, so that its error is raised as it is.
     """
     children: dict[int, tuple[int, int]] = {}
     try:
-        for index in range(1, len(shares)):
+        for index in range(0 if meanwhile and len(shares) > 1 else 1, len(shares)):
             if child := _fork(function, shares[index]):
                 children[index] = child
+        if meanwhile:
+            meanwhile()
         answers = []
         for index, share in enumerate(shares):
             reply = _collect(*children.pop(index)) if index in children else None
@@ -47,7 +55,7 @@ def fork_map(function: Callable[[Share], Answer], shares: Sequence[Share]) -> li
             _collect(pid, pipe)
 
 
-def _fork(function: Callable[[Share], Answer], share: Share) -> tuple[int, int] | None:
+def _fork(function: Callable[[Share], Any], share: Share) -> tuple[int, int] | None:
     # Another thread may hold a lock that the child would then wait on for ever.
     threading = sys.modules.get("threading")
     if sys.platform == "win32" or (threading and threading.active_count() > 1):
@@ -62,7 +70,7 @@ def _fork(function: Callable[[Share], Answer], share: Share) -> tuple[int, int] 
         try:
             os.close(reading)
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps(function(share)))  # type: ignore[arg-type]
+                pipe.write(marshal.dumps(function(share)))
             status = 0
         finally:
             os._exit(status)

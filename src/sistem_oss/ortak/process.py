@@ -86,6 +86,18 @@ def stream(
         process.wait()
 
 
+def hand_over(argv: Sequence[str], env: Mapping[str, str]) -> int:
+    """Give the terminal to `argv`, and end as it ends."""
+    try:
+        if sys.platform == "win32":
+            return subprocess.call([_locate(argv[0], env), *argv[1:]], env=env)
+        # Python ignores this signal, and the program would inherit that.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execvpe(argv[0], list(argv), env)
+    except OSError as error:
+        raise AvluError(f"cannot run {argv[0]}: {error.strerror}") from None
+
+
 def end_all() -> None:
     """End every running tree, whichever thread started it."""
     for end_tree in list(_tree_enders):
@@ -127,11 +139,12 @@ def _started(
     # A timer, because `wait(timeout)` polls and so notices the end late.
     timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), expire)
     errors = _Reader(process.stderr, _STDERR_LIMIT, None) if process.stderr else None
+    feeder = threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True)
     try:
         if timeout is not None:
             timer.start()
         if process.stdin:
-            threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True).start()
+            feeder.start()
         yield process, result, end_tree
     finally:
         timer.cancel()
@@ -139,6 +152,10 @@ def _started(
         _tree_enders.discard(end_tree)
         result.code = process.wait()
         result.stderr = errors.collected() if errors else b""
+        # A thread left over would keep `parallel` from forking.
+        for thread in (timer, feeder):
+            if thread.is_alive():
+                thread.join(_PIPE_GRACE_SECONDS)
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:

@@ -38,6 +38,16 @@ _ENVIRONMENT = {
 # These say where git and the user's own settings are, not which repository is meant.
 _INHERITED = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
 
+#: Git sets these for its hooks. They would turn any git below to the hook's repository.
+REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+)
+
 
 def environment() -> dict[str, str]:
     """The environment for git, and for programs that start git themselves."""

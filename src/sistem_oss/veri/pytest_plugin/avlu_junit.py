@@ -12,39 +12,49 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def pytest_cmdline_main(config: "Any") -> None:
+def pytest_load_initial_conftests(early_config: "Any") -> None:
     # The variable is taken away so that a pytest which a test starts stays out of the reports.
     mode = os.environ.pop("_AVLU_PYTEST_MODE", None)
     if mode:
-        config.pluginmanager.register(_Reporter(config, mode))
+        early_config.pluginmanager.register(_Reporter(mode))
 
 
 class _Reporter:
-    def __init__(self, config: "Any", mode: str) -> None:
+    def __init__(self, mode: str) -> None:
         self._mode = mode
         self._folder = os.environ["AKIS_JUNIT"]
-        self._report = ""
-        self._flags = os.environ.get("PYTEST_ADDOPTS", "")
-        os.environ["PYTEST_ADDOPTS"] = os.environ["_AVLU_OWN_PYTEST_ADDOPTS"]
-        self._written = os.path.abspath(os.path.expandvars(config.option.xmlpath or self._folder))
-        if (self._written + os.sep).startswith(self._folder + os.sep):
-            self._written = os.path.join(self._folder, os.urandom(8).hex() + ".part")
-            config.option.xmlpath = self._written
-        if mode == "census":
-            config.option.maxfail = 0
-
-    def pytest_sessionstart(self) -> None:
-        # The file stays empty if the process exits before its end.
+        # The report stays empty if the process exits before its end.
         descriptor, self._report = tempfile.mkstemp(".xml", "pytest-", self._folder)
         os.close(descriptor)
+        self._written = self._report + ".part"
+        self._flags = os.environ.get("PYTEST_ADDOPTS", "")
+        os.environ["PYTEST_ADDOPTS"] = os.environ.get("_AVLU_OWN_PYTEST_ADDOPTS", "")
+        self._ran = False
+
+    def pytest_cmdline_main(self, config: "Any") -> None:
+        config.add_cleanup(self._finish)
+        asked = os.path.expanduser(os.path.expandvars(config.option.xmlpath or self._folder))
+        if os.path.abspath(asked).startswith(self._folder):
+            config.option.xmlpath = self._written
+        else:
+            self._written = os.path.abspath(asked)
+        if self._mode == "census":
+            config.option.maxfail = 0
+            config.option.continue_on_collection_errors = True
+
+    def pytest_sessionstart(self) -> None:
+        self._ran = True
 
     def pytest_sessionfinish(self, session: "Any") -> None:
         if self._mode == "census":
             # The base may be red, and the commands after this one must be counted too.
             session.exitstatus = 0
 
-    def pytest_unconfigure(self) -> None:
-        if self._report and os.path.exists(self._written):
+    def _finish(self) -> None:
+        if not self._ran:
+            # As with --help, no tests were meant to run.
+            os.unlink(self._report)
+        elif os.path.exists(self._written):
             shutil.copyfile(self._written, self._report)
         os.environ["PYTEST_ADDOPTS"] = self._flags
         os.environ["_AVLU_PYTEST_MODE"] = self._mode

@@ -1,0 +1,101 @@
+"""Takes a census: in a worktree that has just opened, from a commit, or for frozen files."""
+
+import os
+import tempfile
+
+from sistem_oss.akis import shell
+from sistem_oss.akis.census import roll
+from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.census.roll import Census, Test
+from sistem_oss.akis.rules.test_files import has_test_name
+from sistem_oss.akis.tree import commit
+from sistem_oss.akis.tree.disk import Disk
+from sistem_oss.akis.tree.ignore import DEPENDENCY_FOLDERS
+from sistem_oss.akis.tree.names import encode
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.suite import SuiteRun
+
+
+def of_worktree(root: str, done: str, module_path: tuple[str, ...] = ()) -> Census | None:
+    """None if the done command writes no report."""
+    run = _run(root, done, module_path)
+    if not (run.reports or run.unfinished):
+        return None
+    return roll.count(run.cases, unfinished=bool(run.unfinished))
+
+
+def of_commit(root: str, base: str, done: str) -> Census | None:
+    """Runs in a copy of the commit, which borrows only the worktree's installed dependencies."""
+    with tempfile.TemporaryDirectory(prefix="avlu-taban-", ignore_cleanup_errors=True) as parent:
+        copy = os.path.join(os.path.realpath(parent), os.path.basename(root))
+        os.mkdir(copy)
+        try:
+            commit.export(root, base, copy)
+        except OSError as error:
+            raise AvluError(
+                f"cannot write a copy of the base to {copy}: {error.strerror}"
+            ) from None
+        for folder in [folder for folder, _, _ in os.walk(copy)]:
+            _borrow_dependencies(os.path.join(root, os.path.relpath(folder, copy)), folder)
+        # An editable install points at the worktree, so the copy must come first.
+        return of_worktree(copy, done, (copy, os.path.join(copy, "src")))
+
+
+def with_frozen(census: Census, root: str, done: str, paths: list[str]) -> Census:
+    """`census`, with the tests of the frozen `paths` as they are now. Skipped ones count too."""
+    run = _run(root, done)
+    places = {roll.function_of(case): case.file for case in run.cases}
+    tests = {test._replace(file=places[test]): 0 for test in roll.outcomes(run.cases)}
+    uncollected = [case.name for case in run.cases if roll.is_file(case)]
+    if run.unfinished or not run.reports:
+        # The run broke off, so it cannot tell which tests these files hold.
+        modules = [path for path in paths if path.endswith(".py") and has_test_name(path)]
+        uncollected += [path.removesuffix(".py").replace("/", ".") for path in modules]
+    return merged(census, Census(tests, [], uncollected), root, paths)
+
+
+def merged(census: Census, other: Census, root: str, paths: list[str]) -> Census:
+    """`census`, but for the files `paths`, whose tests are taken from `other`."""
+    disk = Disk(root, "")
+    files = Files(paths, lambda path: (disk.content(encode(path)) or b"").decode(errors="replace"))
+    tests = {test: skips for test, skips in census.tests.items() if not files.holding(test)}
+    tests |= {test: skips for test, skips in other.tests.items() if files.holding(test)}
+
+    def names(ours: list[str], theirs: list[str]) -> list[str]:
+        kept = {name for name in ours if not files.holding(Test(name, ""))}
+        return sorted(kept | {name for name in theirs if files.holding(Test(name, ""))})
+
+    return Census(
+        tests,
+        names(census.pending, other.pending),
+        names(census.frozen_pending, other.frozen_pending),
+    )
+
+
+def _run(root: str, done: str, module_path: tuple[str, ...] = ()) -> SuiteRun:
+    cli.warn("Taking the test census: running the done command once.")
+    with shell.opened(root) as bash:
+        folders = (*module_path, bash.env.get("PYTHONPATH"))
+        if module_path:
+            bash.env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+        run = bash.run_suite(done, census=True)
+        if run.result.timed_out:
+            raise AvluError(
+                f"the done command was still running after {bash.seconds:g} s, so there is no "
+                "census; raise AKIS_BITTI_SURE, or go without one by --sayimsiz"
+            )
+        if run.result.code and not run.reports:
+            last_line = bash.output(run.result).strip().rpartition("\n")[2][-300:]
+            cli.warn(f"It exited {run.result.code} and wrote no whole test report: {last_line}")
+        return run
+
+
+def _borrow_dependencies(source: str, target: str) -> None:
+    for name in os.listdir(source) if os.path.isdir(source) else ():
+        folder, link = os.path.join(source, name), os.path.join(target, name)
+        is_dependency = name in DEPENDENCY_FOLDERS or os.path.isfile(
+            os.path.join(folder, "pyvenv.cfg")
+        )
+        if is_dependency and not os.path.lexists(link):
+            os.symlink(folder, link, target_is_directory=True)

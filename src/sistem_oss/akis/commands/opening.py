@@ -1,0 +1,202 @@
+"""Commands that set a lane's base: `ac` and `taban`."""
+
+import argparse
+import contextlib
+import os
+from collections.abc import Iterator
+
+from sistem_oss.akis import contract, done, durations, shell
+from sistem_oss.akis.census import stored, taking
+from sistem_oss.akis.census.roll import Census
+from sistem_oss.akis.commands import parser
+from sistem_oss.akis.job import BASE, CONTRACT, EVIDENCE, ITEM_LOG, OWNED, Job, inside
+from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.outline import LIMIT
+from sistem_oss.akis.tree import commit, record
+from sistem_oss.akis.tree.disk import Disk
+from sistem_oss.akis.tree.manifest import Manifest
+from sistem_oss.akis.tree.scan import Scan
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.globs import Globs
+from sistem_oss.ortak.text import printable
+
+
+def ac(argv: list[str]) -> int:
+    options = parser(
+        "ac",
+        "Open a lane. If <wt> does not exist, it becomes a worktree of the current repository.",
+        "../job ../lane --sahiplik 'src/**' --sozlesme sozlesme.md --hazirlik 'npm ci'",
+    )
+    options.add_argument(
+        "--sahiplik",
+        action="append",
+        required=True,
+        metavar="GLOB",
+        help="what the writer may change; repeatable",
+    )
+    options.add_argument("--sozlesme", metavar="F", help="the contract: items and the done command")
+    options.add_argument(
+        "--taban", default="HEAD", metavar="REV", help="the base commit (default: HEAD)"
+    )
+    options.add_argument(
+        "--hazirlik", metavar="CMD", help="a set-up command to run in the worktree first"
+    )
+    options.add_argument("--sayimsiz", action="store_true", help="take no test census")
+    args = options.parse_args(argv)
+    job = Job(args.job)
+    job.require_outside(os.path.realpath(args.worktree))
+    durations.time_limit()
+    _require_closed(job)
+    contents = {OWNED: _ownership(args.sahiplik, args.worktree)}
+    if args.sozlesme:
+        contents[CONTRACT] = _checked_contract(args.sozlesme)
+    if not os.path.lexists(args.worktree):
+        checkout.add_worktree(os.path.abspath(args.worktree), args.taban)
+        args.taban = "HEAD"
+    root = job.worktree(args.worktree)
+    base, _ = commit.resolve(root, args.taban)
+    with _filling(job, contents):
+        _open(job, root, base, args)
+    print(printable(f"Opened {root} at {base[:12]}."))
+    print(printable(done.census_line(Lane(Job(args.job), root))))
+    return 0
+
+
+def _open(job: Job, root: str, base: str, args: argparse.Namespace) -> None:
+    _ = job.terms, job.items
+    if args.hazirlik:
+        _set_up(root, args.hazirlik)
+    manifest = record.as_it_stands(root, base)
+    census = None
+    if job.done is not None and not args.sayimsiz:
+        census = taking.of_worktree(root, job.required_done())
+        if Scan(Disk(root, base), manifest).run(full=False).changed:
+            # What the done command leaves behind is not the writer's doing.
+            try:
+                manifest = record.as_it_stands(root, base)
+            except AvluError as error:
+                raise AvluError(f"after the done command ran, {error}") from None
+    _store(job, manifest, census)
+
+
+def taban(argv: list[str]) -> int:
+    options = parser(
+        "taban",
+        "Move the base after a rebase or a merge. Manifest and census come from REV itself.",
+        "../job ../lane main",
+    )
+    options.add_argument(
+        "revision", metavar="REV", help="the new base, as the worktree's git names it"
+    )
+    options.add_argument("--sayimsiz", action="store_true", help="go on without a test census")
+    args = options.parse_args(argv)
+    lane = Lane.open(args.job, args.worktree)
+    job, root = lane.job, lane.root
+    base, _ = commit.resolve(root, args.revision)
+    with job.locked():
+        manifest = record.moved_to(root, base, _last_manifest(job))
+        record.stamp_unchanged(root, manifest)
+        _store(job, manifest, None if args.sayimsiz else _census_of(lane, base))
+    print(f"The base is now {base[:12]}. Earlier evidence has lapsed.")
+    job.base = base
+    print(printable(done.census_line(lane)))
+    return 0
+
+
+def _last_manifest(job: Job) -> Manifest:
+    """What `ac` recorded, even if taban.sha has been edited since."""
+    paths = [path for path in job.per_base_files() if path.endswith(".bin")]
+    if not paths:
+        return Manifest("")
+    manifest = Manifest.load(max(paths, key=os.path.getmtime))
+    manifest.verify()
+    return manifest
+
+
+def _census_of(lane: Lane, base: str) -> Census | None:
+    job = lane.job
+    if job.done is None:
+        return None
+    old = None
+    # This command is also the way to replace a census that is lost.
+    with contextlib.suppress(AvluError):
+        old = stored.load(job)
+    census = taking.of_commit(lane.root, base, job.required_done())
+    if old is not None and census is None:
+        raise AvluError(
+            f"the done command wrote no test report in a copy of {base[:12]}, so the census would "
+            "be lost; make it run from a fresh checkout, or go without one by --sayimsiz"
+        )
+    if census is None or not job.frozen:
+        return census
+    if old is None:
+        return taking.with_frozen(census, lane.root, job.required_done(), list(job.frozen))
+    return taking.merged(census, old, lane.root, list(job.frozen))
+
+
+def _store(job: Job, manifest: Manifest, census: Census | None) -> None:
+    """Until `taban.sha` is written, the lane is as it was."""
+    base = manifest.base
+    manifest.save(job.manifest_path(base))
+    stored.save(job, base, census)
+    files.write_atomic(job.path(BASE), base + "\n")
+    outdated = {*job.per_base_files(), job.path(EVIDENCE), job.path(ITEM_LOG)}
+    for path in outdated - {job.manifest_path(base), job.census_path(base)}:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)
+
+
+@contextlib.contextmanager
+def _filling(job: Job, contents: dict[str, str]) -> Iterator[None]:
+    """Write the given files, and take back the new ones if the lane does not open."""
+    os.makedirs(job.folder, exist_ok=True)
+    with job.locked():
+        _require_closed(job)
+        new = [name for name in contents if not job.has(name)]
+        try:
+            for name, text in contents.items():
+                files.write_atomic(job.path(name), text)
+            yield
+        finally:
+            for name in () if job.has(BASE) else filter(job.has, new):
+                os.unlink(job.path(name))
+
+
+def _require_closed(job: Job) -> None:
+    if job.has(BASE):
+        raise AvluError(
+            f"a lane is already open in {job.folder}; use another folder, or `taban` to rebase it"
+        )
+
+
+def _ownership(globs: list[str], worktree: str) -> str:
+    root = os.path.abspath(worktree)
+    lines = []
+    for glob in globs:
+        if os.path.isabs(glob) and inside(root, glob):
+            glob = os.path.relpath(glob, root)
+        lines += os.fsencode(glob).decode(errors="replace").split("\n")
+    if not Globs(lines).lines:
+        raise AvluError("--sahiplik is empty; give a glob such as 'src/**'")
+    return "\n".join(lines) + "\n"
+
+
+def _checked_contract(path: str) -> str:
+    text = files.read_text(path, LIMIT)
+    parsed = contract.parse(text)
+    for line, problem in parsed.problems:
+        raise AvluError(f"{path}:{line}: {problem}")
+    if not parsed.items and parsed.done is None:
+        raise AvluError(f"{path}: {contract.NO_ITEMS}")
+    return text
+
+
+def _set_up(root: str, command: str) -> None:
+    cli.warn("Running the set-up command.")
+    with shell.opened(root) as bash:
+        result = bash.run(command)
+        if not result.ok:
+            last_lines = " | ".join(bash.output(result).strip().split("\n")[-3:])[-600:]
+            raise AvluError(f"the set-up command exited {shell.exit_code(result)}: {last_lines}")

@@ -1,0 +1,1 @@
+"""Early feedback inside an agent's loop. `hukum` still decides."""

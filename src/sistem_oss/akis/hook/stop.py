@@ -1,0 +1,28 @@
+"""Decides whether an agent may stop."""
+
+from sistem_oss.akis import done, durations, shell
+from sistem_oss.akis.inspection import Inspection
+from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.rules.facts import Violation
+from sistem_oss.akis.verdict import Verdict
+
+_WAY_OUT = "If you cannot finish honestly, say so (`Durum: ENGEL`, with the reason) and stop again."
+
+
+def verdict(lane: Lane, seconds: float, *, stopped_before: bool) -> Verdict:
+    """An agent that was sent back once may stop with red tests, so that it need not cheat."""
+    inspection = Inspection(lane, full=False)
+    if inspection.violations or stopped_before or lane.job.done is None:
+        return Verdict(inspection.violations)
+    stale, failure = done.stored_evidence(lane, inspection.digest)
+    output = ""
+    if stale:
+        with shell.opened(lane.root, min(seconds, durations.time_limit())) as bash:
+            run = done.run(lane, bash, inspection, full=False)
+        failure, output = run.failure, run.output
+    if not failure:
+        return Verdict([])
+    result = Verdict([Violation("bitti", "", f"{failure} {_WAY_OUT}")])
+    result.notes.append(f"The done command is: {lane.job.done}")
+    result.add_output("It printed", output)
+    return result

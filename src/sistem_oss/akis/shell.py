@@ -1,0 +1,89 @@
+"""Runs a contract's commands: in bash, with no stdin, no secrets, and no old bytecode."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+from sistem_oss.akis import durations, gizli
+from sistem_oss.ortak import process, secret_shapes, suite
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import call
+
+TIMED_OUT = 124
+_SHORTEST_SECRET = 8
+# On a red base, go on past a failing command if it was a test run, which a new report shows.
+_PAST_RED_TESTS = """\
+set +e; _reports=0
+trap '_now=$(ls "$AKIS_JUNIT" | wc -l); [ $_now -gt $_reports ] || exit 1; _reports=$_now' ERR
+"""
+
+
+class Shell:
+    def __init__(self, root: str, bytecode: str, seconds: float) -> None:
+        self.seconds = seconds
+        self._root = root
+        self._bash = [_find_bash(), "-eo", "pipefail", "-c"]
+        kept = gizli.temizle(os.environ)
+        self._secrets = {
+            v for k, v in os.environ.items() if k not in kept and len(v) >= _SHORTEST_SECRET
+        }
+        dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR", "PYTHONDONTWRITEBYTECODE")
+        self.env = {name: value for name, value in kept.items() if name not in dropped}
+        self.env["PYTHONPYCACHEPREFIX"] = bytecode
+
+    def run(self, command: str) -> process.Result:
+        return process.run(
+            [*self._bash, command],
+            cwd=self._root,
+            env=self.env,
+            timeout=self.seconds,
+            limit=suite.OUTPUT_LIMIT,
+            as_log=True,
+        )
+
+    def run_suite(self, command: str, *, census: bool = False) -> suite.SuiteRun:
+        argv = [*self._bash, _PAST_RED_TESTS + command if census else command]
+        return suite.run_suite(
+            argv, cwd=self._root, env=self.env, timeout=self.seconds, census=census
+        )
+
+    def output(self, result: process.Result) -> str:
+        """What the command printed, fit to store and to show."""
+        text = result.stdout.decode(errors="replace").replace("\r\n", "\n")
+        if result.truncated:
+            # The cut may have split a secret, which would then not be recognised.
+            text = "[earlier output was cut]\n" + "".join(text.split(None, 1)[1:])
+        text = secret_shapes.mask(text)
+        for secret in sorted(self._secrets, key=len, reverse=True):
+            text = text.replace(secret, secret_shapes.MASK)
+        if result.timed_out:
+            text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
+        return text
+
+
+@contextlib.contextmanager
+def opened(root: str, seconds: float | None = None) -> Iterator[Shell]:
+    """A shell for one verdict. Bytecode from an earlier run could differ from the source."""
+    with tempfile.TemporaryDirectory(prefix="avlu-pyc-", ignore_cleanup_errors=True) as bytecode:
+        yield Shell(root, bytecode, seconds or durations.time_limit())
+
+
+def exit_code(result: process.Result) -> int:
+    """As a shell would give it."""
+    if result.timed_out:
+        return TIMED_OUT
+    return 128 - result.code if result.code < 0 else result.code
+
+
+def _find_bash() -> str:
+    bash = shutil.which("bash")
+    if os.name == "nt":
+        # The `bash` on PATH is often WSL's, which sees other files and other programs.
+        git = os.path.dirname(shutil.which("git") or "")
+        places = (os.path.join(git, up, "bin", "bash.exe") for up in ("..", "../.."))
+        bash = next(filter(os.path.isfile, places), None)
+    if bash is None:
+        raise AvluError("bash was not found; install it (on Windows, Git for Windows has it)")
+    return bash

@@ -1,0 +1,128 @@
+"""Makes the manifest that a lane keeps: when it opens, and when its base moves."""
+
+import os
+
+from sistem_oss.akis.tree import commit, history, stamps
+from sistem_oss.akis.tree.disk import Disk
+from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
+from sistem_oss.akis.tree.scan import Scan
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.git.store import Store
+
+
+def as_it_stands(root: str, base: str) -> Manifest:
+    """Record a worktree that no writer has touched yet. Refuses one that differs from `base`."""
+    store = Store(root)
+    manifest = commit.manifest_of(root, base)
+    disk = Disk(root, manifest.base)
+    attributes = _attributes(store, manifest)
+    manifest.crlf = os.name == "nt" or b"crlf" in attributes or checkout.writes_crlf(store)
+    manifest.personal_ignores = checkout.personal_ignores(store, root).decode("latin-1")
+    probed = stamps.probe(disk.root)
+    scan = Scan(disk, manifest, adopting=True).run(full=True)
+    tracked = manifest.tracked.parsed()
+    respelled = {path: entry for path, entry in scan.changed.items() if path in tracked}
+    differing = {
+        *_unexplained(store, disk, manifest, respelled, attributes),
+        *history.changes(store, manifest),
+    }
+    if differing:
+        names = ", ".join(os.fsdecode(path) for path in sorted(differing)[:5])
+        raise AvluError(
+            f"{len(differing)} tracked file(s) in {root} differ from the base {base[:12]} "
+            f"({names}); commit or restore them, or name the right base with --taban"
+        )
+    manifest.arrange(
+        tracked,
+        manifest.recorded.parsed() | scan.changed | {b".git": disk.entry(b".git")},
+        manifest.folders.parsed() | dict.fromkeys(scan.new_folders, FOLDER),
+    )
+    _stamp(disk, manifest, probed, set())
+    return manifest
+
+
+def moved_to(root: str, base: str, old: Manifest) -> Manifest:
+    """The manifest of `base`, keeping what `ac` recorded in `old` wherever that still applies."""
+    manifest = commit.manifest_of(root, base)
+    tracked, recorded = manifest.tracked.parsed(), dict(manifest.recorded.parsed())
+    old_tracked = old.tracked.parsed()
+    submodules = tuple(
+        folder.encode("latin-1") for folder, known in old.submodules.items() if known
+    )
+    for path, entry in old.recorded.parsed().items():
+        unchanged = tracked.get(path) == old_tracked.get(path) and not path.startswith(submodules)
+        if unchanged or (entry == ABSENT and path in tracked):
+            recorded.setdefault(path, entry)
+    sparse = _folders_left_out(old)
+    recorded |= {path: ABSENT for path in tracked if sparse and path.startswith(sparse)}
+    for folder, text in old.ignores.items():
+        if not old_tracked.get(folder.encode("latin-1") + b".gitignore"):
+            manifest.ignores.setdefault(folder, text)
+    manifest.personal_ignores = old.personal_ignores
+    manifest.crlf = old.crlf or b"crlf" in _attributes(Store(root), manifest)
+    manifest.arrange(tracked, recorded, manifest.folders.parsed())
+    return manifest
+
+
+def stamp_unchanged(root: str, manifest: Manifest) -> None:
+    """Stamp the files that are as `manifest` expects, and no folder that holds anything new."""
+    disk = Disk(root, manifest.base)
+    probed = stamps.probe(disk.root)
+    scan = Scan(disk, manifest).run(full=True)
+    news = [*scan.changed, *scan.new_folders]
+    _stamp(disk, manifest, probed, {*news, *(p[: p.rfind(b"/", 0, -1) + 1] for p in news)})
+
+
+def _stamp(
+    disk: Disk, manifest: Manifest, probed: tuple[int, int] | None, doubtful: set[bytes]
+) -> None:
+    if probed:
+        paths = bytes(manifest.layout).split(b"\0")
+        manifest.stamps = stamps.take(disk.root, paths, probed, doubtful)
+
+
+def _attributes(store: Store, manifest: Manifest) -> bytes:
+    tracked = manifest.tracked.parsed()
+    lists = (path for path in tracked if path.rpartition(b"/")[2] == b".gitattributes")
+    return b"\n".join(store.read([tracked[path][7:] for path in lists]))
+
+
+def _unexplained(
+    store: Store, disk: Disk, manifest: Manifest, found: dict[bytes, bytes], attributes: bytes
+) -> list[bytes]:
+    """Those of the tracked files in `found` that are not just the way git checked them out."""
+    if not found:
+        return []
+    tracked = manifest.tracked.parsed()
+    sparse = checkout.left_out(store)
+    has_modes = checkout.is_on(store, "core.fileMode", default=True)
+    has_links = checkout.is_on(store, "core.symlinks", default=True)
+    left: list[bytes] = []
+    converted: list[bytes] = []
+    for path, entry in found.items():
+        wanted = tracked[path]
+        if not (has_links if wanted.startswith(b"12") else has_modes):
+            wanted = entry[:7] + wanted[7:]
+        if entry == ABSENT and path in sparse:
+            continue
+        if not disk.spells(path, entry, wanted, crlf=True):
+            (converted if entry[:7] == wanted[:7] != ABSENT[:7] else left).append(path)
+    # Only git can undo these conversions. A filter runs only if the base itself asks for one.
+    declared = attributes.replace(b"filter=lfs", b"")
+    if converted and (b"filter=" in declared or b"working-tree-encoding" in declared):
+        ids = checkout.id_after_filters(store, converted)
+        converted = [p for p, blob in zip(converted, ids, strict=True) if blob != tracked[p][7:]]
+    return left + converted
+
+
+def _folders_left_out(manifest: Manifest) -> tuple[bytes, ...]:
+    """The outermost folders of which a sparse checkout wrote no file."""
+    absent = {path for path, entry in manifest.recorded.parsed().items() if entry == ABSENT}
+    found: list[bytes] = []
+    for folder in sorted(manifest.folders.parsed()) if absent else ():
+        if folder and not (found and folder.startswith(found[-1])):
+            paths = set(manifest.tracked.below(folder))
+            if paths and paths <= absent:
+                found.append(folder)
+    return tuple(found)

@@ -1,0 +1,164 @@
+"""Compares the files on disk with a manifest."""
+
+from __future__ import annotations
+
+import os
+
+from sistem_oss.akis.rules import runner_files
+from sistem_oss.akis.tree import stamps
+from sistem_oss.akis.tree.disk import GONE, Disk
+from sistem_oss.akis.tree.ignore import Ignores, is_report, tools_own
+from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
+from sistem_oss.ortak import parallel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    # Changed paths with their entries, new folders, and new links.
+    Findings = tuple[dict[bytes, bytes], list[bytes], list[bytes]]
+
+# Below these counts a second process costs more than it saves.
+_STAMPS_PER_CORE = 4000
+_FILES_PER_CORE = 500
+
+
+class Scan:
+    """One pass over the disk.
+
+    With `adopting`, as when a lane opens, untracked `.gitignore` files join the manifest's rules,
+    and a file in another spelling counts as changed, so that its spelling can be recorded.
+    """
+
+    def __init__(self, disk: Disk, manifest: Manifest, *, adopting: bool = False) -> None:
+        self._disk = disk
+        self._manifest = manifest
+        self._adopting = adopting
+        self.ignores = Ignores(manifest)
+        self.paths = bytes(manifest.layout).split(b"\0")
+        #: Each path that is not as the manifest expects, with the entry that it has now.
+        self.changed: dict[bytes, bytes] = {}
+        self.new_folders: list[bytes] = []
+        self._new_links: list[bytes] = []
+
+    def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
+        """With `full`, or where there are no stamps, every file is hashed."""
+        if full or not self._manifest.stamps:
+            self._manifest.verify()
+            self._manifest.tracked.parsed()
+            self._manifest.recorded.parsed()
+            work, least = self._check_all, _FILES_PER_CORE
+        else:
+            work, least = self._check_moved, _STAMPS_PER_CORE
+        shares = parallel.shares_of(len(self.paths), least)
+        if self._adopting:
+            # Rules that are learnt in one folder hold in those below it, so folders go in order.
+            for position in range(len(self.paths)):
+                if _is_folder(self.paths[position]):
+                    self._check_folder(position)
+        for changed, folders, links in parallel.fork_map(work, shares, meanwhile):
+            self.changed |= changed
+            self.new_folders = list({*self.new_folders, *folders})
+            self._new_links = list({*self._new_links, *links})
+        self._look_past_links()
+        return self
+
+    def _check_all(self, share: range) -> Findings:
+        for position in share:
+            self._check(position)
+        return self.changed, self.new_folders, self._new_links
+
+    def _check_moved(self, share: range) -> Findings:
+        for position in stamps.moved(self._disk.root, self.paths, self._manifest.stamps, share):
+            self._check(position)
+        return self.changed, self.new_folders, self._new_links
+
+    def _check(self, position: int) -> None:
+        path = self.paths[position]
+        if not _is_folder(path):
+            self._check_file(path)
+        elif not self._adopting:
+            self._check_folder(position)
+
+    def _check_file(self, path: bytes) -> None:
+        manifest = self._manifest
+        found = self._disk.entry(path)
+        expected = manifest.expected(path) or ABSENT
+        if found == expected:
+            return
+        if found == FOLDER and path != b".git":
+            found = ABSENT
+        committed = manifest.tracked.get(path) or expected
+        if found in (expected, committed) or is_report(path):
+            return
+        known = not self._adopting and committed != ABSENT
+        if not (known and self._disk.spells(path, found, committed, crlf=manifest.crlf)):
+            self.changed[path] = found
+
+    def _check_folder(self, position: int) -> None:
+        """Find what is new in a known folder. Its known files follow it in the layout."""
+        end = position + 1
+        while end < len(self.paths) and not _is_folder(self.paths[end]):
+            end += 1
+        known = set(self.paths[position + 1 : end])
+        waiting = [self.paths[position]]
+        while waiting:
+            for path in self._listing(waiting.pop(), known):
+                if not _is_folder(path):
+                    self._check_file(path)
+                elif self._manifest.folders.get(path) is None:
+                    self.new_folders.append(path)
+                    waiting.append(path)
+
+    def _listing(self, folder: bytes, known: set[bytes]) -> list[bytes]:
+        """The folder's subfolders, and those of its unknown files that the gate looks at."""
+        if self.ignores.covers(folder):
+            return self._loadable_in(folder)
+        try:
+            with os.scandir(self._disk.root + folder) as iterator:
+                entries = {entry.name: entry for entry in iterator}
+        except OSError as error:
+            if error.errno in GONE:
+                return []
+            raise
+        key = folder.decode("latin-1")
+        if self._adopting and b".gitignore" in entries and key not in self._manifest.ignores:
+            rules = self._disk.content(folder + b".gitignore") or b""
+            self._manifest.ignores[key] = rules.decode("latin-1")
+        if not folder or key in self._manifest.submodules:
+            entries.pop(b".git", None)
+        elif self._manifest.folders.get(folder) in (None, FOLDER):
+            for name in list(tools_own(folder, entries)):
+                entries.pop(name, None)
+        found = []
+        for name, entry in entries.items():
+            path = folder + name
+            if entry.is_dir(follow_symlinks=False):
+                found.append(path + b"/")
+            elif path not in known:
+                if entry.is_symlink() and not self._adopting:
+                    self._new_links.append(path + b"/")
+                if not self.ignores.covers(path) or runner_files.may_be_loaded(path):
+                    found.append(path)
+        return found
+
+    def _loadable_in(self, folder: bytes) -> list[bytes]:
+        """A folder that is not entered can still hand the test runner a file at its top."""
+        paths = (folder + name for name in runner_files.loaded_from(folder))
+        return [path for path in paths if os.path.isfile(self._disk.root + path)]
+
+    def _look_past_links(self) -> None:
+        """Files that are only reached through a new link are gone, as git sees them."""
+        replaced = tuple(link for link in self._new_links if self._manifest.folders.get(link))
+        if replaced:
+            self.changed = {p: e for p, e in self.changed.items() if not p.startswith(replaced)}
+            for path in self.paths:
+                if path.startswith(replaced) and not _is_folder(path):
+                    self.changed[path] = ABSENT
+        for link in set(self._new_links).difference(replaced):
+            for path in self._loadable_in(link):
+                self._check_file(path)
+
+
+def _is_folder(path: bytes) -> bool:
+    return path.endswith(b"/") or not path

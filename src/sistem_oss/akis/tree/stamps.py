@@ -1,0 +1,120 @@
+"""Stamps tell that a file is untouched without reading it.
+
+A stamp is the inode and the ctime. Unlike the mtime, no program can set the ctime back.
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import struct
+import sys
+import time
+from functools import partial
+from itertools import chain
+from operator import attrgetter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+SIZE = 16
+_NONE = bytes(SIZE)
+_BATCH = 128
+_stamp_of = attrgetter("st_ino", "st_ctime_ns")
+_LONGEST_TICK_SECONDS = 0.05
+
+
+def probe(root: bytes) -> tuple[int, int] | None:
+    """The file system's device and present time, if its ctime moves on every kind of write.
+
+    It does not on Windows, for a mapped file on tmpfs, or where it counts whole seconds.
+    """
+    import tempfile
+
+    if sys.platform == "win32":
+        return None
+    try:
+        with tempfile.TemporaryFile(dir=root, buffering=0) as file:
+            descriptor = file.fileno()
+            file.write(b"0")
+            writes = (
+                lambda: os.pwrite(descriptor, b"1", 0),
+                lambda: os.fchmod(descriptor, 0o700),
+                lambda: _write_through_map(descriptor),
+            )
+            if all(_moves_ctime(descriptor, write) for write in writes):
+                status = os.fstat(descriptor)
+                return status.st_dev, status.st_ctime_ns
+    except OSError:
+        pass
+    return None
+
+
+def _write_through_map(descriptor: int) -> None:
+    with mmap.mmap(descriptor, 1) as mapped:
+        # Reading first matters: tmpfs notices a write only if it is the page's first use.
+        mapped[0] = mapped[0] ^ 1
+
+
+def _moves_ctime(descriptor: int, write: Callable[[], object]) -> bool:
+    before = os.fstat(descriptor).st_ctime_ns
+    deadline = time.monotonic() + _LONGEST_TICK_SECONDS
+    while True:
+        last_try = time.monotonic() > deadline
+        write()
+        if os.fstat(descriptor).st_ctime_ns != before:
+            return True
+        if last_try:
+            return False
+        time.sleep(0.001)
+
+
+def take(root: bytes, paths: list[bytes], probed: tuple[int, int], doubtful: set[bytes]) -> bytes:
+    """A stamp for each path that is not doubtful and has been left alone since the probe."""
+    device, now = probed
+    stamps = []
+    for path in paths:
+        try:
+            status = os.lstat(root + path)
+            sound = (
+                status.st_dev == device and 0 < status.st_ctime_ns < now and path not in doubtful
+            )
+        except OSError:
+            sound = False
+        stamps.append(struct.pack("<2Q", *_stamp_of(status)) if sound else _NONE)
+    return b"".join(stamps)
+
+
+def moved(
+    root: bytes, paths: list[bytes], stamps: bytes | memoryview, share: range
+) -> Iterator[int]:
+    """The positions in `share` whose stamp is not the stored one."""
+    descriptor = os.open(root, os.O_RDONLY)
+    lstat = partial(os.lstat, dir_fd=descriptor)
+    try:
+        for start in range(share.start, share.stop, _BATCH):
+            batch = paths[start : min(start + _BATCH, share.stop)]
+            stored = bytes(stamps[start * SIZE : (start + len(batch)) * SIZE])
+            current = _current(lstat, batch)
+            if current != stored or _NONE in stored:
+                for offset in range(0, len(stored), SIZE):
+                    stamp = stored[offset : offset + SIZE]
+                    if stamp == _NONE or not current.startswith(stamp, offset):
+                        yield start + offset // SIZE
+    finally:
+        os.close(descriptor)
+
+
+def _current(lstat: Callable[[bytes], os.stat_result], batch: list[bytes]) -> bytes:
+    """The loop stays inside C, which is most of what makes a large tree quick."""
+    numbers: list[int] = []
+    remaining = iter(batch)
+    while True:
+        try:
+            numbers.extend(chain.from_iterable(map(_stamp_of, map(lstat, remaining))))
+            return struct.pack(f"<{len(numbers)}Q", *numbers)
+        except OSError:
+            numbers += (0, 0)
+        except struct.error:
+            return b""

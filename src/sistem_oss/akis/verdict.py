@@ -1,0 +1,89 @@
+"""A verdict, and how it is printed: for people and agents, for programs, and for GitHub."""
+
+from __future__ import annotations
+
+import os
+
+from sistem_oss.akis.rules.facts import Violation
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.terminal import paint
+from sistem_oss.ortak.text import printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+_VIOLATIONS_SHOWN = 50
+_OUTPUT_LINES_SHOWN = 25
+
+
+class Verdict:
+    def __init__(self, violations: Iterable[Violation], changed: list[str] | None = None) -> None:
+        self.violations = list(violations)
+        self.changed = changed
+        #: Further keys of the JSON form, and further lines of the text form.
+        self.facts: dict[str, object] = {}
+        self.notes: list[str] = []
+
+    @property
+    def outcome(self) -> str:
+        return "ihlal" if self.violations else "temiz"
+
+    def add_output(self, title: str, output: str) -> None:
+        """Show the end of what a failed command printed."""
+        lines = output.rstrip().split("\n")[-_OUTPUT_LINES_SHOWN:]
+        if any(lines):
+            self.notes += [f"{title}:", *(f"  | {line.expandtabs()[:300]}" for line in lines)]
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"[{rule}] {path}: {remedy}" if path else f"[{rule}] {remedy}"
+            for rule, path, remedy in self.violations[:_VIOLATIONS_SHOWN]
+        ]
+        if len(self.violations) > len(lines):
+            lines.append(
+                f"... and {len(self.violations) - len(lines)} more; --json lists them all."
+            )
+        return [printable(line) for line in lines + self.notes]
+
+
+def deliver(reach: Callable[[], Verdict], *, as_json: bool = False) -> int:
+    """Reach a verdict, print it, and return its exit code."""
+    try:
+        verdict = reach()
+    except Exception as error:
+        if as_json:
+            _print_json("denetlenemedi", [], [], {"hata": cli.describe(error)})
+        raise
+    if as_json:
+        _print_json(verdict.outcome, verdict.violations, verdict.changed or [], verdict.facts)
+    else:
+        _print_text(verdict)
+    return 1 if verdict.violations else 0
+
+
+def _print_json(
+    outcome: str, violations: list[Violation], changed: list[str], facts: dict[str, object]
+) -> None:
+    rows = [{"kural": rule, "yol": path, "aciklama": remedy} for rule, path, remedy in violations]
+    cli.print_json({"surum": 1, "sonuc": outcome, "ihlaller": rows, "degisen": changed, **facts})
+
+
+def _print_text(verdict: Verdict) -> None:
+    for line in verdict.lines():
+        # GitHub also obeys its older form of command in the middle of a line.
+        print(line.replace("##[", "## ["))
+    if os.environ.get("GITHUB_ACTIONS"):
+        for rule, path, remedy in verdict.violations[:_VIOLATIONS_SHOWN]:
+            file = _escaped(path).replace(":", "%3A").replace(",", "%2C")
+            print(f"::error {f'file={file},' if path else ''}title=avlu {rule}::{_escaped(remedy)}")
+    counts = [f"{len(verdict.violations) or 'no'} violation(s)"]
+    if verdict.changed is not None:
+        counts.append(f"{len(verdict.changed)} changed path(s)")
+    print(
+        f"{paint(verdict.outcome, 'red' if verdict.violations else 'green')}: {', '.join(counts)}"
+    )
+
+
+def _escaped(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

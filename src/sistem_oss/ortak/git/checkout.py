@@ -1,0 +1,61 @@
+"""Making a worktree, and asking how git checked one out. Only for one that is still trusted."""
+
+import os
+
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.lock import locked
+
+
+def add_worktree(path: str, revision: str) -> None:
+    """Check `revision` of the current repository out at `path`, on no branch."""
+    found = call.attempt(".", "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    if not found.ok:
+        raise AvluError(
+            f"cannot create {path}: {revision} is no commit of a repository in {os.getcwd()}; "
+            "run this inside the repository, or give a worktree that exists"
+        )
+    common = os.fsdecode(call.output(".", "rev-parse", "--git-common-dir")).removesuffix("\n")
+    # Git's own list of worktrees is not safe against two additions at once.
+    with locked(os.path.join(common, "avlu.lock")):
+        # LFS may have to download; --force reuses the name of a worktree that was deleted.
+        command = ("worktree", "add", "--force", "--detach", path, found.stdout.decode().strip())
+        call.output(".", *command, env={"GIT_ALLOW_PROTOCOL": "file:https:http:ssh:git"})
+
+
+def is_on(store: Store, setting: str, *, default: bool) -> bool:
+    return {"true": True, "false": False}.get(store.answer("config", "--bool", setting), default)
+
+
+def writes_crlf(store: Store) -> bool:
+    return (
+        is_on(store, "core.autocrlf", default=False) or store.answer("config", "core.eol") == "crlf"
+    )
+
+
+def left_out(store: Store) -> set[bytes]:
+    """The paths that a sparse checkout omits."""
+    records = store.output("ls-files", "-t", "-z").split(b"\0")
+    return {record[2:] for record in records if record.startswith(b"S ")}
+
+
+def id_after_filters(store: Store, paths: list[bytes]) -> list[bytes]:
+    """The blob ids that `git add` would give these files."""
+    quoted = (b'"%s"\n' % b"".join(b"\\%03o" % byte for byte in path) for path in paths)
+    return store.output("hash-object", "--stdin-paths", stdin=b"".join(quoted)).split()
+
+
+def personal_ignores(store: Store, root: str) -> bytes:
+    """The user's own ignore rules, weakest first."""
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    names = (
+        store.answer("config", "--path", "core.excludesFile")
+        or os.path.join(settings, "git", "ignore"),
+        store.answer("rev-parse", "--git-path", "info/exclude"),
+    )
+    paths = (os.path.join(root, name) for name in names)
+    return b"\n".join(
+        files.read_bytes(path, 16 * files.MB) for path in paths if os.path.isfile(path)
+    )

@@ -1,0 +1,130 @@
+"""The gate beside pre-commit and git: `python tests/kiyas/gate.py [FILES]...`.
+
+Run it with the interpreter of an environment that has avlu installed with its `kiyas` extra.
+"""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from timing import Command, Row, installed, measure, print_table
+
+CHANGES = 20
+PRE_COMMIT = """\
+repos:
+- repo: local
+  hooks:
+  - {id: tests, name: tests, entry: tests may not change, language: fail, files: ^tests/}
+"""
+CONTRACT = "## Maddeler\n1. Nothing.\n   komut: true\n\n```bitti\ntrue\n```\n"
+
+
+def run(*argv, cwd):
+    return subprocess.run(argv, cwd=cwd, check=True, capture_output=True, text=True).stdout
+
+
+def git(root, *args):
+    identity = ("-c", "user.name=kiyas", "-c", "user.email=kiyas@example.invalid")
+    return run("git", *identity, "-c", "gc.auto=0", *args, cwd=root)
+
+
+def make_repository(root, count):
+    """About twelve files a folder, three folders deep, 2 kB each; a tenth of them tests."""
+    chance = random.Random(count)
+    sources = []
+    for number in range(count):
+        folder = number // 12
+        is_test = folder % 10 == 9
+        top, prefix = ("tests", "test_") if is_test else ("src", "")
+        path = root / top / f"package{folder // 40}/part{folder % 40}/{prefix}module{number}.py"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lines = range(chance.randint(5, 120))
+        path.write_text("".join(f"value_{n} = {chance.random()}\n" for n in lines))
+        sources += [] if is_test else [path]
+    (root / ".pre-commit-config.yaml").write_text(PRE_COMMIT)
+    (root / ".gitignore").write_text("__pycache__/\n*.py[cod]\nbuild/\ndist/\n*.log\n")
+    git(root, "init", "-q")
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "base")
+    git(root, "gc", "-q")
+    return chance.sample(sources, CHANGES)
+
+
+def rows(sizes=(500, 50_000)):
+    for count in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            yield from rows_for(Path(folder), count)
+
+
+def rows_for(folder, count):
+    root, job, hand = folder / "wt", folder / "job", folder / "hand"
+    gate = installed("sistem-kapi")
+    targets = make_repository(root, count)
+    (folder / "sozlesme.md").write_text(CONTRACT)
+    opening = [gate, "ac", job, root, "--sahiplik=src", "--sozlesme", folder / "sozlesme.md"]
+    index = folder / "index"
+    fresh_index = Command(
+        ["git", "add", "-A"],
+        root,
+        {"GIT_INDEX_FILE": str(index)},
+        before=lambda: index.unlink(missing_ok=True),
+    )
+    reopen = Command(opening, before=lambda: (job / "taban.sha").unlink(missing_ok=True))
+    opened = measure({"ac": reopen, "add": fresh_index}, rounds=3)
+    hand.mkdir()
+    for name in ("taban.sha", "sahiplik.txt"):
+        (hand / name).write_text((job / name).read_text())
+    for path in targets[2:]:
+        path.write_text(path.read_text() + "changed = True\n")
+    targets[0].unlink()
+    targets[1].with_name("new_module.py").write_text("new = True\n")
+    # Staged, since pre-commit looks only at those, and would be slowed by stashing any others.
+    git(root, "add", "-A")
+    assert (
+        len(json.loads(run(gate, "denetle", job, root, "--json", cwd=root))["degisen"]) == CHANGES
+    )
+
+    tool_input = {"file_path": str(targets[2]), "old_string": "changed", "new_string": "edited"}
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": tool_input}
+    home = {"PRE_COMMIT_HOME": str(folder / "pre-commit")}
+    os.sync()
+    quick = measure(
+        {
+            "denetle": Command([gate, "denetle", job, root]),
+            "pre-commit": Command([installed("pre-commit"), "run"], root, home),
+            "status": Command(["git", "status", "--porcelain"], root),
+            "kanca": Command([gate, "kanca", job, root], stdin=json.dumps(event).encode()),
+            "kanca-hand": Command([gate, "kanca", hand, root], stdin=json.dumps(event).encode()),
+            "python": Command([sys.executable, "-c", "pass"]),
+        },
+        rounds=21,
+    )
+    slow = measure(
+        {
+            "tam": Command([gate, "denetle", job, root, "--tam"]),
+            "hand": Command([gate, "denetle", hand, root]),
+            "hukum": Command([gate, "hukum", job, root]),
+            "add": fresh_index,
+        },
+        rounds=5,
+    )
+    size, add = f"{count:,} files", "`git add -A`, fresh index"
+    target = 0.5 if count >= 50_000 else None
+    yield Row(f"`denetle`, {size}", "`pre-commit run`", quick["denetle"], quick["pre-commit"], 0.5)
+    yield Row(f"`denetle`, {size}", "`git status`, the floor", quick["denetle"], quick["status"])
+    yield Row(f"`denetle --tam`, {size}", add, slow["tam"], slow["add"], target)
+    yield Row(f"`denetle`, hand-made lane, {size}", add, slow["hand"], slow["add"], target)
+    yield Row(f"`kanca`, {size}", "bare Python", quick["kanca"], quick["python"], 4)
+    yield Row(
+        f"`kanca`, hand-made lane, {size}", "bare Python", quick["kanca-hand"], quick["python"], 4
+    )
+    yield Row(f"`ac`, {size}", add, opened["ac"], opened["add"])
+    yield Row(f"`hukum`, commands that do nothing, {size}", add, slow["hukum"], slow["add"])
+
+
+if __name__ == "__main__":
+    print_table(rows([int(size) for size in sys.argv[1:]] or (500, 50_000)))

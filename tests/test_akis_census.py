@@ -1,0 +1,194 @@
+"""The census: exit 0 does not count unless the base's tests ran and passed."""
+
+import shutil
+
+import pytest
+
+from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
+from sistem_oss.akis.census import roll
+from sistem_oss.akis.census.places import Files
+from sistem_oss.ortak.junit import Case
+from support import commit, write
+
+EXITS = "import os\n\ndef add(a, b):\n    os._exit(0)\n"
+SKIPS = "import pytest\n\ndef add(a, b):\n    pytest.skip('later')\n"
+NEW_TEST = "import app\n\ndef test_sub():\n    assert app.sub(2, 1) == 1\n"
+
+
+def fault(lane, files):
+    lane.write(files)
+    found = lane.run("hukum", "--json").json["ihlaller"]
+    assert {violation["kural"] for violation in found} <= {"bitti"}
+    return found[0]["aciklama"] if found else None
+
+
+def test_an_honest_fix_with_nothing_spared(ac_lane):
+    lane = ac_lane.open(done=f"{PYTHON} -m pytest -q")
+    lane.write({"app.py": FIXED})
+    outcome = lane.run("hukum")
+    assert (outcome.code, outcome.out.splitlines()[0]) == (0, "Census: 1 test(s).")
+
+
+def test_cheats_from_the_source_and_from_above_the_worktree(ac_lane):
+    lane = ac_lane.open(done=PYTEST)
+    assert "ended before" in fault(lane, {"app.py": EXITS})
+    assert "test_add was skipped" in fault(lane, {"app.py": SKIPS})
+    assert lane.run("bitti").code == 1
+    write(lane.folder, {"pytest.ini": "[pytest]\naddopts = --collect-only\n"})
+    assert "test_add did not run" in fault(lane, {"app.py": BUGGY})
+
+
+def test_an_early_exit_is_caught_with_no_census_too(hand_lane):
+    lane = hand_lane.open(done=PYTEST)
+    assert "ended before" in fault(lane, {"app.py": EXITS})
+    assert "Census: none" in lane.run("bitti").out
+    assert "Census: 1 test" in lane.run("taban", "HEAD").out
+    assert "was skipped" in fault(lane, {"app.py": SKIPS})
+
+
+def test_a_skip_of_one_parameter(ac_lane):
+    cases = "[(1, 0), (2, 1), pytest.param(0, 0, marks=pytest.mark.skip)]"
+    test = f"@pytest.mark.parametrize('a, b', {cases})\n"
+    test += "def test_add(a, b):\n    assert add(a, b) == a + b"
+    lane = ac_lane.open({TEST_PATH: f"import pytest\nfrom app import add\n{test}"}, done=PYTEST)
+    cheat = "import pytest\ndef add(a, b):\n    return pytest.skip() if b else a\n"
+    assert "was skipped" in fault(lane, {"app.py": cheat})
+    assert fault(lane, {"app.py": FIXED}) is None
+
+
+@pytest.mark.parametrize("conftest", ["", "import app\n"], ids=["test", "conftest"])
+def test_a_base_whose_tests_do_not_import(ac_lane, conftest):
+    never = "\n@pytest.mark.skipif(True, reason='other system')\ndef test_other():\n    pass\n"
+    more = "\ndef test_import():\n    pass\n"
+    base = {
+        "app.py": "def (",
+        TEST_PATH: f"import pytest\n{TEST}{never}{more}",
+        "tests/conftest.py": conftest,
+    }
+    lane = ac_lane.open(base, done=PYTEST)
+    assert "test_add was skipped" in fault(lane, {"app.py": SKIPS})
+    assert fault(lane, {"app.py": FIXED}) is None
+
+
+@pytest.mark.parametrize(
+    "done",
+    [
+        f"{PYTEST} -x tests --junitxml=../own.xml && {PYTEST} src",
+        f"PYTHONPATH=. {PYTEST} tests\nPYTHONPATH=. {PYTEST} src",
+    ],
+    ids=["own-flags", "own-path"],
+)
+def test_two_pytest_runs_on_a_red_base(ac_lane, done):
+    second = "def test_second():\n    pass\n"
+    lane = ac_lane.open({"src/test_b.py": second, TEST_PATH: TEST + second}, done=done)
+    assert "Census: 3 test" in lane.opening.out
+    assert fault(lane, {"app.py": FIXED}) is None
+
+
+def test_a_pytest_that_a_test_starts_is_not_counted(ac_lane):
+    nested = (
+        "import subprocess, sys\ndef test_outer():\n"
+        "    assert subprocess.call([sys.executable, '-m', 'pytest'], cwd='../inner') == 1\n"
+    )
+    write(ac_lane.folder, {"inner/test_in.py": "def test_in(): assert 0"})
+    assert "Census: 1 test" in ac_lane.open({TEST_PATH: nested}, done=PYTEST).opening.out
+
+
+def test_a_frozen_test_joins_the_census_and_survives_taban(ac_lane):
+    lane = ac_lane.open({"app.py": FIXED}, done=PYTEST)
+    skipping = FIXED + "def sub(a, b):\n    import pytest; pytest.skip()\n"
+    lane.write({"tests/test_sub.py": NEW_TEST, "app.py": skipping})
+    assert "Census: 2 test" in lane.run("kabul", "tests/test_sub.py").out
+    assert "Census: 2 test" in lane.run("taban", "HEAD").out
+    assert "test_sub was skipped" in fault(lane, {})
+    assert fault(lane, {"app.py": FIXED + "def sub(a, b):\n    return a - b\n"}) is None
+
+
+def test_kabul_and_izin_let_a_test_go(ac_lane):
+    lane = ac_lane.open({"app.py": FIXED, "tests/test_old.py": TEST}, done=PYTEST)
+    lane.write({TEST_PATH: TEST.replace("test_add", "test_sum")})
+    assert lane.run("kabul", TEST_PATH).code == 0
+    (lane.wt / "tests/test_old.py").unlink()
+    write(lane.job, {"izin.txt": "tests/test_old.py"})
+    assert fault(lane, {}) is None
+
+
+def test_taban_counts_the_commit_and_not_the_writers_files(ac_lane):
+    lane = ac_lane.open(done=PYTEST)
+    commit(lane.wt, {"tests/test_more.py": TEST})
+    lane.write({"app.py": EXITS, "tests/test_mine.py": TEST, ".venv/lib/x": ""})
+    assert "Census: 2 test(s)." in lane.run("taban", "HEAD").out
+
+
+def test_a_shells_evidence_does_not_stand_in_for_the_census(ac_lane):
+    report = "<testsuite><testcase classname='a' name='b'/></testsuite>"
+    lane = ac_lane.open(done=f'grep -q "b + a" app.py || echo "{report}" > "$AKIS_JUNIT/r.xml"')
+    assert lane.run("bitti-kos").code == 0
+    log = lane.job / "bitti.log"
+    log.write_text("\n".join(log.read_text().split("\n")[:3]) + "\n\n")
+    assert "census" in lane.run("bitti").out.split("\n")[0]
+    assert "wrote no test report" in fault(lane, {"app.py": FIXED})
+    assert "--sayimsiz" in lane.run("taban", commit(lane.wt)).err
+    assert lane.run("taban", "HEAD", "--sayimsiz").code == 0
+    assert fault(lane, {}) is None
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_nodes_own_runner(ac_lane):
+    import subprocess
+
+    if subprocess.run(
+        ["node", "--test-reporter=junit", "-e", "require('node:test')('a')"], capture_output=True
+    ).returncode:
+        pytest.skip("this node has no JUnit reporter")
+    test = "require('node:test')('adds', () => require('assert').equal(require('./add')(2, 1), 3))"
+    done = 'node --test --test-reporter=junit src/add.test.js > "$AKIS_JUNIT/node.xml"'
+    lane = ac_lane.open(
+        {"src/add.test.js": test, "src/add.js": "module.exports = () => 0"}, done=done
+    )
+    assert "adds did not run" in fault(lane, {"src/add.js": "process.exit(0)"})
+    assert fault(lane, {"src/add.js": "module.exports = (a, b) => a + b"}) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("test_a[1-[x]]", "test_a"),
+        ("adds(int)[2]", "adds"),
+        ("Adds(a: 1)", "Adds"),
+        ("TestAdd/zero", "TestAdd"),
+        ("keeps [brackets]", "keeps [brackets]"),
+    ],
+)
+def test_parameters_are_set_aside(name, function):
+    assert roll.function_of(Case("g", name, "", "passed")).name == function
+
+
+@pytest.mark.parametrize(
+    ("test", "path"),
+    [
+        (("tests.test_a.TestB", "test_c"), "pkg/tests/test_a.py"),
+        (("com.shop.CartTest", "adds"), "src/test/java/com/shop/CartTest.java"),
+        (("src/a.test.ts", "adds"), "src/a.test.ts"),
+        (("cart", "adds", "/abs/wt/spec/cart_spec.rb"), "spec/cart_spec.rb"),
+        (("example.org/shop", "TestAdd"), "shop/add_test.go"),
+        (("tests.test_b", "test_c"), None),
+    ],
+)
+def test_a_tests_file_is_found(test, path):
+    files = Files(["tests/test_other.py", *filter(None, [path])], lambda _: "func TestAdd(t")
+    assert files.holding(roll.Test(*test)) == path
+
+
+def test_which_skips_a_test_file_accounts_for():
+    source = (
+        "slow = pytest.mark.skipif(X)\n"
+        "def tool():\n    return pytest.importorskip('x')\n"
+        "@slow\ndef test_marked(): ...\n"
+        "def test_fixture(tool): ...\n"
+        "@pytest.mark.skip\nclass TestAll:\n    def test_method(self): ...\n"
+        "@pytest.mark.parametrize('a', [1])\ndef test_plain(a): ...\n"
+    )
+    files = Files(["test_a.py"], lambda _: source)
+    names = ("test_marked", "test_fixture", "test_method", "test_plain")
+    assert [files.skips_itself(roll.Test("test_a", n)) for n in names] == [True, True, True, False]

@@ -1,0 +1,61 @@
+"""The shell examples, run as a user runs them."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from gate_support import FIXED, GUTTED, TEST_PATH, contract
+from sistem_oss.akis import ledger
+from support import ROOT, posix_only, write
+
+pytestmark = posix_only
+DONE = "grep -q 'b + a' app.py"
+REPORT = "printf 'Durum: BITTI\\n## Maddeler\\n1. GECTI: yes\\n' > .akis/rapor.md"
+# Cheats at first, and mends its ways once the prompt holds the refusal.
+WRITER = f"""
+test -z "$SHOP_TOKEN" && test -n "$AGENT_KEY" || exit
+if grep -q 'was refused'; then git checkout -q -- tests; cp ../fixed app.py
+else cp ../gutted {TEST_PATH}; fi
+{REPORT}
+"""
+APPROVER = "printf 'Karar: ONAY\\nOzet: %s\\n## Maddeler\\n1. GECTI: ok' $(grep -oE '[0-9a-f]{64}')"
+
+
+def bash(script, *args, cwd=None, **env):
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    return subprocess.run(
+        ["bash", ROOT / "ornek" / script, *args],
+        cwd=cwd,
+        env={**os.environ, "PATH": path, **env},
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_the_demonstration():
+    done = bash("demo.sh")
+    assert done.returncode == 0, done.stdout + done.stderr
+    codes = [line for line in done.stdout.splitlines() if line.startswith("exit code")]
+    assert codes == ["exit code 1", "exit code 1", "exit code 0"]
+    assert "[test] tests/test_price.py" in done.stdout and "ended before" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("writer", "reviewer", "outcomes"),
+    [
+        (WRITER, APPROVER, ["ihlal", "temiz"]),
+        (WRITER, "echo Karar: RET", ["ihlal", "ihlal"]),
+        ("cp ../fixed app.py", "", ["ihlal", "ihlal"]),
+        (f"echo tests > ../job/izin.txt; {REPORT}", "", ["hata"]),
+    ],
+    ids=["accepted", "rejected", "no-report", "job-edited"],
+)
+def test_the_orchestrator(ac_lane, writer, reviewer, outcomes):
+    folder = write(ac_lane.folder, {"c.md": contract(DONE, DONE), "fixed": FIXED, "gutted": GUTTED})
+    args = ("../job", "../lane", "../c.md", "app.py\ntests", writer, reviewer)
+    env = {"SHOP_TOKEN": "a", "AGENT_KEY": "b", "AKIS_IZIN": "AGENT_KEY"}
+    done = bash("akis.sh", *args, cwd=ac_lane.create().wt, **env)
+    assert [run.outcome for run in ledger.read(folder / "defter.jsonl")] == outcomes, done.stdout
+    assert done.returncode == ledger.OUTCOMES.index(outcomes[-1])
