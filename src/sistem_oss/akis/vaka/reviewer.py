@@ -14,7 +14,7 @@ from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 from sistem_oss.akis.vaka.judge import FINDINGS_READ, Answer
 from sistem_oss.ortak import process, secret_shapes
 from sistem_oss.ortak.files import MB
-from sistem_oss.ortak.git import fresh
+from sistem_oss.ortak.git import call, fresh
 
 if TYPE_CHECKING:
     from sistem_oss.ortak.files import StrPath
@@ -34,7 +34,7 @@ class Reviewer:
         self._environment = {
             name: value
             for name, value in gizli.temizle(os.environ, allowed).items()
-            if name not in _SIGNPOSTS + fresh.LOCATING_VARIABLES
+            if name not in _SIGNPOSTS + call.REPOSITORY_VARIABLES
         }
         values = (os.environ.get(name, "") for name in allowed)
         self._secrets = [value for value in values if len(value) >= _SHORTEST_SECRET]

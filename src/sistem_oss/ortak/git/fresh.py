@@ -11,15 +11,6 @@ from sistem_oss.ortak.git import call
 if TYPE_CHECKING:
     from sistem_oss.ortak.files import StrPath
 
-# A git hook inherits these, and they would point git away from the folder that it runs in.
-LOCATING_VARIABLES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-)
 _NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _COMMITTER = "dev <dev@example.invalid> 1750000000 +0000"
 
