@@ -26,8 +26,7 @@ class Context(NamedTuple):
 
 
 def script(vault: Vault) -> str | None:
-    path = os.path.join(vault.root, "beyin.py")
-    return path if os.path.isfile(path) else None
+    return vault.beyin_script()
 
 
 def sync(vault: Vault) -> None:

@@ -44,10 +44,10 @@ def load(vault: Vault) -> Contents:
 def read(vault: Vault, path: str) -> Note | str:
     """The note, or the line that says why it is skipped."""
     try:
-        text = vault.read(path)
+        return note_file.parse(path, vault.read(path))
     except (OSError, AvluError) as error:
-        return f"skipped: {cli.describe(error)}"
-    if "\0" in text[:200]:
-        # UTF-16 with no BOM decodes, but then its privacy keys would go unseen.
-        return f"skipped: {path} is not UTF-8 text; save the file as UTF-8"
-    return note_file.parse(path, text)
+        return skipped(error)
+
+
+def skipped(error: Exception) -> str:
+    return f"skipped: {cli.describe(error)}"

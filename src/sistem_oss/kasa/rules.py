@@ -33,7 +33,7 @@ _OPEN = _words("public internal shared team open normal default all everyone aci
 _VISIBLE = _OPEN | _words("visible published unlisted project workspace org organization company")
 _HARMLESS = _OPEN | _words("none low standard ordinary general false no dusuk yok hayir")
 _DISTRUST = re.compile(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
-_PRIVACY_KEYS = {
+PRIVACY_KEYS = {
     "visibility": PRIVATE,
     "trust": UNTRUSTED,
     "remoteallowed": LOCAL,
@@ -58,14 +58,14 @@ def own_reasons(path: str, front: FrontMatter) -> Reasons:
             for status in texts(value):
                 if (word := _letters(status).partition(" ")[0]) in _RETIRED:
                     reasons[RETIRED] = f"its status is {word}"
-    for key, value in _nested_pairs(front.pairs):
+    for key, value in nested_pairs(front.pairs):
         name = plain_key(key)
-        if name in _PRIVACY_KEYS and not _allows(name, value):
-            reasons[_PRIVACY_KEYS[name]] = f"its {key} does not allow it"
+        if name in PRIVACY_KEYS and not _allows(name, value):
+            reasons[PRIVACY_KEYS[name]] = f"its {key} does not allow it"
     # What could not be read might have said anything, so it counts as the strictest value.
     for match in _LOOSE_ENTRY.finditer(fold(front.leftover)):
         key = match[1] or match[2]
-        reasons.setdefault(_PRIVACY_KEYS[plain_key(key)], f"its {key} cannot be read")
+        reasons.setdefault(PRIVACY_KEYS[plain_key(key)], f"its {key} cannot be read")
     return reasons
 
 
@@ -98,7 +98,7 @@ def _allows(name: str, value: Any) -> bool:
     return allowed.issuperset(said)
 
 
-def _nested_pairs(pairs: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+def nested_pairs(pairs: list[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
     pending = list(pairs)
     while pending:
         key, value = pending.pop()

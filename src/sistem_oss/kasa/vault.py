@@ -81,7 +81,16 @@ class Vault:
 
     def read(self, path: str) -> str:
         """A listed note's text. Raises `OSError` or `AvluError`."""
-        return files.read_text(os.path.join(self.root, path), NOTE_LIMIT)
+        file = os.path.join(self.root, path)
+        text = files.read_text(file, NOTE_LIMIT)
+        if "\0" in text[:200]:
+            # UTF-16 with no BOM decodes, but then its privacy keys would go unseen.
+            raise AvluError(f"{file} is not UTF-8; save the file as UTF-8")
+        return text
+
+    def beyin_script(self) -> str | None:
+        path = os.path.join(self.root, "beyin.py")
+        return path if os.path.isfile(path) else None
 
     def _entries(self, folder: str) -> tuple[list[str], list[str]]:
         """The notes and the folders directly in `folder`."""

@@ -1,0 +1,1 @@
+"""Search over a vault: by words, by meaning, or both."""

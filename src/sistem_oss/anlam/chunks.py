@@ -1,0 +1,66 @@
+"""Cutting a note at its headings and paragraphs."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# Starting at a line break lets the scan jump from line to line.
+_HEADING_OR_FENCE = re.compile(r"\n(?:#{1,6}+[ \t]++([^\n]++)|[ \t]*+(```++|~~~++)([^\n]*+))")
+_CUTS = ("\n\n", "\n", ". ", "。", " ")
+_LONGEST_HEADING = 200
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    heading: str
+    """The heading that the span lies under."""
+
+
+def sections(text: str, start: int) -> list[Span]:
+    """`text[start:]`, cut before each heading. A `#` inside a code block is no heading."""
+    found = []
+    heading = fence = ""
+    for match in _HEADING_OR_FENCE.finditer("\n" + text, start):
+        if match[2]:
+            if not fence and "`" not in match[3]:
+                fence = match[2]
+            elif match[2].startswith(fence):
+                fence = ""
+        elif not fence:
+            if match.start() > start:
+                found.append(Span(start, match.start(), heading))
+            start, heading = match.start(), match[1][:_LONGEST_HEADING].strip()
+    return [*found, Span(start, len(text), heading)]
+
+
+def pieces(text: str, parts: list[Span], size: int) -> Iterator[Span]:
+    """The sections `parts` as spans of at most `size` characters, none of them blank."""
+    for start, end, heading in _joined(parts, size):
+        while start < end:
+            cut = end if end - start <= size else _cut(text, start, end, size)
+            if not text[start:cut].isspace():
+                yield Span(start, cut, heading)
+            start = cut
+
+
+def _joined(parts: list[Span], size: int) -> Iterator[Span]:
+    """A section too short to mean much alone joins the next one."""
+    waiting = None
+    for part in parts:
+        if waiting:
+            part = Span(waiting.start, part.end, part.heading)
+        waiting = part if part.end - part.start < size // 6 else None
+        if not waiting:
+            yield part
+    if waiting:
+        yield waiting
+
+
+def _cut(text: str, start: int, end: int, size: int) -> int:
+    # Stopping short of the end leaves the last piece a fair share.
+    latest = min(start + size, end - size // 5)
+    for mark in _CUTS:
+        if (found := text.rfind(mark, start + size // 3, latest)) >= 0:
+            return found + len(mark)
+    return latest

@@ -1,0 +1,95 @@
+"""`sistem-anlam dizin`: bring the word index and the vectors up to date."""
+
+import argparse
+import contextlib
+import os
+
+from sistem_oss.anlam import providers
+from sistem_oss.anlam.index import FILE, Index
+from sistem_oss.anlam.placement import Placement
+from sistem_oss.anlam.sketch import Sketch
+from sistem_oss.anlam.store import Store
+from sistem_oss.kasa.vault import Vault
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.lock import locked
+
+Report = tuple[dict[str, object], str]
+
+
+def run(vault: Vault, args: argparse.Namespace) -> int:
+    is_first_dry_run = args.kuru and not os.path.exists(os.path.join(vault.cache, FILE))
+    with contextlib.closing(Index(vault, in_memory=is_first_dry_run)) as index:
+        try:
+            if args.sozcuk:
+                document, line = _words(index, args.kuru)
+            else:
+                document, line = (_estimate if args.kuru else _vectors)(
+                    index, providers.from_environment()
+                )
+        finally:
+            for problem in index.problems:
+                cli.warn(problem)
+    if args.json:
+        cli.print_json({"not": index.layout.live_notes, **document})
+    else:
+        print(f"{index.layout.live_notes:,} notes; {line}")
+    return 0
+
+
+def _words(index: Index, is_dry: bool) -> Report:
+    index.fresh(lambda: None)
+    if is_dry:
+        return {"parca": 0, "karakter": 0, "cagri": 0}, "the word index sends nothing"
+    if index.unsaved:
+        index.problems.remove(index.unsaved)
+        raise AvluError(index.unsaved)
+    index.vault.remember_folders()
+    return {}, "the word index is up to date"
+
+
+def _estimate(index: Index, provider: providers.Provider) -> Report:
+    from sistem_oss.anlam.purchase import Purchase
+
+    store = Store(index.vault.cache, provider)
+    placement = index.fresh(lambda: Placement(index, store))
+    chunks, characters, calls = Purchase(index, provider, store, placement).estimate()
+    return (
+        {"parca": chunks, "karakter": characters, "cagri": calls},
+        f"a run would send {chunks} chunks, {characters} characters, "
+        f"in {calls} calls to {provider.name}",
+    )
+
+
+def _vectors(index: Index, provider: providers.Provider) -> Report:
+    if lack := provider.lacks():
+        raise AvluError(lack)
+    vault = index.vault
+    files.make_ignored_folder(vault.cache)
+    vault.remember_folders()
+    # A second run waits here, and then finds nothing left to buy.
+    with locked(os.path.join(vault.cache, f"{provider.name}.lock")):
+        store = Store(vault.cache, provider)
+        placement = index.fresh(lambda: Placement(index, store))
+        bought = _buy(index, provider, store, placement) if placement.lacking else 0
+        store.describe()
+        if bought:
+            placement = index.fresh(lambda: Placement(index, store))
+        if store.rows:
+            Sketch(store)
+    line = (
+        f"{placement.placed:,} of {placement.chunks:,} chunks have vectors, {bought:,} of them new"
+    )
+    return {"parca": placement.chunks, "yeni": bought}, line
+
+
+def _buy(index: Index, provider: providers.Provider, store: Store, placement: Placement) -> int:
+    from sistem_oss.anlam.purchase import Purchase
+
+    purchase = Purchase(index, provider, store, placement)
+    try:
+        purchase.run()
+    except AvluError as error:
+        saved = f" ({purchase.bought:,} new vectors are saved, and dizin goes on from there)"
+        raise AvluError(f"{error}{saved if purchase.bought else ''}") from None
+    return purchase.bought

@@ -1,0 +1,93 @@
+"""`sistem-anlam durum`: what is indexed and what is held back. It sends nothing."""
+
+import argparse
+import contextlib
+import os
+from typing import Any
+
+from sistem_oss.anlam import providers
+from sistem_oss.anlam.index import Index
+from sistem_oss.anlam.placement import Placement
+from sistem_oss.anlam.store import Store
+from sistem_oss.kasa.vault import Vault
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.text import printable
+
+_HELD_BACK = {
+    "arsiv": "in an archive folder",
+    "emekli": "retired",
+    "eskimis": "superseded",
+    "ozel": "private",
+    "guvenilmez": "untrusted",
+    "yerel": "local only",
+}
+
+
+def run(vault: Vault, args: argparse.Namespace) -> int:
+    document, lines = _explain(vault, args.neden) if args.neden else _summary(vault)
+    if args.json:
+        cli.print_json(document)
+    else:
+        print(*map(printable, lines), sep="\n")
+    return 0
+
+
+def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
+    provider = providers.from_environment()
+    store = Store(vault.cache, provider)
+    with contextlib.closing(Index(vault)) as index:
+        placement = index.fresh(lambda: Placement(index, store))
+    for problem in index.problems:
+        cli.warn(problem)
+    book = index.layout
+    folders = [folder or "." for folder in vault.folders()]
+    held = [f"{book.held_back[c]:,} {why}" for c, why in _HELD_BACK.items() if c in book.held_back]
+    document = {
+        "vault": vault.root,
+        "klasor": folders,
+        "not": book.all_notes,
+        "canli": book.live_notes,
+        "gonderilebilir": sum(book.sendable),
+        "nedenler": book.held_back,
+        "atlanan": len(book.problems),
+        "saglayici": provider.name,
+        "model": provider.model,
+        "hazir": not provider.lacks(),
+        "boyut": store.dimensions or None,
+        "parca": placement.chunks,
+        "vektor": placement.placed,
+        "vektorsuz_not": len(placement.lacking),
+    }
+    lacking = f"; {len(placement.lacking):,} notes wait for dizin" if placement.lacking else ""
+    return document, [
+        f"vault      {vault.root} (reads {', '.join(folders)})",
+        f"notes      {book.all_notes:,}: {book.live_notes:,} searched, "
+        f"{sum(book.sendable):,} may be sent",
+        f"held back  {', '.join(held) or 'none'}",
+        f"provider   {provider.lacks() or f'{provider.name}, {provider.model}'}",
+        f"vectors    {placement.placed:,} of {placement.chunks:,} chunks{lacking}",
+    ]
+
+
+def _explain(vault: Vault, name: str) -> tuple[dict[str, Any], list[str]]:
+    from sistem_oss.kasa import explain
+
+    if os.path.isabs(name) or (os.path.exists(name) and vault.root in os.path.abspath(name)):
+        name = os.path.relpath(name, vault.root)
+    verdict = explain.note(vault, name)
+    if not verdict:
+        raise AvluError(f"{vault.root} has no note {name}; give its path inside the vault")
+    path, is_searched, reasons = verdict
+    document = {
+        "source": path,
+        "aranir": is_searched,
+        "gonderilir": not reasons,
+        "nedenler": reasons,
+    }
+    if not reasons:
+        return document, [f"{path} is searched, and may be sent to a provider"]
+    state = (
+        "is searched by words, but never sent" if is_searched else "is neither searched nor sent"
+    )
+    return document, [f"{path} {state}:", *(f"  {reason}" for reason in reasons.values())]

@@ -1,0 +1,204 @@
+"""The one way to search a vault, for one query or for many."""
+
+from __future__ import annotations
+
+from sistem_oss.anlam import fusion as fusing
+from sistem_oss.anlam import stamps
+from sistem_oss.anlam.index import Index
+from sistem_oss.kasa import paths
+from sistem_oss.kasa.vault import Vault
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.text import fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from sistem_oss.anlam.layout import Layout, Ranked
+    from sistem_oss.anlam.meaning import Meaning
+    from sistem_oss.anlam.word_ranking import WordRanker
+
+WORDS = "sozcuk"
+MEANING = "anlam"
+BOTH = "karma"
+QUERY_LIMIT = 20_000
+
+
+class Query:
+    def __init__(self, text: str, project: str | None = None) -> None:
+        self.text = text
+        self.project = project
+
+
+class Hit:
+    def __init__(self, book: Layout, note: int, score: float, offset: int) -> None:
+        self.source = book.paths[note]
+        self.score = score
+        self.title = book.titles[note]
+        self.offset = offset
+        self.note = note
+
+
+class Answer:
+    def __init__(self, mode: str) -> None:
+        self.mode = mode
+        self.hits: list[Hit] = []
+        self.error = ""
+        """Why there is no answer to this query."""
+        self.degraded = ""
+        """Why only one side of `karma` answered."""
+        self.candidates: list[str] | None = None
+        """For `karma`, the notes that either side put forward."""
+
+
+class Searcher:
+    def __init__(self, vault: Vault, *, for_model: bool = False) -> None:
+        """With `for_model`, notes that may not be sent are left out in every mode."""
+        self.index = Index(vault)
+        self.problems: list[str] = []
+        """Lines for stderr, as of the last search."""
+        self._for_model = for_model
+        self._word_ranker: tuple[bytes, WordRanker] | None = None
+
+    def __enter__(self) -> Searcher:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.index.close()
+
+    def search(
+        self, queries: Sequence[Query], mode: str, k: int, fusion: str | None = None
+    ) -> Iterator[Answer]:
+        """An answer for each query, by the vault as it is now. Queries are embedded in batches.
+
+        Raises `AvluError` if no query could be answered.
+        """
+        for query in queries:
+            if len(query.text) > QUERY_LIMIT:
+                raise AvluError(f"a query may have at most {QUERY_LIMIT:,} characters")
+        run = _Run(self, queries, mode, k, fusion)
+        self.problems = self.index.problems + run.problems
+        return map(run.answer, range(len(queries)))
+
+    def word_ranker(self) -> WordRanker:
+        from sistem_oss.anlam.word_ranking import WordRanker
+
+        if not self._word_ranker or self._word_ranker[0] != self.index.layout.version:
+            self._word_ranker = self.index.layout.version, WordRanker(self.index)
+        return self._word_ranker[1]
+
+    def allowed(self, project: str | None) -> set[int] | None:
+        """The notes that a query may find, or `None` for all that are in the index."""
+        book = self.index.layout
+        if not project and not self._for_model:
+            return None
+        notes = book.projects.get(fold(project.strip()), []) if project else range(len(book.paths))
+        return set(filter(book.sendable.__getitem__, notes) if self._for_model else notes)
+
+
+class _Run:
+    """One call of `Searcher.search`. All use of the index file is over once it is made."""
+
+    def __init__(
+        self, searcher: Searcher, queries: Sequence[Query], mode: str, k: int, fusion: str | None
+    ) -> None:
+        self._searcher, self._queries, self._mode, self._k = searcher, queries, mode, k
+        self._vault = searcher.index.vault
+        self.problems: list[str] = []
+        self._meaning: Meaning | None = None
+        self._no_meaning = ""
+        self._asks_beyin = mode == BOTH and self._vault.beyin_script() is not None
+        self._fusion = fusing.RRF
+        taken = None if mode == WORDS else self._start_meaning(fusion)
+        is_sum = mode == BOTH and self._fusion == fusing.SUM
+        self._depth = max(k, fusing.SUM_DEPTH) if is_sum else k
+        searcher.index.fresh(self._read_index, taken)
+
+    def _start_meaning(self, fusion: str | None) -> stamps.Taken | None:
+        from sistem_oss.anlam import meaning, providers
+
+        provider = providers.from_environment()
+        if self._asks_beyin and fusion == fusing.SUM:
+            self.problems.append("beyin.py gives no scores to add up, so rrf is used")
+        self._fusion = fusing.RRF if self._asks_beyin else fusion or provider.default_fusion
+        try:
+            self._meaning = meaning.Meaning(self._vault, provider, [q.text for q in self._queries])
+        except AvluError as error:
+            if self._mode == MEANING:
+                raise
+            self._no_meaning = str(error)
+            return None
+        return self._meaning.embed_first_while(lambda: stamps.take(self._vault))
+
+    def _read_index(self) -> None:
+        searcher = self._searcher
+        self._book = searcher.index.layout
+        self._allowed = {
+            name: searcher.allowed(name) for name in {q.project for q in self._queries}
+        }
+        if self._mode != MEANING:
+            rank = searcher.word_ranker().rank
+            self._by_words = [
+                rank(q.text, self._depth, self._allowed[q.project]) for q in self._queries
+            ]
+        if self._meaning and (lacking := self._meaning.place(searcher.index)):
+            self.problems.append(f"{lacking} note(s) lack vectors; run sistem-anlam dizin")
+
+    def answer(self, number: int) -> Answer:
+        answer = Answer(self._mode)
+        if self._mode == WORDS:
+            ranked = self._by_words[number]
+        elif self._mode == MEANING:
+            ranked, answer.error = self._by_meaning(number)
+        else:
+            ranked = self._fused(number, answer)
+        answer.hits = [Hit(self._book, *found) for found in ranked[: self._k]]
+        return answer
+
+    def _by_meaning(self, number: int) -> tuple[list[Ranked], str]:
+        if not self._meaning:
+            return [], self._no_meaning
+        try:
+            return self._meaning.rank(
+                number, self._depth, self._allowed[self._queries[number].project]
+            ), ""
+        except AvluError as error:
+            return [], str(error)
+
+    def _fused(self, number: int, answer: Answer) -> list[Ranked]:
+        words = self._by_words[number]
+        vectors, answer.degraded = self._by_meaning(number)
+        if self._asks_beyin:
+            try:
+                words = self._by_beyin(number)
+            except AvluError as error:
+                answer.degraded = answer.degraded or f"{error}; the built-in word search stood in"
+        offsets = {note: offset for note, _, offset in vectors + words}
+        answer.candidates = [self._book.paths[note] for note in offsets]
+        if not vectors:
+            return words
+        fuse = fusing.weighted_sum if self._fusion == fusing.SUM else fusing.reciprocal_rank
+        fused = fuse(*({note: score for note, score, _ in side} for side in (words, vectors)))
+        return [(note, score, offsets[note]) for note, score in fused.items()]
+
+    def _by_beyin(self, number: int) -> list[Ranked]:
+        """beyin's order, but only of the notes that this index allows: it knows no archive."""
+        from sistem_oss.kasa import beyin
+
+        query = self._queries[number]
+        reply = beyin.context(self._vault, query.text, query.project, self._k)
+        if reply.stale:
+            raise AvluError(f"beyin.py has not synced {reply.stale} changed note(s)")
+        allowed = self._allowed[query.project]
+        numbers = {
+            paths.key(path): note
+            for note, path in enumerate(self._book.paths)
+            if path and (allowed is None or note in allowed)
+        }
+        found = dict.fromkeys(
+            filter(None, (numbers.get(paths.key(path)) for path in reply.sources))
+        )
+        offsets = {note: offset for note, _, offset in self._by_words[number]}
+        return [(note, 1 / rank, offsets.get(note, 0)) for rank, note in enumerate(found, 1)][
+            : self._k
+        ]

@@ -1,0 +1,69 @@
+"""Ranking notes by the cosine between a query and their best chunk."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from itertools import islice
+
+from sistem_oss.anlam.placement import Placement
+from sistem_oss.anlam.sketch import Sketch
+from sistem_oss.anlam.store import Store
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Sequence
+
+    from sistem_oss.anlam.layout import Ranked
+
+_ROUND = 24
+# Rows are scored exactly, in the sketch's order, until the latest ones lie this many standard
+# deviations below the weakest result. So an easy query reads few rows, and a hard one many.
+_MARGIN = 3.5
+_RECENT = 48
+# Up to this many values in all, scoring every row is about as quick.
+_SMALL_STORE = 200_000
+_MOST_VALUES = 20_000_000
+
+
+class VectorRanker:
+    def __init__(self, store: Store, placement: Placement) -> None:
+        self._store = store
+        self._placement = placement
+        self._sketch = Sketch(store)
+
+    def rank(
+        self, query: Sequence[float], count: int, allowed: Container[int] | None
+    ) -> list[Ranked]:
+        store = self._store
+        store.check(query)
+        query = tuple(query)
+        rows = self._sketch.best_first(query, self._placement.rows(allowed))
+        best: dict[int, tuple[float, int]] = {}
+        leaders: list[int] = []
+        cosines: list[float] = []
+        with store.open() as file:
+            while batch := list(islice(rows, _ROUND)):
+                contenders = set(leaders)
+                for row in batch:
+                    cosine = 1 - math.dist(query, store.vector(file, row)) ** 2 / 2
+                    cosines.append(cosine)
+                    for note, offset in self._placement.places(row):
+                        if (allowed is None or note in allowed) and cosine > best.get(note, (-2,))[
+                            0
+                        ]:
+                            best[note] = cosine, offset
+                            contenders.add(note)
+                leaders = heapq.nlargest(count, sorted(contenders), key=lambda note: best[note][0])
+                if len(leaders) == count and self._is_settled(cosines, best[leaders[-1]][0]):
+                    break
+        return [(note, *best[note]) for note in leaders]
+
+    def _is_settled(self, cosines: list[float], weakest: float) -> bool:
+        width = self._store.dimensions
+        if self._placement.placed * width <= _SMALL_STORE or len(cosines) <= _RECENT:
+            return False
+        recent = cosines[-max(_RECENT, len(cosines) // 4) :]
+        mean = sum(recent) / len(recent)
+        deviation = math.dist(recent, [mean] * len(recent)) / math.sqrt(len(recent))
+        return mean + _MARGIN * deviation <= weakest + 1e-6 or len(cosines) * width > _MOST_VALUES
