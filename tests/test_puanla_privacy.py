@@ -1,0 +1,49 @@
+"""Which questions a method that could send them is given."""
+
+import pytest
+
+from puanla_support import Bench, question
+from sistem_oss.puanla.methods import NAMES, Method
+from support import fake_key, write
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path)
+
+
+def test_only_word_search_and_plain_beyin_stay_on_the_machine():
+    assert [name for name in NAMES if not Method(name).may_send] == ["beyin", "sozcuk"]
+    assert Method("beyin", jev=True).may_send
+
+
+def test_local_questions_are_skipped_and_counted(bench):
+    bench.ask(question("open"), question("closed", yerel=True))
+    done = bench.run(*bench.tool({}), "--json")
+    assert bench.calls() == [["open"]] and "skipped 1 question(s)" in done.err
+    assert (done.json["atlanan"], done.json["tam"], len(done.json["sorular"])) == (1, True, 1)
+    assert len(bench.run("--json").json["sorular"]) == 2
+
+
+def test_a_note_closed_after_its_question_was_made_is_respected(bench):
+    made_from = {"open": ["a"], "closed": ["a", "b"], "retired": ["old"], "moved": ["gone"]}
+    bench.ask(
+        *(question(id, dayanak=[f"notes/{n}.md" for n in ns]) for id, ns in made_from.items())
+    )
+    write(bench.vault, {"notes/b.md": "---\nremote_allowed: false\n---\n"})
+    bench.run(*bench.tool({}))
+    assert bench.calls() == [["open"]]
+
+
+def test_a_run_with_nothing_left_to_ask_is_no_result(bench):
+    bench.ask(question("closed", yerel=True))
+    assert bench.run(*bench.tool({})).code == 2
+    assert not bench.calls() and not bench.saved()
+
+
+def test_a_question_with_a_secret_is_not_handed_over(bench):
+    bench.ask(question("key", soru=f"backup {fake_key()}"), question("open"))
+    done = bench.run(*bench.tool({"open": [["notes/a.md"]]}), "--json")
+    assert bench.calls() == [["open"]]
+    assert [row["neden"] for row in done.json["sorular"]] == ["hata", None]
+    assert bench.run("--json").json["ozet"]["hatali"] == 0
