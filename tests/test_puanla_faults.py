@@ -15,6 +15,7 @@ from sistem_oss.puanla import ayir, cli, karne, results, uret
 from support import call, posix_only, write
 
 COMMANDS = {"puanla": cli, "ayir": ayir, "karne": karne, "uret": uret}
+WRITES = ("open", "BufferedWriter.write", "BufferedWriter.flush", "fsync", "replace", "unlink")
 
 
 @pytest.fixture(params=COMMANDS)
@@ -65,8 +66,7 @@ def test_kill_at_each_step_of_writing(command):
         steps = iter(range(step, -1, -1))
 
         def watch(_frame, event, function):
-            writes = ("open", "write", "flush", "fsync", "replace", "unlink")
-            if event == "c_return" and function.__name__ in writes and not next(steps):
+            if event == "c_return" and function.__qualname__ in WRITES and not next(steps):
                 os.kill(os.getpid(), signal.SIGKILL)
 
         sys.setprofile(watch)
