@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -79,7 +81,8 @@ def run(prog: str, command: Callable[[list[str]], int], argv: list[str] | None =
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     if argv is None:
-        # The process is ours, so its signals are too.
+        # The process is ours, so its signals are too, and its last sweep for garbage is wasted.
+        atexit.register(gc.freeze)
         argv = sys.argv[1:]
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             number = getattr(signal, name, None)

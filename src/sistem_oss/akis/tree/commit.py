@@ -1,15 +1,11 @@
 """Turns a commit into a manifest, or into files, with git's objects as the only source."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from sistem_oss.akis.tree.manifest import FOLDER, Manifest
 from sistem_oss.ortak.git.store import Store
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _BLOBS_AT_ONCE = 2000
 
@@ -23,37 +19,44 @@ def resolve(root: str, revision: str) -> tuple[str, bytes]:
     return found
 
 
+class _Repository(NamedTuple):
+    """The commit's own tree, or a submodule's. Its paths are relative to `prefix`."""
+
+    store: Store
+    prefix: bytes
+    files: dict[bytes, bytes]
+    folders: dict[bytes, bytes]
+    submodules: dict[bytes, bool]
+
+
 def manifest_of(root: str, revision: str) -> Manifest:
     base, tree = resolve(root, revision)
     manifest = Manifest(base)
-    tracked: dict[bytes, bytes] = {}
+    repositories = list(_repositories(root, b"", tree))
     recorded: dict[bytes, bytes] = {}
-    folders = {b"": b"040000 " + tree}
-    for store, prefix, entries in _repositories(root, b"", tree, manifest):
-        for path, entry in entries.items():
-            if path.endswith(b"/"):
-                folders[prefix + path] = entry
-            else:
-                (recorded if prefix else tracked)[prefix + path] = entry
-        lists = [path for path in entries if path.rpartition(b"/")[2] == b".gitignore"]
-        lists = [path for path in lists if entries[path].startswith(b"100")]
-        for path, text in zip(lists, store.read([entries[p][7:] for p in lists]), strict=True):
-            folder = (prefix + path).removesuffix(b".gitignore")
-            manifest.ignores[folder.decode("latin-1")] = text.decode("latin-1")
-    folders |= {folder.encode("latin-1"): FOLDER for folder in manifest.submodules}
-    manifest.arrange(tracked, recorded, folders)
+    known_folders: dict[bytes, bytes] = {}
+    for store, prefix, files, folders, submodules in repositories:
+        if prefix:
+            recorded |= {prefix + path: entry for path, entry in files.items()}
+        known_folders |= {prefix + folder: entry for folder, entry in folders.items()}
+        for folder, is_read in submodules.items():
+            known_folders[prefix + folder] = FOLDER
+            manifest.submodules[(prefix + folder).decode("latin-1")] = is_read
+        lists = {f: e[7:] for f in folders if (e := files.get(f + b".gitignore", b""))[:2] == b"10"}
+        for folder, text in zip(lists, store.read(list(lists.values())), strict=True):
+            manifest.ignores[(prefix + folder).decode("latin-1")] = text.decode("latin-1")
+    manifest.arrange(repositories[0].files, recorded, known_folders)
     return manifest
 
 
 def export(root: str, revision: str, target: str) -> None:
     """Write the commit's files into `target`. No filter or hook runs."""
-    base, tree = resolve(root, revision)
-    for store, prefix, entries in _repositories(root, b"", tree, Manifest(base)):
-        paths = [path for path, entry in entries.items() if entry.startswith((b"10", b"12"))]
+    for store, prefix, files, _, _ in _repositories(root, b"", resolve(root, revision)[1]):
+        paths = [path for path, entry in files.items() if entry.startswith((b"10", b"12"))]
         for start in range(0, len(paths), _BLOBS_AT_ONCE):
             batch = paths[start : start + _BLOBS_AT_ONCE]
-            for path, data in zip(batch, store.read([entries[p][7:] for p in batch]), strict=True):
-                _write(os.path.join(os.fsencode(target), prefix + path), entries[path], data)
+            for path, data in zip(batch, store.read([files[p][7:] for p in batch]), strict=True):
+                _write(os.path.join(os.fsencode(target), prefix + path), files[path], data)
 
 
 def _write(place: bytes, entry: bytes, data: bytes) -> None:
@@ -67,23 +70,20 @@ def _write(place: bytes, entry: bytes, data: bytes) -> None:
         os.chmod(place, 0o755)
 
 
-def _repositories(
-    root: str,
-    prefix: bytes,
-    tree: bytes,
-    manifest: Manifest,
-) -> Iterator[tuple[Store, bytes, dict[bytes, bytes]]]:
-    """The entries of `tree`, then of each submodule that is checked out. Notes the submodules."""
-    store = Store(root)
-    entries: dict[bytes, bytes] = {}
-    for _, found in store.walk(tree, lambda _folder, _entry: True):
-        entries |= found
-    yield store, prefix, entries
-    for path in [path for path, entry in entries.items() if entry.startswith(b"16")]:
-        inner = os.path.join(root, os.fsdecode(path))
+def _repositories(root: str, prefix: bytes, tree: bytes) -> Iterator[_Repository]:
+    """`tree`, then the tree of each submodule that is checked out."""
+    found = _Repository(Store(root), prefix, {}, {b"": b"040000 " + tree}, {})
+    for _, files, subfolders in found.store.walk(tree, lambda _folder, _entry: True):
+        found.files.update(files)
+        found.folders.update(subfolders)
+    inner: list[_Repository] = []
+    for path in [path for path, entry in found.files.items() if entry >= b"16"]:
+        place = os.path.join(root, os.fsdecode(path))
         commit = None
-        if os.path.exists(os.path.join(inner, ".git")):
-            commit = Store(inner).commit(entries[path][7:].decode())
-        manifest.submodules[(prefix + path + b"/").decode("latin-1")] = commit is not None
+        if os.path.exists(os.path.join(place, ".git")):
+            commit = Store(place).commit(found.files[path][7:].decode())
+        found.submodules[path + b"/"] = commit is not None
         if commit:
-            yield from _repositories(inner, prefix + path + b"/", commit[1], manifest)
+            inner += _repositories(place, prefix + path + b"/", commit[1])
+    yield found
+    yield from inner

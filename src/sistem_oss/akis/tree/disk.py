@@ -12,7 +12,7 @@ from sistem_oss.ortak.files import MB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable
 
 # The last is for a link that leads in a circle, where one of the path's folders was.
 GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -21,6 +21,7 @@ TEXT_LIMIT = 32 * MB
 _FLAGS = os.O_RDONLY | sum(
     getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY")
 )
+_X_BIT = 0 if os.name == "nt" else 0o100
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n"
 
 
@@ -40,10 +41,8 @@ class Disk:
         mode, size = status.st_mode, status.st_size
         if stat.S_ISREG(mode):
             digest = self._hash(b"blob %d\0" % size)
-            for chunk in _chunks(place, size):
-                digest.update(chunk)
-            executable = mode & 0o100 and os.name != "nt"
-            return (b"100755 " if executable else b"100644 ") + digest.hexdigest().encode()
+            _feed(digest.update, place, size)
+            return (b"100755 " if mode & _X_BIT else b"100644 ") + digest.hexdigest().encode()
         if stat.S_ISLNK(mode):
             return b"120000 " + self.blob_id(os.readlink(place))
         return FOLDER if stat.S_ISDIR(mode) else SPECIAL
@@ -56,7 +55,9 @@ class Disk:
         place = self.root + path
         if not os.path.isfile(place) or (size := os.path.getsize(place)) > TEXT_LIMIT:
             return None
-        return b"".join(_chunks(os.path.realpath(place), size))
+        chunks: list[bytes] = []
+        _feed(chunks.append, os.path.realpath(place), size)
+        return b"".join(chunks)
 
     def sha256(self, path: bytes) -> str | None:
         """None if it is not a regular file."""
@@ -64,8 +65,7 @@ class Disk:
         if os.path.islink(place) or not os.path.isfile(place):
             return None
         digest = hashlib.sha256()
-        for chunk in _chunks(place, os.path.getsize(place)):
-            digest.update(chunk)
+        _feed(digest.update, place, os.path.getsize(place))
         return digest.hexdigest()
 
     def spells(self, path: bytes, found: bytes, wanted: bytes, *, crlf: bool) -> bool:
@@ -91,11 +91,11 @@ class Disk:
         return self.blob_id(pointer) == wanted_id
 
 
-def _chunks(place: bytes, size: int) -> Iterator[bytes]:
+def _feed(take: Callable[[bytes], None], place: bytes, size: int) -> None:
     descriptor = os.open(place, _FLAGS)
     try:
-        while size > 0 and (chunk := os.read(descriptor, min(size, MB))):
+        while size > 0 and (chunk := os.read(descriptor, size if size < MB else MB)):
             size -= len(chunk)
-            yield chunk
+            take(chunk)
     finally:
         os.close(descriptor)

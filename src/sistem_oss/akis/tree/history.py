@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sistem_oss.akis.tree.ignore import is_report
-from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
+from sistem_oss.akis.tree.manifest import ABSENT, Manifest
 from sistem_oss.akis.tree.table import Table
 from sistem_oss.ortak.errors import AvluError
 
@@ -29,11 +29,11 @@ def _in_head(store: Store, manifest: Manifest) -> Iterator[tuple[bytes, bytes | 
     head = store.commit("HEAD")
     if head is None:
         raise AvluError("the worktree's HEAD names no commit; check one out")
-    for folder, entries in store.walk(head[1], lambda f, entry: manifest.folders.get(f) != entry):
-        yield from ((path, entry) for path, entry in entries.items() if not path.endswith(b"/"))
-        if manifest.folders.get(folder) not in (None, FOLDER):
-            for path in manifest.tracked.children(folder):
-                if path.endswith(b"/") and path not in entries:
-                    yield from ((lost, None) for lost in manifest.tracked.below(path))
-                elif path not in entries:
-                    yield path, None
+    trees = store.walk(head[1], lambda folder, entry: manifest.folders.get(folder) != entry)
+    for folder, files, subfolders in trees:
+        yield from files.items()
+        for path in manifest.tracked.children(folder):
+            if path.endswith(b"/") and path not in subfolders:
+                yield from ((lost, None) for lost in manifest.tracked.below(path))
+            elif not path.endswith(b"/") and path not in files:
+                yield path, None

@@ -55,8 +55,9 @@ class Manifest:
     ) -> None:
         """Set the tables and the layout, and forget the stamps."""
         by_folder: dict[bytes, list[bytes]] = {b"": []} | {folder: [] for folder in folders}
-        for path, entry in (tracked | recorded).items():
-            if not entry.startswith(b"16"):
+        for path, entry in (tracked | recorded if recorded else tracked).items():
+            # Submodules, whose mode is the highest, are folders on disk.
+            if entry < b"16":
                 by_folder.setdefault(path[: path.rfind(b"/") + 1], []).append(path)
         self.tracked, self.recorded = Table.of(tracked), Table.of(recorded)
         self.folders = Table.of(dict.fromkeys(by_folder, FOLDER) | folders)

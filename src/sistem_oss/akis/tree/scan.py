@@ -44,9 +44,6 @@ class Scan:
     def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
         """With `full`, or where there are no stamps, every file is hashed."""
         if full or not self._manifest.stamps:
-            self._manifest.verify()
-            self._manifest.tracked.parsed()
-            self._manifest.recorded.parsed()
             work, least = self._check_all, _FILES_PER_CORE
         else:
             work, least = self._check_moved, _STAMPS_PER_CORE
@@ -64,8 +61,15 @@ class Scan:
         return self
 
     def _check_all(self, share: range) -> Findings:
-        for position in share:
-            self._check(position)
+        entry = self._disk.entry
+        mine = self.paths[share.start : share.stop]
+        tables = (self._manifest.tracked, self._manifest.recorded)
+        committed, recorded = (table.between(min(mine), max(mine)) for table in tables)
+        expected = committed | recorded if recorded else committed
+        for position, path in enumerate(mine, share.start):
+            wanted = expected.get(path)
+            if wanted is None or entry(path) != wanted:
+                self._check(position)
         return self.changed, self.new_folders, self._new_links
 
     def _check_moved(self, share: range) -> Findings:
@@ -97,11 +101,11 @@ class Scan:
 
     def _check_folder(self, position: int) -> None:
         """Find what is new in a known folder. Its known files follow it in the layout."""
-        end = position + 1
-        while end < len(self.paths) and not _is_folder(self.paths[end]):
+        paths, end = self.paths, position + 1
+        while end < len(paths) and not paths[end].endswith(b"/"):
             end += 1
-        known = set(self.paths[position + 1 : end])
-        waiting = [self.paths[position]]
+        known = set(paths[position + 1 : end])
+        waiting = [paths[position]]
         while waiting:
             for path in self._listing(waiting.pop(), known):
                 if not _is_folder(path):
@@ -112,7 +116,8 @@ class Scan:
 
     def _listing(self, folder: bytes, known: set[bytes]) -> list[bytes]:
         """The folder's subfolders, and those of its unknown files that the gate looks at."""
-        if self.ignores.covers(folder):
+        untracked = self._manifest.folders.get(folder) in (None, FOLDER)
+        if untracked and self.ignores.covers(folder):
             return self._loadable_in(folder)
         try:
             with os.scandir(self._disk.root + folder) as iterator:
@@ -127,7 +132,7 @@ class Scan:
             self._manifest.ignores[key] = rules.decode("latin-1")
         if not folder or key in self._manifest.submodules:
             entries.pop(b".git", None)
-        elif self._manifest.folders.get(folder) in (None, FOLDER):
+        elif untracked:
             for name in list(tools_own(folder, entries)):
                 entries.pop(name, None)
         found = []

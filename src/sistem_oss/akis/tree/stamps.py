@@ -10,9 +10,6 @@ import os
 import struct
 import sys
 import time
-from functools import partial
-from itertools import chain
-from operator import attrgetter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,8 +17,9 @@ if TYPE_CHECKING:
 
 SIZE = 16
 _NONE = bytes(SIZE)
+_UNREADABLE = b"\xff" * SIZE
 _BATCH = 128
-_stamp_of = attrgetter("st_ino", "st_ctime_ns")
+_pack = struct.Struct("<2Q").pack
 _LONGEST_TICK_SECONDS = 0.05
 
 
@@ -82,7 +80,7 @@ def take(root: bytes, paths: list[bytes], probed: tuple[int, int], doubtful: set
             )
         except OSError:
             sound = False
-        stamps.append(struct.pack("<2Q", *_stamp_of(status)) if sound else _NONE)
+        stamps.append(_pack(status.st_ino, status.st_ctime_ns) if sound else _NONE)
     return b"".join(stamps)
 
 
@@ -90,31 +88,27 @@ def moved(
     root: bytes, paths: list[bytes], stamps: bytes | memoryview, share: range
 ) -> Iterator[int]:
     """The positions in `share` whose stamp is not the stored one."""
-    descriptor = os.open(root, os.O_RDONLY)
-    lstat = partial(os.lstat, dir_fd=descriptor)
+    folder = os.open(root, os.O_RDONLY)
     try:
         for start in range(share.start, share.stop, _BATCH):
             batch = paths[start : min(start + _BATCH, share.stop)]
             stored = bytes(stamps[start * SIZE : (start + len(batch)) * SIZE])
-            current = _current(lstat, batch)
-            if current != stored or _NONE in stored:
+            current = _current(folder, batch)
+            if current != stored:
                 for offset in range(0, len(stored), SIZE):
-                    stamp = stored[offset : offset + SIZE]
-                    if stamp == _NONE or not current.startswith(stamp, offset):
+                    if not current.startswith(stored[offset : offset + SIZE], offset):
                         yield start + offset // SIZE
     finally:
-        os.close(descriptor)
+        os.close(folder)
 
 
-def _current(lstat: Callable[[bytes], os.stat_result], batch: list[bytes]) -> bytes:
-    """The loop stays inside C, which is most of what makes a large tree quick."""
-    numbers: list[int] = []
-    remaining = iter(batch)
-    while True:
-        try:
-            numbers.extend(chain.from_iterable(map(_stamp_of, map(lstat, remaining))))
-            return struct.pack(f"<{len(numbers)}Q", *numbers)
-        except OSError:
-            numbers += (0, 0)
-        except struct.error:
-            return b""
+def _current(folder: int, batch: list[bytes]) -> bytes:
+    """Most of a large tree's time is spent in this one line."""
+    lstat, pack = os.lstat, _pack
+    try:
+        return b"".join([pack((s := lstat(p, dir_fd=folder)).st_ino, s.st_ctime_ns) for p in batch])
+    except (OSError, struct.error):
+        half = len(batch) // 2
+        return (
+            _current(folder, batch[:half]) + _current(folder, batch[half:]) if half else _UNREADABLE
+        )

@@ -47,6 +47,12 @@ class Table:
         found, entry, _ = self._record(self._first_from(path))
         return entry if found == path else None
 
+    def between(self, first: bytes, last: bytes) -> dict[bytes, bytes]:
+        """The entries from `first` to `last`, and perhaps more."""
+        if self._parsed is not None:
+            return self._parsed
+        return Table(self._data, self._first_from(first), self._first_from(last + b"\0")).parsed()
+
     def below(self, prefix: bytes) -> Iterator[bytes]:
         """The paths that start with `prefix`, in order."""
         position = self._first_from(prefix)

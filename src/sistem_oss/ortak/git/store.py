@@ -8,6 +8,7 @@ from __future__ import annotations
 import hashlib
 import os
 import re
+from binascii import hexlify
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
@@ -68,9 +69,9 @@ class Store:
 
     def walk(
         self, tree: bytes, enter: Callable[[bytes, bytes], bool]
-    ) -> Iterator[tuple[bytes, dict[bytes, bytes]]]:
-        """Each folder that `enter(folder, entry)` accepts, as `a/b/`, with its entries by path."""
-        pattern = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(tree) // 2), re.S)
+    ) -> Iterator[tuple[bytes, dict[bytes, bytes], dict[bytes, bytes]]]:
+        """Each folder that `enter` accepts, as `a/b/`, with its files' and subfolders' entries."""
+        pattern = re.compile(rb"([0-7]++) ([^\0]++)\0(.{%d})" % (len(tree) // 2), re.S)
         level = [(b"", b"040000 " + tree)]
         count = 0
         while level := [(folder, entry) for folder, entry in level if enter(folder, entry)]:
@@ -78,22 +79,22 @@ class Store:
             trees = dict(zip(ids, self.read(ids), strict=True))
             parents, level = level, []
             for folder, parent in parents:
-                entries = {}
+                files, subfolders = {}, {}
                 for mode, name, raw_id in pattern.findall(trees[parent[7:]]):
                     # Old versions of git wrote other modes, which it reads by their type and x bit.
-                    entry = (_MODES.get(mode) or _usual_mode(mode)) + raw_id.hex().encode()
-                    if entry.startswith(b"04"):
-                        if name in (b".", b".."):
-                            raise AvluError(f"a commit in {self._root} has a folder named {name!r}")
-                        level.append((folder + name + b"/", entry))
-                        entries[folder + name + b"/"] = entry
+                    mode = _MODES.get(mode) or _usual_mode(mode)
+                    if mode != b"040000 ":
+                        files[folder + name] = mode + hexlify(raw_id)
+                    elif name in (b".", b".."):
+                        raise AvluError(f"a commit in {self._root} has a folder named {name!r}")
                     else:
-                        entries[folder + name] = entry
-                if (count := count + len(entries)) > MOST_ENTRIES:
+                        subfolders[folder + name + b"/"] = mode + hexlify(raw_id)
+                level += subfolders.items()
+                if (count := count + len(files) + len(subfolders)) > MOST_ENTRIES:
                     raise AvluError(
                         f"{self._root} has more than the limit of {MOST_ENTRIES:,} paths"
                     )
-                yield folder, entries
+                yield folder, files, subfolders
 
     def index(self) -> bytes:
         """The index as sorted `mode id stage<TAB>path<NUL>` records, whatever flags they carry."""
