@@ -65,7 +65,7 @@ class Index:
             except _UnusableError:
                 self.close()
                 if self._file:
-                    os.truncate(self._file, 0)
+                    os.unlink(self._file)
                 return self._attempt(work, stamps)
         except (sqlite3.OperationalError, OSError, _UnusableError) as error:
             if not self._file:

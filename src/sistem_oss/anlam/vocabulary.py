@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 # A word matches as itself, by its first six letters and by its stem, each with this weight.
-_EXACT = 0.27
+_EXACT = 0.22
 _BY_BEGINNING = ((6, 0.42), (terms.STEM_LENGTH, 0.17))
 # A word that recurs within the notes that use it is a topic, and counts for more.
 _RECURRENCE_POWER = 0.45

@@ -25,15 +25,15 @@ if TYPE_CHECKING:
 _CANDIDATES = 24
 # The rough score takes the rarest words first, and stops at this many occurrences.
 _ROUGH_BUDGET = 15000
-_ROUGH_SATURATION = 0.8
+_ROUGH_SATURATION = 1.2
 _NOTE_SATURATION = 8
-_PASSAGE = 0.55
+_PASSAGE = 0.5
 _OPENING_PASSAGE = 0.25
-_NEXT_TO = 0.43
-_NEAR = 0.18
+_NEXT_TO = 0.46
+_NEAR = 0.26
 _NEAR_WORDS = 8
-_NAME_OVERLAP = 0.8
-_WHOLE_LABEL = {layout.TITLE: 0.8, layout.ALIAS: 0.8, layout.HEADING: 1.7, layout.LINK_TEXT: 1.4}
+_NAME_OVERLAP = 1.0
+_WHOLE_LABEL = {layout.TITLE: 1.6, layout.ALIAS: 1.6, layout.HEADING: 1.7, layout.LINK_TEXT: 1.4}
 _NAMES = (layout.TITLE, layout.ALIAS)
 _MOST_KEPT_WORDS = 5000
 

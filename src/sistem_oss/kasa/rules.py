@@ -40,7 +40,7 @@ PRIVACY_KEYS = {
     "sensitivity": LOCAL,
 }
 _LOOSE_ENTRY = re.compile(
-    r"(?:(?<![a-z])(visibility|trust|remote[_ -]?allowed|sensitivity)[\"'*` \t]*+[:=]"
+    r"(?:(?<![a-z])(visibility|trust|remote[_ -]?allowed|sensitivity)[\"'*`\s]*+[:=]"
     r"|^[ \t\"'-]*+(visibility|trust|remote[_ -]?allowed|sensitivity)[ \t\"']++"
     r"(?=private|untrusted|false|no\b|sensitive))",
     re.MULTILINE,

@@ -19,6 +19,8 @@ _FLOW_TOKEN = re.compile(
     rf"\s*+(?:#[^\n]*+\s*+)*+({_QUOTED}|(?:{_VERBATIM}|[^\s\"'\[\]{{}},:])"
     rf"(?:{_VERBATIM}|(?!\s#)[^\[\]{{}},:]|:(?=[^\s,\]}}]))*+|.|\Z)"
 )
+_LIKE_AN_ENTRY = re.compile(r"[\s\"'-]*+[\w-]++(?: [\w-]++)?[\s\"']*+:(?!//|\d)")
+_JSON_MEMBER = re.compile(r'"\w++": ?(?:"|true|false)')
 _LONGEST_KEY_IN_WORDS = 6
 
 
@@ -87,7 +89,7 @@ def _value(first: str, below: list[str], depth: int) -> Any:
         return _nested(below, depth + 1)
     whole = "\n".join([first, *below]).strip()
     if first[0] in "\"'":
-        if not (quoted := _QUOTED_VALUE.fullmatch(whole)) or _holds_entry(below, "\"'"):
+        if not (quoted := _QUOTED_VALUE.fullmatch(whole)) or _holds_entry(below):
             raise ValueError("unclosed quote")
         return _unquote(quoted[1])
     if first[0] in "[{" and not re.match(rf"{_VERBATIM}|\[[^\[\]]*+\]\(", first):
@@ -96,15 +98,14 @@ def _value(first: str, below: list[str], depth: int) -> Any:
         if tokens:
             raise ValueError("text after the bracket")
         return value
-    if _holds_entry(below, ""):
+    if _holds_entry(below) or _JSON_MEMBER.search(first):
         raise ValueError("an entry inside a scalar")
     return _plain(" ".join(_COMMENT.sub("", line.strip()).strip() for line in [first, *below]))
 
 
-def _holds_entry(lines: list[str], quotes: str) -> bool:
+def _holds_entry(lines: list[str]) -> bool:
     """Whether a scalar's later lines hide an entry that was indented by mistake."""
-    keys = (_split_key(line.strip())[0] for line in lines)
-    return any(key and not (quotes and " " in key) for key in keys)
+    return any(map(_LIKE_AN_ENTRY.match, lines))
 
 
 def _nested(lines: list[str], depth: int) -> Any:
