@@ -1,14 +1,17 @@
 """The shell examples, run as a user runs them."""
 
+import json
 import os
+import re
 import subprocess
 import sys
+import textwrap
 
 import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH, contract
 from sistem_oss.akis import ledger
-from support import ROOT, posix_only, write
+from support import ROOT, commit, posix_only, write
 
 pytestmark = posix_only
 DONE = "grep -q 'b + a' app.py"
@@ -59,3 +62,34 @@ def test_the_orchestrator(ac_lane, writer, reviewer, outcomes):
     done = bash("akis.sh", *args, cwd=ac_lane.create().wt, **env)
     assert [run.outcome for run in ledger.read(folder / "defter.jsonl")] == outcomes, done.stdout
     assert done.returncode == ledger.OUTCOMES.index(outcomes[-1])
+
+
+@pytest.mark.parametrize(("files", "code"), [({"app.py": FIXED}, 0), ({TEST_PATH: GUTTED}, 1)])
+def test_the_pull_request_workflow(ac_lane, files, code):
+    script = (ROOT / "ornek/pull-request.yml").read_text().partition("run: |\n")[2]
+    lane = ac_lane.create({".github/sozlesme.md": contract(DONE, "true")})
+    commit(lane.wt, files)
+    write(lane.folder, {"step.sh": "set -e\n" + textwrap.dedent(script)})
+    done = bash(
+        lane.folder / "step.sh", cwd=lane.wt, RUNNER_TEMP=str(lane.folder), GITHUB_ACTIONS="1"
+    )
+    assert (done.returncode, "::error file=tests/" in done.stdout) == (code, bool(code))
+
+
+def test_the_hook_settings_in_the_docs(ac_lane):
+    lane = ac_lane.open()
+    page = (ROOT / "docs/hooks.md").read_text()
+    agents = [json.loads(block)["hooks"] for block in re.findall(r"```json\n(.*?)```", page, re.S)]
+    patch = {"command": f"*** Begin Patch\n*** Delete File: {TEST_PATH}\n*** End Patch"}
+    edit = {"file_path": TEST_PATH, "content": ""}
+    for hooks, (tool, given) in zip(
+        agents, [("Write", edit), ("apply_patch", patch), ("write_file", edit)], strict=True
+    ):
+        for name, (group,) in hooks.items():
+            event = {"hook_event_name": name, "tool_name": tool, "tool_input": given}
+            assert re.fullmatch(group.get("matcher", ".*"), tool)
+            script = f"{group['hooks'][0]['command']} <<'E'\n{json.dumps(event)}\nE"
+            write(lane.folder, {"hook.sh": script})
+            done = bash(lane.folder / "hook.sh", cwd=lane.wt, JOB=str(lane.job), LANE=str(lane.wt))
+            assert done.returncode == (2 if "matcher" in group else 0)
+            assert done.stderr.startswith("[test]") == ("matcher" in group)

@@ -17,7 +17,10 @@ class Lane:
     @classmethod
     def open(cls, job_folder: str, worktree: str) -> "Lane":
         job = Job.open(job_folder)
-        return cls(job, job.worktree(worktree))
+        lane = cls(job, job.worktree(worktree))
+        # That no lane is open here is the first thing to say, before what else is missing.
+        _ = job.base
+        return lane
 
     def manifest(self) -> Manifest:
         """Read once, so that code which a verdict runs cannot swap it between two looks."""

@@ -68,17 +68,23 @@ def _open(job: Job, root: str, base: str, args: argparse.Namespace) -> None:
     _ = job.terms, job.items
     if args.hazirlik:
         _set_up(root, args.hazirlik)
-    manifest = record.as_it_stands(root, base)
+    manifest = _recorded(root, base, after="set-up" if args.hazirlik else None)
     census = None
     if job.done is not None and not args.sayimsiz:
         census = taking.of_worktree(root, job.required_done())
         if Scan(Disk(root, base), manifest).run(full=False).changed:
             # What the done command leaves behind is not the writer's doing.
-            try:
-                manifest = record.as_it_stands(root, base)
-            except AvluError as error:
-                raise AvluError(f"after the done command ran, {error}") from None
+            manifest = _recorded(root, base, after="done")
     _store(job, manifest, census)
+
+
+def _recorded(root: str, base: str, *, after: str | None) -> Manifest:
+    try:
+        return record.as_it_stands(root, base)
+    except AvluError as error:
+        raise AvluError(
+            f"after the {after} command ran, {error}" if after else str(error)
+        ) from None
 
 
 def taban(argv: list[str]) -> int:
