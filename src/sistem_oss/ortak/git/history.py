@@ -20,7 +20,7 @@ WHOLE_LOG = (
     *("--all", "--full-history", "--root", "--text", "--diff-merges=first-parent"),
     *("--no-textconv", "--no-ext-diff", "--no-color", "--no-notes", "--no-show-signature"),
     *("--format=medium", "--date=default", "--no-abbrev-commit", "--no-decorate"),
-    *("--src-prefix=a/", "--dst-prefix=b/", "--no-relative"),
+    *("--src-prefix=a/", "--dst-prefix=b/", "--no-relative", "--no-renames", "--encoding=UTF-8"),
 )
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from sistem_oss.puan.schema import Finding
 
 CHUNK_SIZE = 2 * MB
+# PowerShell's `>` writes UTF-16, in which no shape would be seen.
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Longer than any shape, so that one of two neighbouring windows holds it whole.
 _OVERLAP = 20_000
 
@@ -52,9 +54,7 @@ def _sightings(
 def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     encoding = ""
     for chunk in chunks:
-        # PowerShell's `>` writes UTF-16, where no shape would be seen.
-        wide = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        encoding = encoding or ("utf-16" if wide else "utf-8")
+        encoding = encoding or ("utf-16" if chunk.startswith(UTF16_MARKS) else "utf-8")
         yield chunk.decode(encoding, "replace")
 
 

@@ -2,7 +2,6 @@
 
 import base64
 import hmac
-import itertools
 import json
 import re
 import time
@@ -12,48 +11,16 @@ from urllib.parse import unquote
 from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.secret_gate import personal
+from sistem_oss.puan.secret_gate.made_up import FILLER, is_made_up, is_name
 
 REACH = 200
 
-_FILLER = re.compile(r"example|placeholder|redacted|changeme|x{6}|\*{4}|\.{3}|…", re.IGNORECASE)
-_SEGMENT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# Each letter, then those that commonly follow it in English: a third of all pairs.
-_COMMON_PAIRS = frozenset(
-    group[0] + follower
-    for group in [
-        "abcdgiklmnprstuvy",
-        "baeilouy",
-        "cacehiklortu",
-        "dadeiosu",
-        "eacdeflmnpqrstvwxy",
-        "faefiloru",
-        "gaehinoru",
-        "haeiot",
-        "iabcdefglmnoprstvz",
-        "jeos",
-        "keis",
-        "ladeilostuy",
-        "mabeimop",
-        "nacdefgilnostuv",
-        "obcdefklmnoprstuvw",
-        "paeiloprtuy",
-        "qu",
-        "racdegimnorstuvy",
-        "sacehiopstuy",
-        "taehioprstuy",
-        "ubcelmnprst",
-        "vaei",
-        "waehior",
-        "xt",
-        "yopst",
-        "ze",
-    ]
-    for follower in group[1:]
-)
-_PREFIX = re.compile(r"A[KSBC][IC]A|AIza|(?:[a-zA-Z0-9]{1,7}[-_.]){0,3}")
 _BASE64_BEFORE = re.compile(r"[A-Za-z0-9+/]{60}[+/]\Z")
 
-_TEMPLATE = re.compile(r"\A[$:]|\A\d+[,;]|\A%\w+%\Z|[{}\[\]()`\\|]|%s|\$\w+\Z|\A\*+\Z")
+# A variable, a format string or a pattern; or a port, as in `host:5432,user:password`.
+_TEMPLATE = re.compile(
+    r"\A\$[\w.:]+\Z|\$[A-Z_]+\Z|\A%\w+%\Z|%s|[{`\\]|\A[(\[*]|\(.*\)|\[.*\]|\A\d+[,;]"
+)
 _STOCK_PASSWORD = re.compile(
     r"p[a@4][s$5]{2}(?:w[o0]r?d)?|pwd|s[e3]cr[e3]t|token|test|anon|hunter2|parola|sifre|12345|abc123",
     re.IGNORECASE,
@@ -69,8 +36,10 @@ _STOCK_CLAIMS = {"foo", "bar", "test", "some", "hello", "example"}
 _STOCK_NUMBER = re.compile(
     r"1234567\Z|2345678\Z|\A(?:10000000146|12345678950|330006100519786457841326)\Z"
 )
+_ATTRIBUTE = re.compile(r"[A-Za-z_]\w{0,40}(?:\.[A-Za-z_]\w{0,40})+")
+_CODE_PATH = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|c|cpp|h)\Z")
 _MANUAL_PATH = re.compile(r"(?:\A|/)docs?/.*\.(?:rst|adoc|mdx)\Z")
-_SAYS_EXAMPLE = re.compile(r"example|sample|placeholder|format|e\.g\.|ornek|orn[.:]|>>>")
+_SAYS_EXAMPLE = re.compile(r"example|sample|placeholder|\bformat|e\.g\.|ornek|orn[.:]|>>>")
 _EXAMPLE_PATH = re.compile(r"(?<![a-z])(?:tests?|specs?|docs?|examples?|fixtures?|readme)(?![a-z])")
 
 
@@ -111,14 +80,14 @@ def is_example_leak(rule: str, value: str, match: str, path: str) -> bool:
     if rule != "generic-api-key":
         return is_made_up(value)
     # This rule guesses from a name, so it takes `key: Ed25519PrivateKey` for a secret.
-    if _MANUAL_PATH.search(path):
+    label = match.partition(value)[0].lower()
+    is_expression = label.endswith(" ") and _ATTRIBUTE.fullmatch(value) and _CODE_PATH.search(path)
+    if is_expression or _MANUAL_PATH.search(path):
         return True
-    if "pass" in match.partition(value)[0].lower():
+    if "pass" in label:
         # People do make their real passwords from words.
         return _is_stock_password(value)
-    letters = re.sub(r"[^A-Za-z]+", "_", value)
-    is_name = len(re.findall(r"\d+", value)) <= 2 and re.search("[g-zG-Z]", letters)
-    return is_made_up(value) or bool(is_name and is_made_up(letters))
+    return is_name(value)
 
 
 def is_example_number(sighting: Sighting, path: str) -> bool:
@@ -133,48 +102,10 @@ def is_example_number(sighting: Sighting, path: str) -> bool:
     )
 
 
-def is_made_up(token: str) -> bool:
-    """Whether a person typed it, from words, runs such as `abc123`, and repeats."""
-    if _FILLER.search(token):
-        return True
-    body = token[:REACH]
-    prefix = _PREFIX.match(body)
-    if prefix and len(body) - prefix.end() >= 16:
-        body = body[prefix.end() :]
-    explained = _in_words(body) | _in_runs(body.lower())
-    unexplained = sum(c.isalnum() and index not in explained for index, c in enumerate(body))
-    # Four letters are enough for a DNA sequence.
-    is_dull = len(set(body)) <= 4 or body.count(body[:8]) * 8 > max(8, len(body) * 0.9)
-    return is_dull or unexplained <= len(body) * 0.15
-
-
-def _in_words(text: str) -> set[int]:
-    places: set[int] = set()
-    for match in _SEGMENT.finditer(text):
-        word = match[0].lower()
-        odd_pairs = sum(a + b not in _COMMON_PAIRS for a, b in itertools.pairwise(word))
-        # Words typed with no space between them meet in an odd pair now and then.
-        if len(word) > 1 and odd_pairs <= len(word) // 7:
-            places.update(range(*match.span()))
-    return places
-
-
-def _in_runs(text: str) -> set[int]:
-    """The places in runs such as `aaa`, `7890` and `a1b2c3`."""
-    places: set[int] = set()
-    codes = [ord(character) for character in text.replace("90", "9:")]
-    for stride in (1, 2):
-        for index in range(len(codes) - 2 * stride):
-            first, second, third = codes[index : index + 2 * stride + 1 : stride]
-            if second - first == third - second and second - first in (0, 1):
-                places.update((index, index + stride, index + 2 * stride))
-    return places
-
-
 def _lacks_key_material(block: str) -> bool:
     lines = [line for line in re.findall(r"[A-Za-z0-9+/]{40,}", block) if not is_made_up(line)]
     abridged = "..." in block or "…" in block
-    return sum(map(len, lines)) < (400 if abridged else 60)
+    return "EXAMPLE" in block or sum(map(len, lines)) < (400 if abridged else 60)
 
 
 def _is_example_url(sighting: Sighting) -> bool:
@@ -193,11 +124,11 @@ def _is_example_url(sighting: Sighting) -> bool:
 
 def _is_stock_password(password: str) -> bool:
     rest = _STOCK_PASSWORD.sub("", password)
-    return bool(_FILLER.search(password)) or (rest != password and not _is_long_and_random(rest))
+    return bool(FILLER.search(password)) or (rest != password and not _is_long_and_random(rest))
 
 
 def _is_long_and_random(password: str) -> bool:
-    return sum(map(str.isalnum, password)) >= 10 and not is_made_up(password)
+    return sum(map(str.isalnum, password)) >= 10 and not is_name(password)
 
 
 def _is_example_jwt(token: str) -> bool:

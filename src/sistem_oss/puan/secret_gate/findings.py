@@ -10,12 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sistem_oss.puan.schema import Finding
 
-# The scanners disagree on where a private key ends, but not on how it begins.
-_IDENTIFYING_LENGTH = 400
-
 
 def finding(path: str, line: int, kind: str, value: str, commit: str | None) -> Finding:
     """The fingerprint follows one value in one file, to any line or commit."""
-    letters = re.sub(r"\W+", "", value)[:_IDENTIFYING_LENGTH]
+    # The scanners disagree on where a private key ends.
+    letters = re.sub(r"\W+", "", value.partition("-----END")[0])
     digest = hashlib.sha256(os.fsencode(path) + b"\0" + letters.encode()).hexdigest()
     return {"dosya": path, "satir": line, "tur": kind, "commit": commit, "parmak_izi": digest[:16]}

@@ -28,14 +28,17 @@ TIMEOUT_SECONDS = 3600
 _REPORT_LIMIT = 256 * files.MB
 # gitleaks exits 1 for a leak and for an error alike, unless it is given another code.
 _LEAKS = 7
-_ERROR_LINE = re.compile(r"\b(?:ERR|FTL)\b (.*)")
+# Newer releases log an error if they cannot make web links from the remote, and scan all the same.
+_ERROR_LINE = re.compile(r"\b(?:ERR|FTL)\b (?!skipping finding links)(.*)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def scan_history(root: str) -> list[Finding]:
+    source = history.git_directory(root)
+    if os.path.lexists(ignore_file := os.path.join(source, ".gitleaksignore")):
+        raise AvluError(f"{ignore_file} would hide findings from gitleaks; remove it")
     with _workplace() as folder:
-        target = ["--source", history.git_directory(root)]
-        leaks = _detect(folder, [*target, f"--log-opts={' '.join(history.WHOLE_LOG)}"])
+        leaks = _detect(folder, ["--source", source, f"--log-opts={' '.join(history.WHOLE_LOG)}"])
     return _in_order(_judged(leak, str(leak.get("File")), leak.get("Commit")) for leak in leaks)
 
 

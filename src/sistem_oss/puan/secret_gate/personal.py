@@ -96,7 +96,7 @@ def _start_of_mobile(text: str, first_five: int) -> int | None:
     before = text[max(0, trunk.start() - 40) : trunk.start()]
     if trunk[0][0] == "0" and _PART_OF_SOMETHING_ELSE.search(before):
         return None
-    # A drawing's coordinates can read `0 532 610 48 27`.
+    # A decimal fraction, or a drawing's coordinates, can have the same digits.
     if trunk[0] == "0." or (trunk[0] in ("0 ", "0-") and _ROW_OF_NUMBERS.search(before)):
         return None
     return trunk.start()

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import os
 import stat
 from typing import TYPE_CHECKING, NamedTuple
 
+from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.git import history
-from sistem_oss.puan.secret_gate import content
+from sistem_oss.puan.secret_gate import changes, content
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
@@ -52,15 +54,14 @@ class Scan:
                 (staged_otherwise if blob else not_on_disk).append(source)
                 if not source.commit:
                     self.unseen_by_gitleaks[source] = None
-        # Git stores a file's versions as changes to each other, so together they read faster.
-        older = [Source(path, blob, commit) for (path, blob), commit in committed.items()]
+        # File by file and oldest first, so that a finding names the commit that brought it.
+        older = [Source(path, blob, commit) for (path, blob), commit in reversed(committed.items())]
         older.sort(key=lambda source: source.path)
         messages = [Source(_COMMIT_MESSAGE, commit, commit) for commit in commits]
         tags = [Source(_TAG, tag) for tag in history.tag_objects(self._root)]
-        yield from self._scan_stored(not_on_disk, personal_data=True)
-        yield from self._scan_stored(
-            staged_otherwise + older + messages + tags, personal_data=False
-        )
+        for source, chunks in read(self._root, not_on_disk):
+            yield from self._scan(source, chunks, personal_data=True)
+        yield from self._scan_versions(staged_otherwise + older + messages + tags)
 
     def _scan_on_disk(self, path: str, id_length: int) -> Generator[Finding, None, str | None]:
         """Returns the id that git would give the content, or None if there is no such file."""
@@ -72,9 +73,15 @@ class Scan:
         yield from self._scan(Source(path), chunks, personal_data=True)
         return digest.hexdigest()
 
-    def _scan_stored(self, sources: list[Source], *, personal_data: bool) -> Iterator[Finding]:
+    def _scan_versions(self, sources: list[Source]) -> Iterator[Finding]:
+        """A version is passed over if what it adds to the one before could hold no secret."""
+        path, previous = "", b""
         for source, chunks in read(self._root, sources):
-            yield from self._scan(source, chunks, personal_data=personal_data)
+            start = list(itertools.islice(chunks, 2))
+            whole = start[0] if len(start) == 1 else None
+            if whole is None or _adds_a_shape(whole, previous if source.path == path else b""):
+                yield from self._scan(source, itertools.chain(start, chunks), personal_data=False)
+            path, previous = source.path, whole or b""
 
     def _scan(
         self, source: Source, chunks: Iterable[bytes], *, personal_data: bool
@@ -96,6 +103,14 @@ def read(root: str, sources: Collection[Source]) -> Iterator[tuple[Source, Itera
     if stored := [source for source in sources if source.blob]:
         blobs = history.contents(root, [str(source.blob) for source in stored], content.CHUNK_SIZE)
         yield from zip(stored, blobs, strict=True)
+
+
+def _adds_a_shape(version: bytes, previous: bytes) -> bool:
+    # A private key is the one shape that spans lines.
+    if version.startswith(content.UTF16_MARKS) or b"PRIVATE KEY" in version:
+        return True
+    added = changes.new_lines(version, previous)
+    return ALLOW_MARK in added or secret_shapes.contains(added.decode(errors="replace"))
 
 
 def _size_on_disk(path: str) -> int | None:

@@ -1,0 +1,170 @@
+import json
+import os
+
+import pytest
+
+from puan_support import assert_unmeasured, project_fixture  # noqa: F401
+from sistem_oss.puan.collectors import ci, coverage
+
+GREEN = {"test (ubuntu-latest)": "success", "test (windows-latest)": "success"}
+QUICKSTART = {"quickstart": "success"}
+
+
+def run(jobs, minute=0, **keys):
+    listed = {
+        "status": "completed",
+        "headSha": f"sha{minute}",
+        "workflowName": "ci",
+        "event": "push",
+    }
+    jobs = [{"name": name, "conclusion": conclusion} for name, conclusion in jobs.items()]
+    return listed | {"createdAt": f"2026-01-01T00:0{minute}:00Z", "jobs": jobs} | keys
+
+
+def ci_rows(project, *runs, default="trunk"):
+    """A gh whose default branch is `default`, and whose runs are all on trunk."""
+    listed = [{"databaseId": number, **each} for number, each in enumerate(runs)]
+    project.program(
+        "gh",
+        f"""import sys
+runs, args = {[json.dumps(each) for each in listed]}, sys.argv[1:]
+if args[0] == "repo": print('{{"defaultBranchRef": {{"name": "{default}"}}}}')
+elif args[1] == "view": print(runs[int(args[2])])
+else: print("[%s]" % ",".join(runs * (args[args.index("--branch") + 1] == "trunk")))
+""",
+    )
+    return list(project.rows("oss_ci").values())
+
+
+def test_ci_reads_every_workflow_of_the_newest_finished_commit(project):
+    rows = ci_rows(
+        project,
+        run({}, 4, status="in_progress"),
+        run({}, 3, event="pull_request"),
+        run({"quickstart": "failure"}, 1, workflowName="old"),
+        run(QUICKSTART, 2, workflowName="docs"),
+        run(GREEN, 2),
+    )
+    assert [row["puan"] for row in rows] == [7, 4]
+
+
+def test_a_clone_knows_its_default_branch(project):
+    project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
+    assert ci_rows(project, run(GREEN), default="wrong")[0]["puan"] == 7
+
+
+@pytest.mark.parametrize(
+    ("jobs", "values"),
+    [
+        (GREEN | {"Windows 3.13": "failure"}, [1, 0]),
+        (GREEN | {"linux release": "skipped", "quickstart (3.11)": "success"}, [2, 1]),
+        ({"linux": "cancelled", "windows": "skipped", "quickstart": "failure"}, [0, 0]),
+        ({"darwin": "success", "not-quickstart": "success"}, [0, 0]),
+    ],
+)
+def test_a_system_is_green_when_all_of_its_jobs_are(jobs, values):
+    readings = ci.judge([ci.Job(*job) for job in jobs.items()], "sha")
+    assert [reading.value for reading in readings] == values
+
+
+def test_ci_without_an_answer_is_unmeasured(project, monkeypatch):
+    for row in project.rows("oss_ci").values():
+        assert_unmeasured(row, "logged out", "gh auth login")
+    for row in ci_rows(project, run(GREEN, status="queued")):
+        assert_unmeasured(row, "no CI run has finished on trunk", "workflow")
+    for source, reason in (
+        ("raise SystemExit('no remote')", "no remote"),
+        ("print([1])", "be read"),
+    ):
+        project.program("gh", source)
+        assert_unmeasured(project.row("oss_quickstart"), reason, "gh run list")
+    monkeypatch.setattr(ci, "find_program", lambda *_: None)
+    assert_unmeasured(project.row("oss_ci"), "gh was not found", "Install")
+
+
+def test_the_four_things_that_a_stranger_looks_for(project):
+    project.commit({"LICENSE.txt": "MIT", "NOTICE": " \n", "src/notice.py": "x", "license.py": "x"})
+    project.write({"CONTRIBUTING.md": "untracked"})
+    project.git("tag", "nightly")
+    assert project.row("oss_dosyalar")["puan"] == 1.25
+    project.commit({"NOTICE": "avlu"})
+    project.git("tag", "v0.1.0")
+    assert project.row("oss_dosyalar")["puan"] == 5
+    project.git("rm", "-rq", ".")
+    assert_unmeasured(project.row("oss_dosyalar"), "tracks no files", "Add")
+
+
+def coverage_json(covered, total=100):
+    totals = {"covered_lines": covered, "num_statements": total, "percent_covered": 99}
+    return json.dumps({"totals": totals})
+
+
+def from_report(project, text):
+    project.configure("[oss]\nkapsam = 'out/report'")
+    project.write({"out/report": text})
+    return project.row("oss_kapsam")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        coverage_json(70),
+        '<?xml version="1.0"?><coverage lines-valid="10"\n lines-covered="7" line-rate="1"/>',
+        f"<coverage line-rate='0.7'>{'<line />' * 10}</coverage>",
+        "SF:a\r\nLH:1\r\nLF:4\r\nBRF:9\r\nend_of_record\r\nSF:b\nLF:6\nLH:6\nend_of_record\n",
+    ],
+)
+def test_each_report_format_gives_line_coverage(project, text):
+    row = from_report(project, text)
+    assert (row["deger"], row["puan"]) == (70, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "{}",
+        "LH:5\nLF:5",
+        '<coverage lines-valid="1" lines-covered="1">',
+        coverage_json(0, 0),
+        coverage_json(101),
+    ],
+)
+def test_a_broken_or_empty_report_is_unmeasured(project, text):
+    assert_unmeasured(from_report(project, text), "report", "[oss]")
+
+
+def test_a_report_counts_while_it_is_newer_than_the_sources(project):
+    assert_unmeasured(project.row("oss_kapsam"), "no coverage report", "[oss]")
+    project.commit({"a.js": "1"})
+    project.write({"coverage.json": coverage_json(90)})
+    later = os.path.getmtime("coverage.json") + 5
+    os.utime("README.md", (later, later))
+    assert project.row("oss_kapsam")["puan"] == 6
+    os.utime("a.js", (later, later))
+    assert_unmeasured(project.row("oss_kapsam"), "older than the sources", "renew")
+
+
+def test_without_a_report_the_tests_run_once_for_each_tree(project, monkeypatch):
+    test = "import a\ndef test_a(): assert a.x"
+    project.commit({"a.py": "x = 1\n", "lib/unused.py": "y = 1\n", "tests/test_a.py": test})
+    assert project.row("oss_kapsam")["deger"] == 50
+    assert project.git("status", "--porcelain") == ""
+    monkeypatch.setattr(coverage, "find_program", lambda *_: None)
+    project.commit({"PUAN.json": "{}"})
+    assert project.row("oss_kapsam")["deger"] == 50
+    assert_unmeasured(project.row("oss_kapsam", refresh=True), "not found", "pip install")
+    project.write({"a.py": "x = 2\n"})
+    assert_unmeasured(project.row("oss_kapsam"), "not found", "pip install")
+
+
+def test_tests_that_all_fail_give_no_coverage(project):
+    tests = "import a\ndef test_a(): assert 0"
+    project.commit({"a.py": "x = 1", "test_a.py": tests, ".coveragerc": "[run]\nbranch = true"})
+    assert_unmeasured(project.row("oss_kapsam"), "no test passed", "pytest")
+
+
+def test_a_test_that_scores_its_own_repository_starts_no_endless_chain(project, monkeypatch):
+    project.commit({"test_a.py": "x = 1"})
+    monkeypatch.setenv("_AVLU_MEASURING_COVERAGE", str(project.root))
+    assert_unmeasured(project.row("oss_kapsam"), "started by the tests", "[oss]")
