@@ -1,14 +1,15 @@
 import json
 import re
 import shlex
+import shutil
 import sys
 
 import pytest
 
 from puanla_support import NOTES, Bench, at_rank, question
-from sistem_oss.ortak import terminal
+from sistem_oss.ortak import files, terminal
 from sistem_oss.puanla import cli, results
-from support import call, fake_key, git, make_repo, random_text, spawn, write
+from support import ROOT, call, fake_key, git, make_repo, random_text, spawn, write
 
 OLD = ["notes/old.md"]
 
@@ -36,6 +37,15 @@ def test_word_search_needs_only_a_vault_and_questions(bench):
     assert [row["sira"] for row in done.json["sorular"]] == [1, 1, None]
     assert done.json["sorular"][1]["kaynaklar"] == ["notes/Çay.md"]
     assert "demlik" not in done.out
+
+
+def test_the_example_set_fits_the_example_vault(tmp_path):
+    vault = shutil.copytree(ROOT / "ornek/kasa", tmp_path / "kasa")
+    example = files.package_data("sorular.ornek.jsonl")
+    done = call(cli.main, "--vault", vault, "--sorular", example, "--json")
+    assert done.err == ""
+    assert all(bool(row["neden"]) == (row["set"] == "yetenek") for row in done.json["sorular"])
+    assert [group["hit@k"] for group in done.json["ozet"]["setler"].values()] == [1, 0]
 
 
 def test_a_project_narrows_the_search(tmp_path):

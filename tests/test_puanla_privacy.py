@@ -2,6 +2,7 @@
 
 import pytest
 
+from anlam_support import Reply, anlam, provider_fixture  # noqa: F401
 from puanla_support import Bench, question
 from sistem_oss.puanla.methods import NAMES, Method
 from support import fake_key, write
@@ -47,3 +48,20 @@ def test_a_question_with_a_secret_is_not_handed_over(bench):
     assert bench.calls() == [["open"]]
     assert [row["neden"] for row in done.json["sorular"]] == ["hata", None]
     assert bench.run("--json").json["ozet"]["hatali"] == 0
+
+
+@pytest.mark.parametrize("method", ["anlam", "karma"])
+def test_a_provider_gets_the_open_questions_in_one_batch(bench, provider, method):
+    bench.ask(
+        question("q1", soru="nightly backup cold storage"),
+        question("q2", ["notes/b.md"], soru="roll a release back"),
+        question("closed", yerel=True),
+    )
+    assert anlam("dizin", bench.vault).code == 0
+    provider.requests.clear()
+    summary = bench.run("--yontem", method, "--json").json["ozet"]
+    assert (summary["genel"]["n"], summary["genel"]["mrr"]) == (2, 1)
+    assert (summary["asama"] is not None) == (method == "karma")
+    assert len(provider.requests) == 1 and "closed" not in provider.everything
+    provider.script = lambda request: Reply(400, b"")
+    assert bench.run("--yontem", method).code != 0

@@ -7,7 +7,7 @@ import pytest
 from puanla_support import Bench, json_lines, question, read_rows
 from sistem_oss.kasa import note
 from sistem_oss.puanla import uret, vocabulary
-from support import call, fake_key, spawn, write
+from support import call, fake_key, posix_only, spawn, write
 
 VAULT = {
     "restore.md": "# Restore\nDownload yesterday's snapshot, decrypt it and replay the journal.\n",
@@ -137,6 +137,12 @@ def test_only_an_untouched_generated_file_is_replaced(tmp_path):
         path.write_text(content)
         assert call(uret.main, "--vault", vault, "--cikti", path).code == 2
         assert path.read_text() == content
+
+
+@posix_only
+def test_a_path_that_a_question_cannot_hold_is_left_out(tmp_path):
+    write(tmp_path, {"a\tb.md": "first words", "c.md": "other things"})
+    assert {row["beklenen"][0] for row in generate(tmp_path)} == {"c.md"}
 
 
 def test_a_vault_without_words_is_an_error(tmp_path):

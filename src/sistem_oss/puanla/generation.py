@@ -15,7 +15,7 @@ from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.links import Link
 from sistem_oss.kasa.note import Note
 from sistem_oss.puanla import backlinks, vocabulary
-from sistem_oss.puanla.questions import BY_MEANING, BY_WORD
+from sistem_oss.puanla.questions import BY_MEANING, BY_WORD, CONTROL
 from sistem_oss.puanla.vocabulary import Vocabulary, Word
 
 Row = dict[str, Any]
@@ -42,7 +42,8 @@ def generate(contents: Contents, count: int, seed: str) -> list[Row]:
     while turns and len(rows) < count:
         source = turns.pop(0)
         if row := next(source, None):
-            rows.setdefault(row["id"], row)
+            if not any(map(CONTROL.search, row["dayanak"])):
+                rows.setdefault(row["id"], row)
             turns.append(source)
     return sorted(rows.values(), key=lambda row: row["id"])
 

@@ -1,6 +1,7 @@
 """The search methods behind one call, and which questions each may be given."""
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -87,6 +88,9 @@ def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitSt
     from sistem_oss.anlam.search import Query, Searcher
 
     searcher = stack.enter_context(Searcher(vault))
+    # Ranking makes millions of objects and no cycles: sweeping them is a seventh of a run.
+    gc.disable()
+    stack.callback(gc.enable)
 
     @stack.callback
     def report_problems() -> None:

@@ -22,6 +22,8 @@ BY_WORD = "kelime"
 BY_MEANING = "anlam"
 KINDS = (BY_WORD, BY_MEANING)
 
+CONTROL = re.compile(r"[\0-\x1f]")
+"""What no path in a question may hold."""
 # Neither can be passed to a program.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -132,7 +134,7 @@ def _paths(row: dict[str, Any], name: str) -> list[str]:
     for path in value if isinstance(value, list) else [value]:
         if not isinstance(path, str) or not path.strip():
             raise ValueError(f'"{name}" must be a note\'s path, or a list of such paths')
-        if re.search(r"[\0-\x1f]", path := path.strip()):
+        if CONTROL.search(path := path.strip()):
             # JSON reads the `\n` of `notes\new.md` as a line break.
             raise ValueError(f'the path {path!r:.80} in "{name}" has a lone backslash; use /')
         path = posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))

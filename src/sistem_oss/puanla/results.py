@@ -45,8 +45,8 @@ def default_folder(vault_root: files.StrPath) -> str:
 
 
 def make_folder(folder: str) -> None:
-    """Results name private notes, so git ignores a new folder. An existing one is the user's."""
-    if not os.path.isdir(folder) or not os.listdir(folder):
+    """Results name private notes, so git ignores a new folder. One in use is the user's."""
+    if not os.path.isdir(folder) or all(name.endswith(".tmp") for name in os.listdir(folder)):
         files.make_ignored_folder(folder)
 
 
