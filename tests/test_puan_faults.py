@@ -20,6 +20,12 @@ COMMAND = [sys.executable, "-m", "sistem_oss.puan"]
 WRITE_ALL = ["--rozet", "--html", "page"]
 
 
+@pytest.fixture(autouse=True)
+def no_coverage_of_doomed_processes(monkeypatch):
+    """They would leave broken data files."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
 def assert_whole():
     for path in ["PUAN.json", *Path("olcumler").glob("*.json")]:
         assert len(result.read(str(path))["olcutler"]) == 17

@@ -133,9 +133,8 @@ def report(xml):
 def test_a_suite_earns_by_its_pass_rate(project, table, metric, weight):
     assert_unmeasured(project.row(metric), "no suite", f"[{table}]")
     assert suite_row(project, "print('3 passed, 2 skipped')", table, metric)["puan"] == weight
-    source = (
-        "print('9 passed\\n== 38 passed, 1 failed, 1 error in 2s ==\\nbye'); raise SystemExit(1)"
-    )
+    output = "9 passed\n== 38 passed, 1 failed, 1 error in 2s ==\nSnapshots: 2 passed"
+    source = f"print({output!r}); raise SystemExit(1)"
     assert suite_row(project, source, table, metric)["puan"] == pytest.approx(weight / 2)
 
 

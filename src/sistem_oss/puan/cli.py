@@ -94,17 +94,15 @@ def _start(args: argparse.Namespace) -> int:
 
 
 def _root() -> str:
-    from sistem_oss.ortak.git import call
+    from sistem_oss.ortak.git import project
 
-    try:
-        return os.fsdecode(call.output(".", "rev-parse", "--show-toplevel")).removesuffix("\n")
-    except AvluError as error:
-        if "not a git repository" not in str(error):
-            raise
-    raise AvluError(
-        "this folder is not in a git repository; to score it, first run "
-        '`git init && git add -A && git commit -m "Start"`'
-    )
+    root = project.root_of(".")
+    if root is None:
+        raise AvluError(
+            "this folder is not in a git repository; to score it, first run "
+            '`git init && git add -A && git commit -m "Start"`'
+        )
+    return root
 
 
 def _config(args: argparse.Namespace, root: str) -> Config | None:

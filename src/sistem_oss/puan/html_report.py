@@ -112,10 +112,10 @@ def _areas(result: Result) -> Iterator[str]:
 
 
 def _row(row: Row) -> str:
-    scale = f"0 at {row['taban']:g}, full at {row['hedef']:g}"
+    scale = f"on a scale from {row['taban']:g} to {row['hedef']:g}"
     detail = row["aciklama"]
     if row["deger"] is not None:
-        detail = f"{wording.value(row)} ({scale}): {detail}. {row['adim'] or ''}"
+        detail = f"{detail}; that is {wording.value(row)} {scale}. {row['adim'] or ''}"
     return (
         f'<div class="row"><span>{_text(row["ad"])} <code class="note">{_text(row["id"])}</code>'
         f"</span>{_bar(100 * row['puan'] / row['agirlik'])}"

@@ -58,6 +58,8 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
             cli.print_json(measured)
         else:
             print("\n".join(text_report.lines(measured)))
+            if not config.settings and not config.plugins:
+                print("\nsistem-puani --baslat writes an avlu.toml that shows every setting.")
         if regression:
             lines = text_report.regression_lines(regression)
             print("\n".join(lines), file=sys.stderr if args.json else sys.stdout)

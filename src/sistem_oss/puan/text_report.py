@@ -38,8 +38,6 @@ def lines(result: Result) -> Iterator[str]:
         yield from ("", paint("What would gain most", "bold"))
     for number, step in enumerate(steps, 1):
         yield from _wrapped(f"{number}. +{step.gain:.1f} ({', '.join(step.ids)}) {step.text}", 2, 5)
-    if any("avlu.toml" in step.text for step in steps):
-        yield "  With no avlu.toml yet, sistem-puani --baslat writes a starter."
 
 
 def _row(row: Row, id_width: int) -> str:

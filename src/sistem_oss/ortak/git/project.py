@@ -2,9 +2,20 @@
 
 import os
 
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
 
 SUBMODULE_MODE = "160000"
+
+
+def root_of(folder: str) -> str | None:
+    """None outside any repository. One that git refuses to open is an error, with git's reason."""
+    try:
+        return os.fsdecode(call.output(folder, "rev-parse", "--show-toplevel")).removesuffix("\n")
+    except AvluError as error:
+        if "not a git repository" in str(error):
+            return None
+        raise
 
 
 def tracked_files(root: str) -> dict[str, str]:

@@ -52,7 +52,8 @@ def _closing_line(output: str, code: int) -> Counter[str]:
         outcomes = Counter[str]()
         for count, word in _COUNT.findall(line.lower()):
             outcomes["failed" if word.startswith("error") else word] += int(count)
-        if re.search("passed|failed", line, re.IGNORECASE) and outcomes:
+        # Jest counts its snapshots below its tests.
+        if outcomes and re.match("(?!snapshots:).*(?:passed|failed)", line, re.IGNORECASE):
             return outcomes
     raise AvluError(
         f"the suite exited {code} with neither a JUnit report in $AKIS_JUNIT "
