@@ -31,6 +31,7 @@ def run(tmp_path, content, runs, *flags):
         ({}, [ERROR], [], "yetenek"),
         ({"yasak": OLD}, [LEAK], [], "yetenek"),
         ({"yasak": OLD}, [LATER_LEAK], [], "yetenek"),
+        ({"yasak": ["notes/x0.md"]}, [HIT], [], "yetenek"),
         ({"soru": "reworded"}, [HIT], [], "yetenek"),
         ({}, [HIT], ["--k", 4], "yetenek"),
         ({}, [MISS], ["--k", 6], "gerileme"),

@@ -148,6 +148,7 @@ def test_bad_input_exits_2(tmp_path, flags):
         ("facts: {dogrulama: not yet}", 0),
         ("facts: {dogrulama: '?'}", 0),
         ('{"facts": {"dogrulama": false}}', 0),
+        ("facts: [{dogrulama: test}, {dogrulama: pending}]", 0),
         ("facts: text", 0),
     ],
 )

@@ -96,6 +96,16 @@ def test_repeats_keep_the_first_hit_and_any_violation_or_error():
     assert metrics.summary([merged], 5)["olumsuz"] == {"n": 1, "ihlal": 1}
 
 
+def test_repeats_keep_the_highest_place_of_a_forbidden_note():
+    tries = [judged(at_rank(rank, *OLD), forbidden=OLD) for rank in (8, 2, 9)]
+    assert outcome.merge(tries).forbidden_rank == 2
+
+
+def test_notes_past_the_depth_are_not_kept():
+    got = judged(at_rank(11))
+    assert (len(got.sources), got.rank) == (10, None)
+
+
 def test_the_hit_interval_is_wilsons():
     assert confidence.interval([1] * 8 + [0] * 2) == approx((0.4902, 0.9433), abs=1e-4)
     assert confidence.interval([1] * 10) == approx((0.7225, 1), abs=1e-4)

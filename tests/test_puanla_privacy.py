@@ -42,8 +42,9 @@ def test_a_run_with_nothing_left_to_ask_is_no_result(bench):
     assert not bench.calls() and not bench.saved()
 
 
-def test_a_question_with_a_secret_is_not_handed_over(bench):
-    bench.ask(question("key", soru=f"backup {fake_key()}"), question("open"))
+@pytest.mark.parametrize("field", ["soru", "proje"])
+def test_a_question_with_a_secret_is_not_handed_over(bench, field):
+    bench.ask(question("key", **{field: f"backup {fake_key()}"}), question("open"))
     done = bench.run(*bench.tool({"open": [["notes/a.md"]]}), "--json")
     assert bench.calls() == [["open"]]
     assert [row["neden"] for row in done.json["sorular"]] == ["hata", None]

@@ -81,6 +81,11 @@ def test_only_shared_answered_unchanged_questions_are_compared_at_todays_k(tmp_p
     assert compared["karar"] == "gurultu"
 
 
+def test_another_project_is_another_query(tmp_path):
+    now = [judged(at_rank(1))]
+    assert compare(tmp_path, now, [asked("q")._replace(project="p")], now) is None
+
+
 def test_changed_labels_apply_to_both_runs(tmp_path):
     sources = ["notes/b.md", *OLD]
     before = [judged(sources, forbidden=OLD)]

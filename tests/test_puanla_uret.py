@@ -82,6 +82,20 @@ def test_only_sendable_notes_lend_word_forms():
     assert [form.written for form in forms] == ["contra", "contracts"]
 
 
+def test_no_piece_of_a_secret_becomes_a_word_or_a_word_form():
+    key = "sk-" + "contracts-" + "abcdefgh" * 3
+    words = vocabulary.Vocabulary([note.parse("a.md", f"contract {key}")])
+    assert words.other_forms(*vocabulary.prose("contract")) == []
+
+
+def test_a_links_context_is_body_text_without_secrets(tmp_path):
+    armour = "-----%s PRIVATE " + "KEY-----"
+    inside = f"{armour % 'BEGIN'} {'filler ' * 30}hidden material within [[b]] {armour % 'END'}"
+    front = "---\nup: '[[b|property label]]'\n---\n"
+    write(tmp_path, {"a.md": front + inside, "b.md": "plain words"})
+    assert {row["soru"] for row in generate(tmp_path)} == {"plain words"}
+
+
 def test_questions_vary_endings_and_accents_as_people_do(tmp_path):
     write(tmp_path, {"a.md": "müşteri sipariş ödeme", "b.md": "müşteriler", "c.md": "siparişi"})
     asked = {row["soru"] for seed in range(8) for row in generate(tmp_path, "--tohum", seed)}

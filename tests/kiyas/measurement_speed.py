@@ -1,24 +1,30 @@
 """Times sistem-puanla against one process a question, and four commands at ten times the size.
 
-python tests/kiyas/measurement_speed.py [--growth]
+python tests/kiyas/measurement_speed.py [SET | --growth]
+SET is a folder with notlar.jsonl and sorular.jsonl. Without it, notes and questions are synthetic.
 """
 
+import itertools
+import json
 import random
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measurement_data import read_rows, run, synthetic_notes, write_notes
+from measurement_data import public_vault, read_rows, run, synthetic_notes, write_notes
 from timing import Command, Row, Timing, installed, measure, print_table
 
 QUESTIONS = 1500
 SAMPLED = 30
 
 
-def rows():
+def rows(public=None):
     with tempfile.TemporaryDirectory() as folder:
-        vault, questions = _vault_and_questions(Path(folder), 2000, QUESTIONS)
+        if public:
+            vault, questions = _padded(Path(folder), Path(public), 2000)
+        else:
+            vault, questions = _vault_and_questions(Path(folder), 2000, QUESTIONS)
         commands = {"ours": _puanla(vault, questions)}
         for row in random.Random(0).sample(read_rows(questions), SAMPLED):
             search = ["ara", row["soru"], "--vault", vault, "--sozcuk", "--json"]
@@ -70,6 +76,18 @@ def _vault_and_questions(root, notes, count):
     return vault, questions
 
 
+def _padded(root, public, notes):
+    """A public set, filled up with notes of its own sentences in random order."""
+    vault, questions = public_vault(public, root / "vault"), root / "q.jsonl"
+    texts = [row["metin"] for row in read_rows(public / "notlar.jsonl")]
+    sentences, rng = ". ".join(texts).split(". "), random.Random(0)
+    numbers = range(notes - len(texts))
+    write_notes(vault, ((f"notes/f{n}.md", ". ".join(rng.sample(sentences, 6))) for n in numbers))
+    asked = itertools.islice(itertools.cycle(read_rows(public / "sorular.jsonl")), QUESTIONS)
+    questions.write_text("".join(json.dumps(row | {"id": n}) + "\n" for n, row in enumerate(asked)))
+    return vault, questions
+
+
 def _commit_history(vault, commits):
     """The notes arrive in `commits` equal parts."""
     notes = sorted(vault.rglob("*.md"))
@@ -91,4 +109,4 @@ def _puanla(vault, questions):
 
 
 if __name__ == "__main__":
-    growth() if "--growth" in sys.argv else print_table(rows())
+    growth() if "--growth" in sys.argv else print_table(rows(*sys.argv[1:]))
