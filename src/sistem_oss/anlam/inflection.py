@@ -1,5 +1,7 @@
 """The other forms of a word that its first four letters would miss: `tag` and `tags`."""
 
+import functools
+
 from sistem_oss.anlam.terms import ALSO_TURKISH, STEM_LENGTH, STOP_WORDS
 
 _NO_ROOTS = STOP_WORDS - ALSO_TURKISH
@@ -11,7 +13,7 @@ _ENDINGS = """
     leri larin lerin lara lere larda lerde lardan lerden larini lerini larinin lerinin larinda
     lerinde
     """
-_TURKISH_ENDINGS = _ENDINGS.split()
+_TURKISH_ENDINGS = frozenset(_ENDINGS.split())
 _SOFTENED = {"k": "g", "p": "b", "t": "d"}
 _HARDENED = {soft: hard for hard, soft in _SOFTENED.items()}
 
@@ -57,23 +59,29 @@ def _english_forms(root: str) -> set[str]:
 
 def _turkish_roots(word: str) -> set[str]:
     starts = {word[:length] for length in range(2, STEM_LENGTH + 1)}
-    starts = {start for start in starts if word[len(start) :] in ("", *_TURKISH_ENDINGS)}
+    starts = {start for start in starts if start == word or word[len(start) :] in _TURKISH_ENDINGS}
     return (
         starts | {start[:-1] + _HARDENED.get(start[-1], start[-1]) for start in starts}
     ) - _NO_ROOTS
 
 
 def _turkish_forms(root: str) -> set[str]:
-    soft = root[:-1] + _SOFTENED.get(root[-1], root[-1])
     vowel = next((letter for letter in reversed(root) if letter in _VOWELS), "")
-    # Vowel harmony rules out most English words that only look like Turkish forms.
-    first_vowels = {"a": "ai", "e": "ei", "i": "aei", "o": "aeu", "u": "aeu"}.get(vowel, "")
-    found = {root}
-    for ending in _TURKISH_ENDINGS:
-        if next(letter for letter in ending if letter in _VOWELS) not in first_vowels:
-            continue
-        if ending[0] in _VOWELS:
-            found |= set() if root[-1] in _VOWELS else {root + ending, soft + ending}
-        elif (ending[0] in "ysn") == (root[-1] in _VOWELS) or ending[0] in "ld":
-            found.add(root + ending)
+    endings = _fitting_endings(vowel, root[-1] in _VOWELS)
+    found = {root, *map(root.__add__, endings)}
+    if root[-1] in _SOFTENED:
+        soft = root[:-1] + _SOFTENED[root[-1]]
+        found.update(soft + ending for ending in endings if ending[0] in _VOWELS)
     return found
+
+
+@functools.cache
+def _fitting_endings(last_vowel: str, ends_in_vowel: bool) -> list[str]:
+    # Vowel harmony rules out most English words that only look like Turkish forms.
+    vowels = {"a": "ai", "e": "ei", "i": "aei", "o": "aeu", "u": "aeu"}.get(last_vowel, "")
+    beginnings = "ldysn" if ends_in_vowel else "ldt" + _VOWELS
+    return [
+        ending
+        for ending in _TURKISH_ENDINGS
+        if ending[0] in beginnings and ending.lstrip("dlnsty")[0] in vowels
+    ]

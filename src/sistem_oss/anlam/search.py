@@ -36,6 +36,7 @@ class Hit:
         self.score = score
         self.title = book.titles[note]
         self.offset = offset
+        """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
 
 
@@ -139,7 +140,8 @@ class _Run:
         if self._mode != MEANING:
             rank = searcher.word_ranker().rank
             self._by_words = [
-                rank(q.text, self._depth, self._allowed[q.project]) for q in self._queries
+                rank(q.text, self._depth, self._allowed[q.project], locate=len(self._queries) == 1)
+                for q in self._queries
             ]
         if self._meaning and (lacking := self._meaning.place(searcher.index)):
             self.problems.append(f"{lacking} note(s) lack vectors; run sistem-anlam dizin")

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-# A word matches as itself, by its first six letters and by its stem, each with this weight.
+# A word matches as itself, by its first six letters and by its stem, each with this share.
 _EXACT = 0.22
 _BY_BEGINNING = ((6, 0.42), (terms.STEM_LENGTH, 0.17))
 # A word that recurs within the notes that use it is a topic, and counts for more.
@@ -37,55 +37,51 @@ _LENGTH_EFFECT = 0.9
 class Match:
     """Some forms of a word, counted as one."""
 
-    def __init__(self, book: layout.Layout, occurrences: Sequence[int], share: float) -> None:
+    def __init__(self, book: layout.Layout, occurrences: Sequence[int]) -> None:
         self._book = book
         self._occurrences = occurrences
-        self._counts = self._by_owner(occurrences)
+        passages = map(rshift, occurrences, repeat(PLACE_BITS))
+        self._counts = Counter(map(book.owner.__getitem__, passages))
         self.size = len(occurrences) - self._counts.pop(0, 0)
         notes = len(set(map(rshift, self._counts, repeat(FIELD_BITS))))
-        self.rarity = _rarity(notes, book.live_notes)
+        # BM25's inverse frequency, in the form that stays above zero in a vault of two notes.
+        self.rarity = math.log(1 + (book.live_notes - notes + 0.5) / (notes + 0.5))
         self.passage_rarity = math.log(2 + book.live_body_passages / (self.size + 0.5))
-        self.weight = share * self.rarity * (1 + self.size / max(notes, 1)) ** _RECURRENCE_POWER
+        self.weight = self.rarity * (1 + self.size / max(notes, 1)) ** _RECURRENCE_POWER
         self._frequencies: dict[int, float] = {}
 
-    def frequencies(self) -> dict[int, float]:
-        """For each note, how often it has the word, weighed by field and by length as in BM25F."""
-        self._frequencies = self._frequencies or self._weighed(self._counts)
-        return self._frequencies
+    def frequencies(self, notes: Sequence[int] | None = None) -> dict[int, float]:
+        """How often each note has the word, weighed by field and by length as in BM25F.
 
-    def frequency(self, note: int) -> float:
-        """One note's entry of `frequencies`, without the cost of the others."""
-        known = self._frequencies or self._weighed(self._by_owner(self.within(note)))
-        return known.get(note, 0)
+        For a common word it pays to name the few `notes` that are wanted; more may come back.
+        """
+        counts = self._counts
+        if not counts:
+            return self._frequencies
+        if notes is not None and len(notes) << FIELD_BITS < len(counts):
+            owners = (range(note << FIELD_BITS, note + 1 << FIELD_BITS) for note in notes)
+            return self._weighed({o: counts[o] for span in owners for o in span if o in counts})
+        self._frequencies, self._counts = self._weighed(counts), Counter()
+        return self._frequencies
 
     def within(self, note: int) -> Sequence[int]:
         bounds, occurrences = self._book.first_passage, self._occurrences
         start = bisect_left(occurrences, bounds[note] << PLACE_BITS)
         return occurrences[start : bisect_left(occurrences, bounds[note + 1] << PLACE_BITS, start)]
 
-    def _by_owner(self, occurrences: Sequence[int]) -> Counter[int]:
-        passages = map(rshift, occurrences, repeat(PLACE_BITS))
-        return Counter(map(self._book.owner.__getitem__, passages))
-
-    def _weighed(self, counts: Counter[int]) -> dict[int, float]:
-        book = self._book
-        words, scale = (
-            book.body_words,
-            _LENGTH_EFFECT * book.live_notes / (book.live_body_words + 1),
-        )
+    def _weighed(self, counts: dict[int, int]) -> dict[int, float]:
+        words = self._book.body_words
+        floor = 1 - _LENGTH_EFFECT
+        scale = _LENGTH_EFFECT * self._book.live_notes / (self._book.live_body_words + 1)
         found: dict[int, float] = {}
         for owner, count in counts.items():
-            note, field = owner >> FIELD_BITS, owner & FIELD_MASK
+            note = owner >> FIELD_BITS
+            field = owner & FIELD_MASK
             worth = (
-                _FIELD_WEIGHTS[field] if field else 1 / (1 - _LENGTH_EFFECT + scale * words[note])
+                count * _FIELD_WEIGHTS[field] if field else count / (floor + scale * words[note])
             )
-            found[note] = found.get(note, 0) + count * worth
+            found[note] = found[note] + worth if note in found else worth
         return found
-
-
-def _rarity(having: float, total: int) -> float:
-    """BM25's inverse frequency, in the form that stays above zero in a vault of two notes."""
-    return math.log(1 + (total - having + 0.5) / (having + 0.5))
 
 
 class Vocabulary:
@@ -94,6 +90,10 @@ class Vocabulary:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._rows: dict[str, dict[str, bytes]] = {}
+        self._forms: dict[str, dict[frozenset[str], float]] = {}
+        self._matches: dict[frozenset[str], Match] = {}
+        self.size = 0
+        """How many occurrences it has taken in."""
 
     def telling_words(self, query: str) -> list[str]:
         """The query's words, once each and without stop words, unless it has no others."""
@@ -103,28 +103,40 @@ class Vocabulary:
             dropped -= terms.ALSO_TURKISH
         return [word for word in typed if word not in dropped] or typed
 
-    def matches(self, word: str) -> list[Match]:
-        """From the word itself to all its kin. Empty if the vault has none of them."""
-        kin = {form for form in inflection.forms(word) if form in self._row(form)}
-        shares = {frozenset(kin & {word}): _EXACT}
-        for length, share in _BY_BEGINNING:
-            beginning = word[:length]
-            alike = {f for f in self._row(word) if f[:length] == beginning or _is_lone(word)}
-            forms = frozenset(kin | alike - terms.STOP_WORDS)
-            shares[forms] = shares.get(forms, 0) + share
-        book = self._index.layout
+    def commonness(self, word: str) -> int:
+        """How many occurrences `matches` would have to count. Knowing that costs little."""
+        return sum(len(self._row(f)[f]) for forms in self._shares(word) for f in forms) // 4
+
+    def matches(self, word: str) -> list[tuple[Match, float]]:
+        """From the word itself to all its kin, with weights. Empty if the vault has none."""
         found = (
-            Match(book, self._merged(forms), share) for forms, share in shares.items() if forms
+            (self._match(forms), share) for forms, share in self._shares(word).items() if forms
         )
-        return [match for match in found if match.size]
+        return [(match, match.weight * share) for match, share in found if match.size]
+
+    def _shares(self, word: str) -> dict[frozenset[str], float]:
+        if word not in self._forms:
+            kin = {form for form in inflection.forms(word) if form in self._row(form)}
+            self._forms[word] = shares = {frozenset(kin & {word}): _EXACT}
+            row = self._row(word).keys() - terms.STOP_WORDS
+            for length, share in _BY_BEGINNING:
+                beginning = word[:length]
+                alike = row if _is_lone(word) else {f for f in row if f[:length] == beginning}
+                forms = frozenset(kin | alike)
+                shares[forms] = shares.get(forms, 0) + share
+        return self._forms[word]
+
+    def _match(self, forms: frozenset[str]) -> Match:
+        if forms not in self._matches:
+            joined = array("I", b"".join(self._row(form)[form] for form in forms))
+            in_order = array("I", sorted(joined)) if len(forms) > 1 else joined
+            self._matches[forms] = Match(self._index.layout, in_order)
+            self.size += len(joined)
+        return self._matches[forms]
 
     def _is_turkish(self, query: str) -> bool:
         turkish, english = (len(self._row(word).get(word, b"")) for word in ("ve", "and"))
         return turkish > english or not set("çğıöşüÇĞİÖŞÜ").isdisjoint(query)
-
-    def _merged(self, forms: frozenset[str]) -> Sequence[int]:
-        joined = array("I", b"".join(self._row(form)[form] for form in forms))
-        return sorted(joined) if len(forms) > 1 else joined
 
     def _row(self, word: str) -> dict[str, bytes]:
         stem = terms.stem(word)
