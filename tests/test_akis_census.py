@@ -192,3 +192,51 @@ def test_which_skips_a_test_file_accounts_for():
     files = Files(["test_a.py"], lambda _: source)
     names = ("test_marked", "test_fixture", "test_method", "test_plain")
     assert [files.skips_itself(roll.Test("test_a", n)) for n in names] == [True, True, True, False]
+
+
+def reporting(**outcomes):
+    """A source file from which the done command below makes its report."""
+    marks = {"passed": "", "failed": "<failure/>", "skipped": "<skipped/>"}
+    cases = "".join(
+        f"<testcase classname='{'' if name == 'FILE' else 'tests.test_app'}' "
+        f"name='{'tests.test_app' if name == 'FILE' else name}'>{marks[outcome]}</testcase>"
+        for name, outcome in outcomes.items()
+    )
+    return {"src/report.xml": f"<testsuite>{cases}</testsuite>"}
+
+
+COPY_REPORT = 'cp src/report.xml "$AKIS_JUNIT"'
+MARKED = {TEST_PATH: "def a(): ...\n@pytest.mark.skip\ndef b(): ...\n"}
+
+
+def test_a_failure_that_the_exit_code_hides(ac_lane):
+    lane = ac_lane.open(reporting(a="passed"), done=COPY_REPORT)
+    assert "::a failed" in fault(lane, reporting(a="failed"))
+
+
+def test_a_file_that_could_not_be_collected_must_yield_tests(ac_lane):
+    lane = ac_lane.open(reporting(FILE="failed") | MARKED, done=COPY_REPORT)
+    assert "yielded no passing test" in fault(lane, reporting())
+    assert fault(lane, reporting(a="passed", b="skipped")) is None
+
+
+@pytest.mark.parametrize("at_kabul", [reporting(FILE="skipped"), {"src/report.xml": "<cut"}])
+def test_a_frozen_file_that_showed_no_tests_is_excused_no_skip(ac_lane, at_kabul):
+    lane = ac_lane.open(reporting() | MARKED, done=COPY_REPORT)
+    lane.write(at_kabul)
+    assert lane.run("kabul", TEST_PATH).code == 0
+    assert "::b was skipped" in fault(lane, reporting(a="passed", b="skipped"))
+
+
+def test_evidence_lapses_when_an_exemption_is_withdrawn(ac_lane):
+    lane = ac_lane.open(reporting(a="passed"), done=COPY_REPORT)
+    write(lane.job, {"izin.txt": TEST_PATH})
+    assert fault(lane, reporting()) is None
+    assert lane.run("bitti").code == 0
+    (lane.job / "izin.txt").unlink()
+    assert lane.run("bitti").code == 1
+
+
+def test_an_item_whose_pytest_exits_early(hand_lane):
+    hand_lane.open(done="true", items=[PYTEST]).write({"app.py": EXITS})
+    assert hand_lane.violations("hukum") == {("madde", "")}

@@ -11,7 +11,7 @@ import pytest
 
 from gate_support import BUGGY, FIXED, GUTTED, TEST, TEST_PATH, gate
 from sistem_oss.akis import ledger
-from support import fake_key, has_ended, posix_only, random_text, write
+from support import commit, fake_key, has_ended, posix_only, random_text, write
 
 DONE = "grep -q 'b + a' app.py"
 REPORT = "Durum: BITTI\n\n## Maddeler\n1. GECTI: it adds\n"
@@ -190,3 +190,28 @@ def test_the_seal(lane, monkeypatch):
     write(lane.job, {"izin.txt": "tests"})
     for command in ("denetle", "hukum", "bitti", "bitti-kos", "kapsam-disi", "ozet"):
         assert "AKIS_MUHUR" in lane.run(command).err
+
+
+def test_the_digest_covers_the_base_and_frozen_files_in_ignored_folders(hand_lane):
+    lane = hand_lane.open()
+    lane.write({"build/expected.txt": "1"})
+    assert lane.run("kabul", "build/expected.txt").code == 0
+    digests = {lane.run("ozet").out}
+    lane.write({"build/expected.txt": "2"})
+    digests.add(lane.run("ozet").out)
+    assert lane.run("taban", commit(lane.wt, {"app.py": FIXED})).code == 0
+    assert len(digests | {lane.run("ozet").out}) == 3
+
+
+def test_hukum_holds_a_report_against_this_runs_results(hand_lane):
+    lane = hand_lane.open(done="true", items=["true"])
+    write(lane.folder, {"r.md": "Durum: BITTI\n"})
+    assert "Item 1 is missing" in lane.run("hukum", lane.folder / "r.md").out
+
+
+def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
+    lane = ac_lane.open(done="touch ../ran", census=False)
+    lane.write({TEST_PATH: GUTTED})
+    monkeypatch.setattr("sistem_oss.akis.tree.stamps.moved", lambda *_: ())
+    assert lane.violations("denetle", "--tam") == lane.violations("hukum") == {("test", TEST_PATH)}
+    assert not (lane.folder / "ran").exists()

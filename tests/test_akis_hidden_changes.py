@@ -348,3 +348,8 @@ def test_a_tree_large_enough_for_several_cores(lane, monkeypatch):
     (lane.wt / "data/1/1.txt").unlink()
     expected = {("sahiplik", path) for path in [*edited, "data/1/1.txt"]}
     assert lane.violations() == lane.violations("denetle", "--tam") == expected
+
+
+def test_line_ends_in_a_binary_file_are_content(hand_lane):
+    hand_lane.open({"tests/a.bin": b"\0\n"}).write({"tests/a.bin": b"\0\r\n"})
+    assert hand_lane.violations() == {("test", "tests/a.bin")}
