@@ -11,7 +11,7 @@ from typing import Any
 
 from sistem_oss.kasa import contents
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, garbage
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 from sistem_oss.puanla import gecerlilik, grading, metrics, results, signals
@@ -27,6 +27,7 @@ def main(argv: list[str] | None = None) -> int:
     return cli.run("sistem-karne", _command, argv)
 
 
+@garbage.not_collected()
 def _command(argv: list[str]) -> int:
     parser = cli.Parser(
         prog="sistem-karne",

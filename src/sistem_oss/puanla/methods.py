@@ -1,14 +1,13 @@
 """The search methods behind one call, and which questions each may be given."""
 
 import contextlib
-import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, secret_shapes
+from sistem_oss.ortak import cli, garbage, secret_shapes
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla import programs
 from sistem_oss.puanla.outcome import Answer
@@ -88,9 +87,7 @@ def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitSt
     from sistem_oss.anlam.search import Query, Searcher
 
     searcher = stack.enter_context(Searcher(vault))
-    # Ranking makes millions of objects and no cycles: sweeping them is a seventh of a run.
-    gc.disable()
-    stack.callback(gc.enable)
+    stack.enter_context(garbage.not_collected())
 
     @stack.callback
     def report_problems() -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 
 from sistem_oss.kasa import contents
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, garbage
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla import generation, questions
 
@@ -15,6 +15,7 @@ def main(argv: list[str] | None = None) -> int:
     return cli.run("sistem-uret", _command, argv)
 
 
+@garbage.not_collected()
 def _command(argv: list[str]) -> int:
     parser = cli.Parser(
         prog="sistem-uret",
