@@ -2,7 +2,6 @@
 
 import base64
 import json
-import os
 import re
 import struct
 import threading
@@ -16,9 +15,6 @@ from sistem_oss.anlam import cli, transport
 from support import call, random_text
 
 KEY = "test" + random_text(24, seed=7)
-not_root = pytest.mark.skipif(
-    os.name != "posix" or os.geteuid() == 0, reason="needs a user whom permissions bind"
-)
 
 
 def note(body, **fields):

@@ -71,6 +71,15 @@ def test_a_note_made_private_behind_its_stamp_is_not_shown(tmp_path, monkeypatch
     assert by_words(tmp_path, "osprey", "--k", 1) == ["b.md"]
 
 
+def test_a_note_made_private_while_the_index_is_updated_is_left_out(tmp_path, monkeypatch, settled):
+    by_words(write(tmp_path, {"a.md": "osprey"}), "osprey")
+    original = refresh._link_texts
+    hidden = {"a.md": note("osprey", visibility="private")}
+    # The new link makes the update read `a.md` again, after it has judged the vault.
+    monkeypatch.setattr(refresh, "_link_texts", lambda *a: write(tmp_path, hidden) and original(*a))
+    assert by_words(write(tmp_path, {"b.md": "[[a|osprey]]"}), "osprey") == ["b.md"]
+
+
 def test_a_private_notes_words_are_not_stored(tmp_path):
     write(tmp_path, {"a.md": note("# Osprey\n[[b|salmon]]", visibility="private"), "b.md": "x"})
     assert by_words(tmp_path, "osprey salmon") == []

@@ -132,7 +132,8 @@ def test_a_model_gets_only_what_may_be_sent(tmp_path, provider, mode):
         "data.txt": "osprey",
     }
     vault = write(tmp_path / "vault", {**held, "open.md": f"osprey {fake_key()} {KEY}"})
-    write(tmp_path, {"outside.md": "osprey"})
+    reply = json.dumps({"records": [{"source": source} for source in [*held, "open.md"]]})
+    write(tmp_path, {"outside.md": "osprey", "vault/beyin.py": f"print({reply!r})"})
     anlam("dizin", vault, *(["--sozcuk"] if mode == "sozcuk" else []))
     with Session(vault) as session:
         answer = json.loads(session.call("ara", soru="osprey"))

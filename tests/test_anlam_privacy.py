@@ -103,7 +103,7 @@ def test_the_key_is_in_no_output_and_no_file(tmp_path, provider, name):
     provider.script = lambda request: Reply(401, {"detail": f"bad key {KEY}"})
     write(tmp_path, {"b.md": f"osprey {KEY}"})
     outcomes += [anlam("dizin", tmp_path), anlam("ara", tmp_path, "osprey")]
-    outcomes += [anlam("ara", tmp_path, "heron", "--karma"), anlam("durum", tmp_path, "--json")]
+    outcomes += [anlam("ara", tmp_path, "osprey", "--karma"), anlam("durum", tmp_path, "--json")]
     assert [outcome.code for outcome in outcomes] == [0, 2, 2, 0, 0]
     assert "check the key" in outcomes[1].err and KEY not in str(outcomes)
     for path in (tmp_path / ".tmp").rglob("*.*"):

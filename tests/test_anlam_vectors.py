@@ -1,12 +1,17 @@
 """Vectors are bought once, kept through any failure, and ranked as an exact scan would."""
 
+import contextlib
 import json
 import math
+import os
 import random
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -130,6 +135,32 @@ def test_a_full_disk_tears_only_the_last_row(tmp_path, provider):
 def test_where_nothing_can_be_saved_nothing_is_bought(tmp_path, provider):
     outcome = anlam("dizin", write(tmp_path, {"a.md": "x", ".tmp": "a file"}))
     assert outcome.code == 2 and ".tmp" in outcome.err and provider.requests == []
+
+
+@contextlib.contextmanager
+def read_only_copy(vault):
+    """Permissions do not bind root, who so becomes nobody for a while."""
+    user = os.geteuid()
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(vault, folder, dirs_exist_ok=True)
+        for path in [Path(folder), *Path(folder).rglob("*")]:
+            path.chmod(0o555)
+        os.seteuid(user or 65534)
+        try:
+            yield Path(folder)
+        finally:
+            os.seteuid(user)
+
+
+@posix_only
+def test_a_read_only_vault_is_searched_in_every_mode(tmp_path, provider):
+    anlam("dizin", write(tmp_path, many_notes(9)))
+    modes = [("--sozcuk",), ("--karma",), ()]
+    expected = [records(tmp_path, "word3", *mode) for mode in modes]
+    next((tmp_path / CACHE).glob("*.bit")).unlink()
+    with read_only_copy(tmp_path) as copy:
+        assert [records(copy, "word3", *mode) for mode in modes] == expected
+        assert "Permission denied" in anlam("dizin", copy).err
 
 
 def test_two_runs_at_once_buy_each_vector_once(tmp_path, provider):

@@ -59,6 +59,8 @@ def test_visibility_fails_closed(block):
         "---\nprose\n---\n---\nvisibility: private\n---\n",
         "---\nvisibility: private\n\nThe block is never closed.",
         "visibility: private\n---\n",
+        "<!-- a comment -->\n\n---\nid: 1\nvisibility: private\n---\n",
+        "---\nvisibility private\n---\n",
         '+++\nvisibility = "private"\n+++\n',
         '{"visibility": "private"}\n\nbody',
         '---\n{"visibility": "private", "visibility": "public"}\n---\n',
@@ -112,6 +114,7 @@ def test_an_open_note_stays_open(block):
 
 
 def test_the_body_may_talk_about_privacy_keys():
+    assert codes("---\nid: 1\n---\n---\nZero trust: a start\n```\nvisibility: hidden;") == set()
     assert (
         codes("# Rules\n\nvisibility: private\n\n```\n---\nvisibility: private\n---\n```") == set()
     )
@@ -170,5 +173,5 @@ def test_supersession_by_any_name(tmp_path, name):
 
 
 def test_an_ambiguous_name_or_ones_own_supersedes_nothing(tmp_path):
-    files = {"a/plan.md": "", "b/plan.md": "", "c/new.md": "---\nsupersedes: [plan, new]\n---\n"}
+    files = {"a/plan.md": "", "b/plan.md": "", "a/new.md": "---\nsupersedes: [plan, new]\n---\n"}
     assert contents.load(Vault(write(tmp_path, files))).superseded_by == {}

@@ -14,6 +14,7 @@ def listed(root, *folders):
 
 def test_a_beyin_vault_is_read_by_its_folders_and_says_what_it_leaves(tmp_path):
     write(tmp_path, dict.fromkeys(["notes/a.md", "tasks/x/b.md", "c.md", "Daily/d.md"], ""))
+    write(tmp_path, {"araclar/beyin-puan/sonuclar/karne.md": ""})
     assert listed(tmp_path) == ["notes/a.md", "tasks/x/b.md"]
     assert Vault(tmp_path).listing().problems[0].startswith("2 note(s) lie outside")
     assert listed(tmp_path, "daily/", tmp_path / "tasks" / "x") == ["Daily/d.md", "tasks/x/b.md"]

@@ -2,14 +2,13 @@
 
 import os
 
-from sistem_oss.anlam import transport
+from sistem_oss.anlam import masking, transport
 from sistem_oss.anlam.excerpts import Excerpt
 from sistem_oss.anlam.providers import Provider
-from sistem_oss.ortak import files, secret_shapes
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
 MODEL = "gemini-3.5-flash-lite"
-NOTE_CHARACTERS = 8000
 _VERSION = 1
 _LIMIT = 1024 * files.MB
 _LONGEST_SENTENCES = 600
@@ -46,11 +45,11 @@ class Contexts:
     def has(self, excerpt: Excerpt) -> bool:
         return excerpt.key.hex() in self._sentences
 
-    def added(self, excerpt: Excerpt, note: str, provider: Provider, patience: float) -> str:
-        """The excerpt's text under its context. `note` is masked already."""
+    def added(self, excerpt: Excerpt, provider: Provider, patience: float) -> str:
+        """The excerpt's text under its context."""
         key = excerpt.key.hex()
         if key not in self._sentences:
-            prompt = _PROMPT.format(title=excerpt.title, note=note, chunk=excerpt.text)
+            prompt = _PROMPT.format(title=excerpt.title, note=excerpt.opening, chunk=excerpt.text)
             self._sentences[key] = _ask(provider, prompt, patience)
             files.append_json_line(self._journal, {key: self._sentences[key]})
         sentences = self._sentences[key]
@@ -64,7 +63,7 @@ class Contexts:
 
 def _ask(provider: Provider, prompt: str, patience: float) -> str:
     body = {
-        "contents": [{"parts": [{"text": provider.without_key(prompt)}]}],
+        "contents": [{"parts": [{"text": prompt}]}],
         "generationConfig": {"maxOutputTokens": 256},
     }
     match transport.post(provider, f"/models/{MODEL}:generateContent", body, patience):
@@ -74,7 +73,7 @@ def _ask(provider: Provider, prompt: str, patience: float) -> str:
                 for p in parts
                 if isinstance(p, dict) and not p.get("thought")
             )
-            text = secret_shapes.mask(provider.without_key("".join(said)))
+            text = masking.mask("".join(said))
             return " ".join(text.split())[:_LONGEST_SENTENCES]
     # A blocked prompt has no candidates, and the chunk goes without a context.
     return ""

@@ -3,10 +3,11 @@
 import hashlib
 from typing import NamedTuple
 
-from sistem_oss.anlam import chunks
+from sistem_oss.anlam import chunks, masking
 from sistem_oss.anlam.store import KEY_SIZE
 from sistem_oss.kasa import note as note_file
-from sistem_oss.ortak import secret_shapes
+
+_OPENING_CHARACTERS = 8000
 
 Known = list[tuple[bytes, int]]
 """The keys and offsets of a note's excerpts."""
@@ -17,13 +18,16 @@ class Excerpt(NamedTuple):
     offset: int
     title: str
     text: str
+    opening: str
+    """The start of the note, for a model that writes the excerpt's context."""
 
 
 def of(path: str, text: str, size: int) -> list[Excerpt]:
     """Call only for a note that may be sent."""
     # Masked whole, since a cut through a secret would leave two halves that look harmless.
-    note = note_file.parse(path, secret_shapes.mask(text))
-    title = secret_shapes.mask(note.title)
+    note = note_file.parse(path, masking.mask(text))
+    title = masking.mask(note.title)
+    opening = note.text[note.body_start : note.body_start + _OPENING_CHARACTERS]
     parts = []
     for start, end, heading in chunks.pieces(
         note.text, chunks.sections(note.text, note.body_start), size
@@ -37,7 +41,9 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
         parts = [(0, "\n".join([title, *said])[:size])]
     # The file name is sent as the title of a note that has none, but is no part of the key, so
     # that renaming the file buys nothing.
-    return [Excerpt(_key(f"{note.heading}\n{part}"), at, title, part) for at, part in parts]
+    return [
+        Excerpt(_key(f"{note.heading}\n{part}"), at, title, part, opening) for at, part in parts
+    ]
 
 
 def _key(content: str) -> bytes:

@@ -8,7 +8,7 @@ import os
 import sqlite3
 
 from sistem_oss.anlam.layout import Layout
-from sistem_oss.anlam.stamps import Stamps, take
+from sistem_oss.anlam.stamps import Stamps
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
@@ -17,8 +17,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any, TypeVar
-
-    from sistem_oss.anlam.stamps import Taken
 
     Found = TypeVar("Found")
 
@@ -33,6 +31,7 @@ _SCHEMA = (
     f"PRAGMA user_version = {VERSION}",
 )
 _LOCK_WAIT_SECONDS = 600
+_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class _UnusableError(Exception):
@@ -56,9 +55,9 @@ class Index:
             self._database.close()
             self._database = None
 
-    def fresh(self, work: Callable[[], Found], taken: Taken | None = None) -> Found:
+    def fresh(self, work: Callable[[], Found]) -> Found:
         """Bring the index up to date, and do `work` while no other process can change it."""
-        stamps = Stamps(taken or take(self.vault))
+        stamps = Stamps(self.vault)
         try:
             try:
                 return self._attempt(work, stamps)
@@ -133,10 +132,8 @@ class Index:
             found = work()
             database.commit()
         except sqlite3.DatabaseError as error:
-            if (
-                type(error) is sqlite3.DatabaseError
-                or error.sqlite_errorcode == sqlite3.SQLITE_ERROR
-            ):
+            # Other codes tell of the disk or of permissions, where a new file would fare no better.
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF in _DAMAGE:
                 raise _UnusableError(error) from None
             raise
         finally:
@@ -170,7 +167,7 @@ class Index:
                 if self._file:
                     files.make_ignored_folder(self.vault.cache)
             except AvluError as error:
-                raise _UnusableError(error) from None
+                raise sqlite3.OperationalError(error) from None
             self._database = sqlite3.connect(
                 self._file or ":memory:", timeout=_LOCK_WAIT_SECONDS, isolation_level=None
             )
@@ -187,7 +184,7 @@ def _sealed(value: bytes) -> bytes:
 
 def _unsealed(stored: bytes) -> bytes:
     """SQLite does not notice damage inside a value, and a flipped bit could unhide a note."""
-    value = stored[:-4]
-    if binascii.crc32(value).to_bytes(4) != stored[-4:]:
+    value = stored[:-4] if isinstance(stored, bytes) else None
+    if value is None or binascii.crc32(value).to_bytes(4) != stored[-4:]:
         raise _UnusableError("it is damaged")
     return value

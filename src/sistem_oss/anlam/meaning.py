@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 
+from sistem_oss.anlam import masking
 from sistem_oss.anlam.index import Index
-from sistem_oss.anlam.placement import Placement
 from sistem_oss.anlam.providers import Provider
 from sistem_oss.anlam.store import Store
-from sistem_oss.anlam.vector_ranking import VectorRanker
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import parallel, secret_shapes
+from sistem_oss.ortak import parallel
 from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Container, Sequence
-    from typing import TypeVar
 
     from sistem_oss.anlam.layout import Ranked
 
-    Found = TypeVar("Found")
+    _Embedded = dict[int, bytes | str]
+    """For each query of a batch: its vector, or why it has none."""
 
 # Someone is waiting for one query, while a question set would rather wait than fail.
 _PATIENCE_SECONDS = 20
@@ -40,16 +40,22 @@ class Meaning:
             )
         self._provider = provider
         self._queries = queries
-        self._embedded: dict[int, array[float] | str] = {}
-        """Each query of the current batch: its vector, or why it has none."""
+        self._embedded: _Embedded = {}
 
-    def embed_first_while(self, other_work: Callable[[], Found]) -> Found | None:
-        """Wait for the first batch while a second process does `other_work`."""
-        jobs: list[Callable[[], Found | None]] = [lambda: self._embed_from(0), other_work]
-        return parallel.fork_map(lambda job: job(), jobs)[1]
+    def embed_first_while(self, other_work: Callable[[], None]) -> None:
+        """Have a second process fetch the first batch, since loading HTTP alone takes a while."""
+        jobs: list[Callable[[], _Embedded | None]] = [other_work, lambda: self._embed_from(0)]
+        # On macOS, a forked process may not look up a host or a proxy.
+        if sys.platform == "linux":
+            self._embedded = parallel.fork_map(lambda job: job(), jobs)[1] or {}
+        else:
+            other_work()
 
     def place(self, index: Index) -> int:
         """Tie the vectors to the notes, inside `Index.fresh`. Returns how many notes lack some."""
+        from sistem_oss.anlam.placement import Placement
+        from sistem_oss.anlam.vector_ranking import VectorRanker
+
         placement = Placement(index, self._store)
         self._ranker = VectorRanker(self._store, placement)
         self._none_placed = bool(placement.lacking) and not placement.placed
@@ -62,36 +68,35 @@ class Meaning:
         if not self._queries[number].strip():
             return []
         if number not in self._embedded:
-            self._embed_from(number)
+            self._embedded = self._embed_from(number)
         vector = self._embedded[number]
         if isinstance(vector, str):
             raise AvluError(vector)
-        return self._ranker.rank(vector, count, allowed)
+        return self._ranker.rank(array("f", vector), count, allowed)
 
-    def _embed_from(self, first: int) -> None:
+    def _embed_from(self, first: int) -> _Embedded:
         batch = range(len(self._queries))[first : first + self._provider.batch_size]
-        self._embedded = {
+        withheld: _Embedded = {
             number: "the query holds what looks like a secret, so it is not sent; use --sozcuk"
             for number in batch
-            if self._holds_secret(self._queries[number])
+            if masking.mask(self._queries[number]) != self._queries[number]
         }
-        self._embed([n for n in batch if n not in self._embedded and self._queries[n].strip()])
+        return withheld | self._embed(
+            [n for n in batch if n not in withheld and self._queries[n].strip()]
+        )
 
-    def _embed(self, numbers: list[int]) -> None:
+    def _embed(self, numbers: list[int]) -> _Embedded:
         if not numbers:
-            return
+            return {}
         from sistem_oss.anlam.transport import RefusedError
 
         texts = [self._provider.as_query(self._queries[number]) for number in numbers]
         patience = _PATIENCE_SECONDS if len(self._queries) == 1 else _BATCH_PATIENCE_SECONDS
         try:
-            self._embedded |= zip(numbers, self._provider.embed(texts, patience), strict=True)
+            vectors = self._provider.embed(texts, patience)
         except AvluError as error:
-            self._embedded |= dict.fromkeys(numbers, str(error))
             if isinstance(error, RefusedError) and len(numbers) > 1:
                 # One query that is too long must not cost the others their answers.
-                self._embed(numbers[::2])
-                self._embed(numbers[1::2])
-
-    def _holds_secret(self, query: str) -> bool:
-        return secret_shapes.contains(query) or self._provider.without_key(query) != query
+                return self._embed(numbers[::2]) | self._embed(numbers[1::2])
+            return dict.fromkeys(numbers, str(error))
+        return {number: vector.tobytes() for number, vector in zip(numbers, vectors, strict=True)}

@@ -8,8 +8,8 @@ import os
 import struct
 from array import array
 
+from sistem_oss.anlam import masking
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.secret_shapes import MASK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +17,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 MOST_DIMENSIONS = 16384
-_SHORTEST_REAL_KEY = 12
 
 
 class Provider:
     """Any server with OpenAI's `/embeddings`, and the base of the other two."""
 
     name = "openai"
-    key_variable = "BEYIN_ANLAM_ANAHTAR"
     header_file = "vektorler-openai.json"
     own_base = ""
     own_model = ""
@@ -33,7 +31,8 @@ class Provider:
     writes_context = False
 
     def __init__(self) -> None:
-        self.key = _setting(self.key_variable)
+        self._key_variable = masking.KEY_VARIABLES[self.name]
+        self.key = _setting(self._key_variable)
         self.model = self.own_model or _setting("BEYIN_ANLAM_MODEL")
         self.base = _setting("BEYIN_ANLAM_URL").rstrip("/") or self.own_base
         self.is_local = False
@@ -49,20 +48,16 @@ class Provider:
         """Why the provider cannot be called, or nothing."""
         needed = {"BEYIN_ANLAM_URL": self.base, "BEYIN_ANLAM_MODEL": self.model}
         if self.own_base:
-            needed[self.key_variable] = self.key
+            needed[self._key_variable] = self.key
         if unset := [name for name, value in needed.items() if not value]:
             names = " and ".join(unset)
             return f"{self.name} needs {names}; set it, or use --sozcuk, which needs no key"
         if not (self.key.isascii() and self.key.isprintable()):
-            return f"{self.key_variable} holds a character that no key has; copy it again"
+            return f"{self._key_variable} holds a character that no key has; copy it again"
         return ""
 
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
-
-    def without_key(self, text: str) -> str:
-        """A key need not look like one. Local servers take dummies such as `ollama`, though."""
-        return text.replace(self.key, MASK) if len(self.key) >= _SHORTEST_REAL_KEY else text
 
     def as_document(self, title: str, text: str) -> str:
         return text if title in text[: len(title) + 10] else f"{title}\n\n{text}"
@@ -74,8 +69,7 @@ class Provider:
         """One unit vector for each text, in order."""
         from sistem_oss.anlam import transport
 
-        request = self._request([self.without_key(text) for text in texts])
-        reply = transport.post(self, *request, patience)
+        reply = transport.post(self, *self._request(texts), patience)
         try:
             vectors = [_unit(values) for values in self._embeddings(reply)]
         except (LookupError, TypeError, ValueError, OverflowError, AttributeError, struct.error):
@@ -98,7 +92,6 @@ class Provider:
 
 class Nebius(Provider):
     name = "nebius"
-    key_variable = "NEBIUS_API_KEY"
     header_file = "vektorler.json"
     own_base = "https://api.tokenfactory.nebius.com/v1"
     own_model = "Qwen/Qwen3-Embedding-8B"
@@ -111,7 +104,6 @@ class Nebius(Provider):
 
 class Gemini(Provider):
     name = "gemini"
-    key_variable = "GEMINI_API_KEY"
     header_file = "vektorler-gemini.json"
     own_base = "https://generativelanguage.googleapis.com/v1beta"
     own_model = "gemini-embedding-2"

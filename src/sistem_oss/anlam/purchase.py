@@ -7,7 +7,6 @@ import threading
 from collections import deque
 from typing import NamedTuple
 
-from sistem_oss.anlam import contexts as context_sentences
 from sistem_oss.anlam import excerpts
 from sistem_oss.anlam.contexts import Contexts
 from sistem_oss.anlam.excerpts import Excerpt
@@ -16,7 +15,6 @@ from sistem_oss.anlam.placement import Placement
 from sistem_oss.anlam.providers import Provider
 from sistem_oss.anlam.store import Store
 from sistem_oss.anlam.transport import RefusedError
-from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.terminal import Progress
 
@@ -55,10 +53,10 @@ class Purchase:
         texts = (self._provider.as_document(e.title, e.text) for _, e in self._items)
         characters = sum(map(len, texts))
         calls = math.ceil(len(self._items) / self._provider.batch_size)
-        for note, excerpt in self._items:
+        for _, excerpt in self._items:
             if self._contexts and not self._contexts.has(excerpt):
                 calls += 1
-                characters += len(excerpt.text) + len(self._surroundings(note) or "")
+                characters += len(excerpt.text) + len(excerpt.opening)
         return Estimate(len(self._items), characters, calls)
 
     def run(self) -> None:
@@ -114,7 +112,7 @@ class Purchase:
 
     def _buy(self, batch: list[Item]) -> None:
         try:
-            documents = {item.excerpt.key: text for item in batch if (text := self._document(item))}
+            documents = self._documents(batch)
             if not documents or self._failure:
                 return
             vectors = self._provider.embed(list(documents.values()), _PATIENCE_SECONDS)
@@ -145,17 +143,15 @@ class Purchase:
             "if it is too long for the model, lower BEYIN_ANLAM_PARCA"
         )
 
-    def _document(self, item: Item) -> str | None:
-        """What is sent for `item`. Nothing if its note has changed: it may be private by now."""
-        if self._failure or self._index.text(item.note) is None:
-            return None
-        text = item.excerpt.text
-        if self._contexts:
-            if (around := self._surroundings(item.note)) is None:
-                return None
-            text = self._contexts.added(item.excerpt, around, self._provider, _PATIENCE_SECONDS)
-        return self._provider.as_document(item.excerpt.title, text)
-
-    def _surroundings(self, note: int) -> str | None:
-        text = self._index.text(note)
-        return text and secret_shapes.mask(text)[: context_sentences.NOTE_CHARACTERS]
+    def _documents(self, batch: list[Item]) -> dict[bytes, str]:
+        """What is sent for each key. Nothing of a note that has changed: it may be private now."""
+        notes = {item.note for item in batch}
+        unchanged = {note for note in notes if self._index.text(note) is not None}
+        documents = {}
+        for note, excerpt in batch:
+            if note in unchanged and not self._failure:
+                text = excerpt.text
+                if self._contexts:
+                    text = self._contexts.added(excerpt, self._provider, _PATIENCE_SECONDS)
+                documents[excerpt.key] = self._provider.as_document(excerpt.title, text)
+        return documents

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from sistem_oss.anlam import terms
+from sistem_oss.anlam import masking, terms
 from sistem_oss.anlam.search import Answer, Hit, Query, Searcher
-from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold
 
@@ -48,12 +47,12 @@ def _attempt(
 
 
 def _record(hit: Hit, text: str, wanted: set[str]) -> dict[str, Any]:
-    masked = secret_shapes.mask(text)
+    masked = masking.mask(text)
     line, snippet = snippet_of(masked, _same_place(text, masked, hit.offset), wanted)
     return {
         "source": hit.source,
         "score": round(hit.score, 6),
-        "baslik": secret_shapes.mask(hit.title),
+        "baslik": masking.mask(hit.title),
         "satir": line,
         "kesit": snippet,
     }

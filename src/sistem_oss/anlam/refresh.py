@@ -6,7 +6,7 @@ import marshal
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sistem_oss.anlam import stamps as stamping
 from sistem_oss.anlam.index import Index, checksum
@@ -31,7 +31,7 @@ class _Card(NamedTuple):
     """What must be known of a note to judge the others, so that it need not be read again."""
 
     checksum: int
-    facts: tuple  # type: ignore[type-arg]
+    facts: tuple[Any, ...]
     """The `Note` without its text."""
     links: list[tuple[str, str]]
 
@@ -132,16 +132,19 @@ def _texts(
     with Progress("indexing", len(wanted)) as progress:
         for path in wanted:
             progress.advance()
-            if path not in read:
-                judged = catalogue.cards[path]
-                if not (found := _read(index, catalogue, path)) or catalogue.cards[path] != judged:
-                    # It changed just now, so the next search must judge the vault again.
-                    catalogue.cards[path] = judged._replace(checksum=-1)
-                    catalogue.stamps[path] = stamping.UNKNOWN
-                if found and found.live and not found.generated:
-                    yield found
-            else:
-                yield read.pop(path)
+            found = read.pop(path, None) or _read_again(index, catalogue, path)
+            if found and found.live and not found.generated:
+                yield found
+
+
+def _read_again(index: Index, catalogue: _Catalogue, path: str) -> Note | None:
+    judged = catalogue.cards[path]
+    found = _read(index, catalogue, path)
+    if catalogue.cards.get(path) != judged:
+        # It changed just now, so the next search must judge the vault again.
+        catalogue.cards[path] = judged._replace(checksum=-1)
+        catalogue.stamps[path] = stamping.UNKNOWN
+    return found
 
 
 def _link_texts(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from sistem_oss.anlam import fusion as fusing
-from sistem_oss.anlam import stamps
 from sistem_oss.anlam.index import Index
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.vault import Vault
@@ -110,12 +109,16 @@ class _Run:
         self._no_meaning = ""
         self._asks_beyin = mode == BOTH and self._vault.beyin_script() is not None
         self._fusion = fusing.RRF
-        taken = None if mode == WORDS else self._start_meaning(fusion)
+        if mode != WORDS:
+            self._start_meaning(fusion)
         is_sum = mode == BOTH and self._fusion == fusing.SUM
         self._depth = max(k, fusing.SUM_DEPTH) if is_sum else k
-        searcher.index.fresh(self._read_index, taken)
+        if self._meaning:
+            self._meaning.embed_first_while(lambda: searcher.index.fresh(self._read_index))
+        else:
+            searcher.index.fresh(self._read_index)
 
-    def _start_meaning(self, fusion: str | None) -> stamps.Taken | None:
+    def _start_meaning(self, fusion: str | None) -> None:
         from sistem_oss.anlam import meaning, providers
 
         provider = providers.from_environment()
@@ -128,8 +131,6 @@ class _Run:
             if self._mode == MEANING:
                 raise
             self._no_meaning = str(error)
-            return None
-        return self._meaning.embed_first_while(lambda: stamps.take(self._vault))
 
     def _read_index(self) -> None:
         searcher = self._searcher

@@ -13,7 +13,6 @@ from sistem_oss.ortak import parallel
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     Stamp = tuple[int, ...]
-    Taken = tuple[int, list[bytes], list[str]]
 
 UNKNOWN: Stamp = ()
 _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
@@ -25,28 +24,24 @@ _SECOND = 10**9
 _PLAIN = 2
 
 
-def take(vault: Vault) -> Taken:
-    """List the vault and stamp its notes. The result can come from another process."""
-    taken_at = time.time_ns()
-    listing = vault.listing()
-    batches = [
-        (folder, names[at : at + _BATCH])
-        for folder, names in listing.names.items()
-        for at in range(0, len(names), _BATCH)
-    ]
-    workers = len(parallel.shares_of(sum(map(len, listing.names.values())), _NOTES_A_WORKER))
-    shares = parallel.fork_map(
-        lambda first: [_stamp_batch(vault.root, *batch) for batch in batches[first::workers]],
-        range(workers),
-    )
-    return taken_at, sorted(batch for share in shares for batch in share), listing.problems
-
-
 class Stamps:
     """The stamps of a vault's notes at one moment."""
 
-    def __init__(self, taken: Taken) -> None:
-        self._taken_at, self._batches, self.problems = taken
+    def __init__(self, vault: Vault) -> None:
+        self._taken_at = time.time_ns()
+        listing = vault.listing()
+        self.problems = listing.problems
+        batches = [
+            (folder, names[at : at + _BATCH])
+            for folder, names in listing.names.items()
+            for at in range(0, len(names), _BATCH)
+        ]
+        workers = len(parallel.shares_of(sum(map(len, listing.names.values())), _NOTES_A_WORKER))
+        shares = parallel.fork_map(
+            lambda first: [_stamp_batch(vault.root, *batch) for batch in batches[first::workers]],
+            range(workers),
+        )
+        self._batches = sorted(batch for share in shares for batch in share)
 
     def summary(self) -> bytes:
         """Equal at two moments only if no note was added, removed or changed in between."""

@@ -7,7 +7,7 @@ import json
 import time
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, secret_shapes
 from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
@@ -151,8 +151,6 @@ def _delay(header: str | None, reply: Any) -> float | None:
 
 def _scrubbed(provider: Provider, text: str) -> str:
     """Servers quote the key that they refuse."""
-    from sistem_oss.ortak import secret_shapes
-
     if provider.key:
         text = text.replace(provider.key, secret_shapes.MASK)
     return " ".join(secret_shapes.mask(text).split())[:300]

@@ -35,4 +35,4 @@ def _why_unlisted(vault: Vault, key: str) -> str:
         return "it is not a .md file"
     if key in map(paths.key, Vault(vault.root, ["."]).listing().paths()):
         return f"it lies outside {', '.join(vault.folders())}; --klasor . reads the whole vault"
-    return "dot files, dot folders, node_modules, receipts/ and symlinks are never read"
+    return "dot files and folders, node_modules, receipts/, reports and symlinks are never read"

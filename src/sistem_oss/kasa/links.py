@@ -72,8 +72,11 @@ class Resolver:
             for alias in {paths.key(alias) for alias in note.aliases}:
                 self._by_alias[alias].append(note.path)
 
-    def resolve(self, name: str, source: str = "") -> str | None:
-        """The path of the one note that `name` means in the note `source`, else `None`."""
+    def resolve(self, name: str, source: str = "", *, strict: bool = False) -> str | None:
+        """The path of the one note that `name` means in the note `source`, else `None`.
+
+        Of several notes with one file name, the one beside `source` is meant, unless `strict`.
+        """
         if name.startswith("[["):
             name = next((link.target for link in find(name)), "")
         key = paths.key(name)
@@ -81,8 +84,9 @@ class Resolver:
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(paths.key(source)), bare))
         for found in (
             self._by_id.get(key),
+            None if strict or "/" in bare else self._by_path.get(beside),
             self._by_path.get(bare.strip("/")),
-            self._by_path.get(beside),
+            self._by_path.get(beside) if "/" in name else None,
             self._by_ending.get(bare.strip("/")),
             self._by_alias.get(key),
         ):

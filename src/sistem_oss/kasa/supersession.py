@@ -11,7 +11,7 @@ def successors(notes: Iterable[Note], resolver: Resolver) -> dict[str, list[str]
     """For each superseded note, the notes that name it in `supersedes`."""
     found: dict[str, list[str]] = {}
     for note in notes:
-        for old in {resolver.resolve(name, note.path) for name in note.supersedes}:
+        for old in {resolver.resolve(name, note.path, strict=True) for name in note.supersedes}:
             if old:
                 found.setdefault(old, []).append(note.path)
     return found

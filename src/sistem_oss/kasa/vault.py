@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 NOTE_LIMIT = 16 * files.MB
 _BEYIN_FOLDERS = ("knowledge", "notes", "tasks")
+# Receipts, and the reports that avlu itself writes.
+_NOT_NOTES = ("receipts", "araclar/beyin-puan")
 _SETTINGS_VERSION = 1
 
 
@@ -131,7 +133,7 @@ class Vault:
 
 def _is_note_folder(entry: os.DirEntry[str], parent: str) -> bool:
     name = entry.name
-    if name[0] == "." or name == "node_modules" or parent + name == "receipts":
+    if name[0] == "." or name == "node_modules" or parent + name in _NOT_NOTES:
         return False
     if not entry.is_dir(follow_symlinks=False):
         return False

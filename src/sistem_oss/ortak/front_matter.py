@@ -12,10 +12,13 @@ LIMIT = 1 << 20
 
 _OPENING = re.compile(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
 _CLOSING = re.compile(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
-# What is left of a block that lost its opening line, and a JSON object with no `---` at all.
-_UNFENCED = re.compile(
-    r"\s*+(?:[\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+---|\{\s*+\"[^\n]*+(?:\n[^\n]++)*+)"
+# A block that lost its opening line, a JSON object with no `---`, and a block a few lines down.
+_MISPLACED = re.compile(
+    r"\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---"
+    r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
+    r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
 )
+_ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=].*| \w++$)", re.MULTILINE)
 _JSON_START = re.compile(r'\s*+\{\s*+["}]')
 
 
@@ -46,13 +49,13 @@ def parse(text: str) -> FrontMatter:
     while opening := _OPENING.match(text, position):
         closing = _CLOSING.search(text, opening.end())
         if not closing:
-            leftover.append(text[opening.end() :])
+            leftover += _entry_lines(text[opening.end() :])
             break
         block = text[opening.end() : closing.start()]
         entries = _entries(block) if position == body_start and opening[1] != "+++" else None
         position = closing.end()
         if entries is None:
-            leftover.append(block)
+            leftover += _entry_lines(block)
             continue
         body_start = position
         for key, value, unread in entries:
@@ -62,9 +65,14 @@ def parse(text: str) -> FrontMatter:
             leftover.append(unread)
             if key:
                 unreadable.append(key)
-    if unfenced := _UNFENCED.match(text, position):
-        leftover.append(unfenced[0])
+    if misplaced := _MISPLACED.match(text, position):
+        leftover += _entry_lines("".join(misplaced.groups("")))
     return FrontMatter(pairs, unreadable, "\n".join(leftover), body_start)
+
+
+def _entry_lines(text: str) -> list[str]:
+    """The lines that look like entries, in what is more likely prose under a rule."""
+    return _ENTRY_LINE.findall(text.partition("\n```")[0])
 
 
 def _entries(block: str) -> list[plain_yaml.Entry] | None:

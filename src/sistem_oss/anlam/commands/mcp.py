@@ -1,16 +1,17 @@
 """`sistem-anlam mcp`: the vault's search, as tools for an agent."""
 
 import argparse
+import importlib
 import json
 import sys
 from typing import Any
 
-from sistem_oss.anlam import mcp_protocol, providers, records, search
+from sistem_oss.anlam import masking, mcp_protocol, providers, records, search
 from sistem_oss.anlam.mcp_protocol import Tool
 from sistem_oss.anlam.store import Store
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, secret_shapes
+from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 
 MOST_RESULTS = 100
@@ -18,6 +19,9 @@ MOST_RESULTS = 100
 
 def run(vault: Vault, _args: argparse.Namespace) -> int:
     provider = providers.from_environment()
+    if not provider.lacks():
+        # Otherwise the process that each search forks would load it anew.
+        importlib.import_module("sistem_oss.anlam.transport")
     with search.Searcher(vault, for_model=True) as searcher:
         mcp_protocol.serve(_Tools(searcher, provider).offered(), sys.stdin.buffer, sys.stdout)
     return 0
@@ -67,8 +71,8 @@ class _Tools:
                 cli.warn(problem)
         self._told = set(problems)
         for record in document["records"]:
-            record["source"] = secret_shapes.mask(record["source"])
-        return self._provider.without_key(json.dumps(document, ensure_ascii=False))
+            record["source"] = masking.mask(record["source"])
+        return json.dumps(document, ensure_ascii=False)
 
     def _best_mode(self) -> str:
         try:
@@ -88,7 +92,7 @@ class _Tools:
         if text is None:
             # One answer for all cases, so that it does not tell which private notes exist.
             raise AvluError("no such note is available; use a source that ara returned")
-        return self._provider.without_key(secret_shapes.mask(text))
+        return masking.mask(text)
 
     def _text(self, source: str) -> str | None:
         """Only a path that the index itself listed is ever opened."""

@@ -1,0 +1,21 @@
+"""Hiding secrets in text that is about to be shown or sent."""
+
+import os
+
+from sistem_oss.ortak import secret_shapes
+
+KEY_VARIABLES = {
+    "nebius": "NEBIUS_API_KEY",
+    "gemini": "GEMINI_API_KEY",
+    "openai": "BEYIN_ANLAM_ANAHTAR",
+}
+# Local servers take dummies such as `ollama`, which notes may well mention.
+_SHORTEST_REAL_KEY = 12
+
+
+def mask(text: str) -> str:
+    """`text` without secret shapes, and without the providers' keys, which need have no shape."""
+    for variable in KEY_VARIABLES.values():
+        if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_REAL_KEY:
+            text = text.replace(key, secret_shapes.MASK)
+    return secret_shapes.mask(text)
