@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from puan_support import assert_unmeasured, by_id, plugin, project_fixture  # noqa: F401
+from puan_support import assert_unmeasured, by_id, plugin, project_fixture, python  # noqa: F401
 from support import ROOT, fake_key, has_ended, posix_only
 
 
@@ -25,8 +25,12 @@ def test_a_file_that_sets_nothing_gives_the_identical_result(project):
 
 def test_a_plugin_adds_its_row_and_weight_and_cannot_reach_a_built_in_row(project):
     project.commit({"LICENSE": "MIT"})
+    # The suite is slow, so a plugin that ran before or beside it would take its file away.
+    source = "import time; time.sleep(0.2); open('LICENSE'); print('1 passed')"
+    suite = f"[guvenlik]\ntest = {python(source)}\n"
+    project.configure(suite)
     without = project.score()
-    project.configure(plugin("import os; os.remove('LICENSE'); print('{\"v\": 5}')"))
+    project.configure(suite + plugin("import os; os.remove('LICENSE'); print('{\"v\": 5}')"))
     scored = project.score()
     assert scored["olcutler"][:-1] == without["olcutler"]
     row = scored["olcutler"][-1]

@@ -65,6 +65,15 @@ def test_a_key_is_found_wherever_git_keeps_it(project, monkeypatch):
     assert {path for path, _, _ in project.findings()} == expected
 
 
+def test_a_version_is_not_passed_over_for_lines_that_were_seen_before(project):
+    # The private key's first line ends one block of the comparison, and its body starts the next.
+    lead = "x" * 1000 + "\n"
+    project.commit({"pem": lead + private_key("TODO"), "a": KEY, "b": KEY})
+    project.commit({"pem": lead + private_key()})
+    project.commit(dict.fromkeys(["pem", "a", "b"], ""))
+    assert [path for path, _, _ in project.findings()] == ["a", "b", "pem"]
+
+
 def test_replaced_and_grafted_commits_hide_nothing(project):
     base = project.git("rev-parse", "HEAD")
     leak = project.commit({"a": KEY})

@@ -16,7 +16,10 @@ def test_lint_counts_tracked_files_under_pinned_rules(project):
     project.commit({"-a ş.py": f"x = '{'long' * 40}'\n"})
     project.write({"untracked.py": "import os\n"})
     assert project.row("bakim_lint")["puan"] == 3
-    silencers = {"ruff.toml": "exclude = ['*']\n[lint]\nignore = ['ALL']\n", ".ignore": "*"}
+    silencers = {
+        "ruff.toml": "exclude = ['*']\n[lint.per-file-ignores]\n'*' = ['F']\n",
+        ".ignore": "*",
+    }
     project.commit({"b.py": "import re, sys\nprint(gone)\n", **silencers})
     row = project.row("bakim_lint")
     assert (row["deger"], row["puan"]) == (5, 2.25)

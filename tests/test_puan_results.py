@@ -9,6 +9,8 @@ import pytest
 
 from puan_support import plugin, project_fixture  # noqa: F401
 from sistem_oss.puan import verify
+from sistem_oss.puan.badge import endpoint
+from sistem_oss.puan.result import make_result
 from support import fake_key, spawn
 
 
@@ -118,6 +120,18 @@ def test_dogrula_names_the_field(project, name, old, new, field):
     project.write({name: Path(name).read_text("utf-8").replace(old, new)})
     code, out, _ = project.run("--dogrula")
     assert (code, field in out) == (1, True)
+
+
+def test_a_result_that_adds_up_still_may_not_repeat_a_row_or_open_a_failed_gate(project):
+    honest = project.score()
+    rows, gate = honest["olcutler"], honest["kapi"]
+    for forged_rows, forged_gate, fault in (
+        (rows + rows[12:13], gate, "an id twice"),
+        (rows, gate | {"hata": "gitleaks was not found"}, "kapi.acik"),
+    ):
+        forged = make_result(forged_rows, forged_gate, time="", commit=None, definition_version=1)
+        [found] = verify.disagreements(forged, endpoint(forged["puan"]), None)
+        assert fault in found
 
 
 def test_dogrula_runs_nothing_and_accepts_a_reformatted_file(project, monkeypatch):
