@@ -48,6 +48,12 @@ def test_the_example_set_fits_the_example_vault(tmp_path):
     assert [group["hit@k"] for group in done.json["ozet"]["setler"].values()] == [1, 0]
 
 
+def test_answers_stay_with_their_questions_in_a_long_set(bench):
+    bench.ask(*(question(str(n), soru="zebra" if n % 7 else "backup") for n in range(600)))
+    found = [bool(row["sira"]) for row in bench.run("--json").json["sorular"]]
+    assert found == [n % 7 == 0 for n in range(600)]
+
+
 def test_a_project_narrows_the_search(tmp_path):
     bench = Bench(tmp_path, {**NOTES, "notes/p.md": "---\nproject: shop\n---\nbackup\n"})
     bench.ask(question("q", soru="backup", proje="shop"))

@@ -1,13 +1,14 @@
 """The search methods behind one call, and which questions each may be given."""
 
 import contextlib
-import os
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from sistem_oss.anlam import masking
 from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, garbage, secret_shapes
+from sistem_oss.ortak import cli, garbage
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla import programs
 from sistem_oss.puanla.outcome import Answer
@@ -15,7 +16,8 @@ from sistem_oss.puanla.questions import Question
 
 NAMES = ("beyin", "anlam", "karma", "rerank", "sozcuk", "komut")
 TIMEOUT_SECONDS = beyin.TIMEOUT_SECONDS
-_KEY_VARIABLES = ("NEBIUS_API_KEY", "GEMINI_API_KEY", "BEYIN_ANLAM_ANAHTAR")
+# A search call ranks all its queries before it returns, and the progress bar waits for it.
+_BATCH = 500
 
 Ask = Callable[[Sequence[Question]], Iterator[Answer]]
 """Yields one answer a question, in order."""
@@ -96,7 +98,9 @@ def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitSt
 
     def ask(asked: Sequence[Question]) -> Iterator[Answer]:
         queries = [Query(question.text, question.project) for question in asked]
-        for found in searcher.search(queries, method.name, depth, method.fusion):
+        batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
+        answers = (searcher.search(batch, method.name, depth, method.fusion) for batch in batches)
+        for found in itertools.chain.from_iterable(answers):
             if found.error or found.degraded:
                 yield Answer(error=found.error or f"the answer is degraded: {found.degraded}")
             else:
@@ -107,18 +111,13 @@ def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitSt
 
 def _keeping_secrets(ask: Ask, asked: Sequence[Question], may_send: bool) -> Iterator[Answer]:
     """No secret goes out in a question, and none comes back in an error."""
-    held = {q.id for q in asked if may_send and secret_shapes.contains(f"{q.text} {q.project}")}
+    typed = {q.id: f"{q.text} {q.project}" for q in asked} if may_send else {}
+    held = {name for name, text in typed.items() if masking.mask(text) != text}
     answers = ask([question for question in asked if question.id not in held])
     for question in asked:
         if question.id in held:
             yield Answer(error="the question holds what looks like a secret, so it was not sent")
         elif (answer := next(answers)).error:
-            yield Answer(error=_masked(answer.error))
+            yield Answer(error=masking.mask(answer.error))
         else:
             yield answer
-
-
-def _masked(error: str) -> str:
-    for key in filter(None, (os.environ.get(name, "").strip() for name in _KEY_VARIABLES)):
-        error = error.replace(key, secret_shapes.MASK)
-    return secret_shapes.mask(error)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.anlam import masking
 from sistem_oss.ortak.terminal import paint
 from sistem_oss.ortak.text import printable
 from sistem_oss.puanla import comparison, outcome
@@ -102,7 +102,7 @@ def _listed(title: str, ids: list[str]) -> str:
 
 
 def _failure(question: Question, got: Outcome, k: int) -> Iterator[str]:
-    text = secret_shapes.mask(question.text)
+    text = masking.mask(question.text)
     shortened = text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
     yield f"  {got.id} [{got.reason(k)}] {shortened}"
     if got.error:
