@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 
 from sistem_oss.anlam import cli, transport
-from support import call, random_text
+from support import call, random_text, spawn
 
 KEY = "test" + random_text(24, seed=7)
 
@@ -24,6 +24,19 @@ def note(body, **fields):
 
 def anlam(command, vault, *args):
     return call(cli.main, command, *args, "--vault", vault)
+
+
+def on_a_full_disk(size, *args):
+    """Run the command as a process in which no file can grow past `size` bytes."""
+    import resource
+
+    return spawn(
+        "sistem_oss.anlam",
+        *args,
+        # The limit would tear bytecode and coverage files too.
+        env={"PYTHONDONTWRITEBYTECODE": "1", "COVERAGE_PROCESS_CONFIG": ""},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+    )
 
 
 def records(vault, query, *flags):

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from anlam_support import anlam, by_words, many_notes, note, records
+from anlam_support import anlam, by_words, many_notes, note, on_a_full_disk, records
 from sistem_oss.anlam import refresh, stamps
 from sistem_oss.kasa.vault import Vault
 from support import posix_only, spawn, write
@@ -54,6 +54,17 @@ def test_an_unchanged_vault_is_not_read_again(tmp_path, monkeypatch, settled):
     write(tmp_path, {"n4.md": "osprey"})
     assert by_words(tmp_path, "osprey") == ["n4.md"]
     assert set(read) == {"n3.md", "n4.md"}
+
+
+def test_stamps_are_the_same_where_folders_cannot_be_opened(tmp_path, monkeypatch, settled):
+    def as_on_windows(place, names):
+        (tmp_path / "n1.md").unlink()
+        raise PermissionError
+
+    vault = Vault(write(tmp_path, many_notes(3)))
+    expected = {**stamps.Stamps(vault).by_path(), "n1.md": stamps.UNKNOWN}
+    monkeypatch.setattr(stamps, "_stamps_by_descriptor", as_on_windows)
+    assert stamps.Stamps(vault).by_path() == expected
 
 
 def test_an_edit_within_one_tick_of_the_clock_is_seen(tmp_path, monkeypatch):
@@ -146,16 +157,10 @@ def test_search_works_where_nothing_can_be_saved(tmp_path):
 
 @posix_only
 def test_a_full_disk_leaves_the_index_whole(tmp_path):
-    import resource
-
     by_words(write(tmp_path, many_notes(5)), "word1")
     size = os.path.getsize(tmp_path / INDEX)
     write(tmp_path, {"new.md": " ".join(f"{n}osprey" for n in range(9000))})
-    outcome = spawn(
-        "sistem_oss.anlam",
-        *("ara", "77osprey", "--sozcuk", "--vault", tmp_path),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
-    )
+    outcome = on_a_full_disk(size, "ara", "77osprey", "--sozcuk", "--vault", tmp_path)
     assert outcome.out.startswith("new.md") and "cannot save" in outcome.err
     with contextlib.closing(sqlite3.connect(tmp_path / INDEX)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -115,10 +116,13 @@ def test_an_open_session_is_never_stale(tmp_path):
         assert session.call("oku", source="a.md") is None
         assert session.found("osprey", proje="p", k=1) == ["b.md"]
         write(tmp_path, {"b.md": note("osprey", visibility="private")})
-        # Another process brings the index up to date first.
-        anlam("dizin", tmp_path, "--sozcuk")
         assert session.found("osprey") == ["a.md"]
         assert session.call("oku", source="b.md") is None
+        write(tmp_path, {"c.md": note("", supersedes="a")})
+        # Another process brings the index up to date first, once the edit's stamp can be trusted.
+        time.sleep(0.05)
+        anlam("dizin", tmp_path, "--sozcuk")
+        assert session.found("osprey") == []
         for arguments in ({}, {"soru": 1}, {"soru": "x", "k": 0}, {"soru": "x", "proje": []}):
             assert session.call("ara", **arguments) is None
 
@@ -141,6 +145,8 @@ def test_a_model_gets_only_what_may_be_sent(tmp_path, provider, mode):
         masked = "osprey [gizli] [gizli]"
         assert [(r["source"], r["kesit"]) for r in answer["records"]] == [("open.md", masked)]
         assert session.call("oku", source="open.md") == masked
+        write(vault, {f"{fake_key()}.md": "heron"})
+        assert fake_key() not in session.call("ara", soru="heron")
         assert mode == "karma" or session.found("salmon") == []
         for source in [*held, "../outside.md", str(tmp_path / "outside.md"), "", None]:
             assert session.call("oku", source=source) is None

@@ -1,6 +1,7 @@
 import json
 import time
 from email.utils import formatdate
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -158,6 +159,15 @@ def test_a_server_that_refuses_everything_is_left_alone(tmp_path, provider):
     provider.script = lambda request: Reply(422, {"detail": "no such model"})
     assert "no such model" in anlam("dizin", write(tmp_path, many_notes(100))).err
     assert len(provider.requests) < 20
+
+
+def test_https_goes_through_the_users_proxy_unless_it_is_local(monkeypatch):
+    monkeypatch.setenv("https_proxy", "127.0.0.1:3128")
+    monkeypatch.setenv("no_proxy", "other.invalid")
+    # A connection is made only by its first request.
+    address = urlsplit("https://host.invalid/v1")
+    assert transport._connection(address, is_local=False).port == 3128
+    assert transport._connection(address, is_local=True).port == 443
 
 
 def test_https_to_a_server_that_speaks_http(tmp_path, provider, monkeypatch):

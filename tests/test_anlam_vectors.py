@@ -23,6 +23,7 @@ from anlam_support import (  # noqa: F401
     found,
     many_notes,
     note,
+    on_a_full_disk,
     provider_fixture,
     records,
 )
@@ -120,14 +121,8 @@ def test_searches_work_during_dizin_and_a_kill_loses_nothing(tmp_path, provider)
 
 @posix_only
 def test_a_full_disk_tears_only_the_last_row(tmp_path, provider):
-    import resource
-
     provider.dimensions = 1000
-    outcome = spawn(
-        "sistem_oss.anlam",
-        *("dizin", "--vault", write(tmp_path, many_notes(60))),
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (170_000, 170_000)),
-    )
+    outcome = on_a_full_disk(170_000, "dizin", "--vault", write(tmp_path, many_notes(60)))
     assert outcome.code == 2 and "cannot write" in outcome.err
     finish_and_check(tmp_path, provider, 60)
 

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from anlam_support import anlam, by_words, note, records
-from sistem_oss.anlam import chunks, cli, search
+from sistem_oss.anlam import chunks, cli, search, word_ranking
 from support import ROOT, call, fake_key, spawn, write
 
 FILLER = "Nothing of interest stands in this sentence. "
@@ -88,6 +88,16 @@ def test_output_shows_no_secret_and_cannot_steer_a_terminal(tmp_path):
     write(tmp_path, {"a.md": f"# {fake_key(1)}\n{FILLER * 30}\n\nosprey \x1b[2J {fake_key()}"})
     out = anlam("ara", tmp_path, "osprey", "--sozcuk").out
     assert out == "a.md:4  [gizli]\n    osprey \\x1b[2J [gizli]\n"
+
+
+def test_common_words_still_decide_among_the_notes_that_rare_ones_find(tmp_path, monkeypatch):
+    monkeypatch.setattr(word_ranking, "_QUERY_OCCURRENCES", 20)
+    rare = "osprey heron salmon otter beaver willow alder"
+    files = {f"{n}.md": f"river water {FILLER}" for n in range(500)}
+    files |= {f"r{n}.md": f"{rare} {FILLER} meadow" for n in range(30)}
+    write(tmp_path, {**files, "z.md": f"{rare} {FILLER} river"})
+    assert by_words(tmp_path, "osprey river")[0] == "z.md"
+    assert by_words(tmp_path, f"{rare} river sentence nothing unheard")[0] == "z.md"
 
 
 def test_project_and_k(tmp_path):

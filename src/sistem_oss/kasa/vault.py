@@ -85,7 +85,7 @@ class Vault:
         """A listed note's text. Raises `OSError` or `AvluError`."""
         file = os.path.join(self.root, path)
         text = files.read_text(file, NOTE_LIMIT)
-        if "\0" in text[:200]:
+        if "\0" in text[:4]:
             # UTF-16 with no BOM decodes, but then its privacy keys would go unseen.
             raise AvluError(f"{file} is not UTF-8; save the file as UTF-8")
         return text
