@@ -44,7 +44,7 @@ def growth():
     with tempfile.TemporaryDirectory() as folder:
         small, large = (_commands(Path(folder, str(scale)), scale) for scale in (1, 10))
         for work in small:
-            times = measure({1: small[work], 10: large[work]}, rounds=3)
+            times = measure({1: small[work], 10: large[work]}, rounds=2)
             cells = " | ".join(f"{t.seconds:.2f} s, {t.megabytes:.0f} MB" for t in times.values())
             print(f"| {work} | {cells} | {times[10].seconds / times[1].seconds:.1f}x |", flush=True)
 
