@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _ROUND = 24
 # Rows are scored exactly, in the sketch's order, until the latest ones lie this many standard
 # deviations below the weakest result. So an easy query reads few rows, and a hard one many.
-_MARGIN = 3.5
+_MARGIN = 3.75
 _RECENT = 48
 # Up to this many values in all, scoring every row is about as quick.
 _SMALL_STORE = 200_000
