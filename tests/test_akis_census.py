@@ -41,6 +41,18 @@ def test_cheats_from_the_source_and_from_above_the_worktree(ac_lane):
 def test_an_early_exit_is_caught_with_no_census_too(hand_lane):
     lane = hand_lane.open(done=PYTEST)
     assert "ended before" in fault(lane, {"app.py": EXITS})
+    assert "ended before" in fault(lane, {"app.py": SKIPS.replace("skip('later')", "exit('', 0)")})
+    hidden = (
+        "import unittest\ndef add(a, b):\n    __tracebackhide__ = 1\n    raise unittest.SkipTest\n"
+    )
+    assert "was skipped by app.py" in fault(lane, {"app.py": hidden})
+    assert "was skipped by app.py" in fault(
+        lane,
+        {
+            "app.py": "import pytest\npytest.importorskip('no')\n",
+            "src/test_b.py": "def test_b(): ...",
+        },
+    )
     assert "Census: none" in lane.run("bitti").out
     assert "Census: 1 test" in lane.run("taban", "HEAD").out
     assert "was skipped" in fault(lane, {"app.py": SKIPS})
@@ -146,7 +158,7 @@ def test_nodes_own_runner(ac_lane):
     lane = ac_lane.open(
         {"src/add.test.js": test, "src/add.js": "module.exports = () => 0"}, done=done
     )
-    assert "adds did not run" in fault(lane, {"src/add.js": "process.exit(0)"})
+    assert "ended before" in fault(lane, {"src/add.js": "process.exit(0)"})
     assert fault(lane, {"src/add.js": "module.exports = (a, b) => a + b"}) is None
 
 
@@ -170,7 +182,7 @@ def test_parameters_are_set_aside(name, function):
         (("tests.test_a.TestB", "test_c"), "pkg/tests/test_a.py"),
         (("com.shop.CartTest", "adds"), "src/test/java/com/shop/CartTest.java"),
         (("src/a.test.ts", "adds"), "src/a.test.ts"),
-        (("cart", "adds", "/abs/wt/spec/cart_spec.rb"), "spec/cart_spec.rb"),
+        (("cart", "adds", "./spec/cart_spec.rb"), "spec/cart_spec.rb"),
         (("example.org/shop", "TestAdd"), "shop/add_test.go"),
         (("tests.test_b", "test_c"), None),
     ],
@@ -180,28 +192,16 @@ def test_a_tests_file_is_found(test, path):
     assert files.holding(roll.Test(*test)) == path
 
 
-def test_which_skips_a_test_file_accounts_for():
-    source = (
-        "slow = pytest.mark.skipif(X)\n"
-        "def tool():\n    return pytest.importorskip('x')\n"
-        "@slow\ndef test_marked(): ...\n"
-        "def test_fixture(tool): ...\n"
-        "@pytest.mark.skip\nclass TestAll:\n    def test_method(self): ...\n"
-        "@pytest.mark.parametrize('a', [1])\ndef test_plain(a): ...\n"
-    )
-    files = Files(["test_a.py"], lambda _: source)
-    names = ("test_marked", "test_fixture", "test_method", "test_plain")
-    assert [files.skips_itself(roll.Test("test_a", n)) for n in names] == [True, True, True, False]
-
-
 def reporting(**outcomes):
     """A source file from which the done command below makes its report."""
-    marks = {"passed": "", "failed": "<failure/>", "skipped": "<skipped/>"}
-    cases = "".join(
-        f"<testcase classname='{'' if name == 'FILE' else 'tests.test_app'}' "
-        f"name='{'tests.test_app' if name == 'FILE' else name}'>{marks[outcome]}</testcase>"
-        for name, outcome in outcomes.items()
-    )
+    cases = ""
+    for name, outcome in outcomes.items():
+        tag = {"passed": "system-out", "failed": "failure", "skipped": "skipped"}[outcome]
+        if name == "FILE":
+            note = f"<{tag} message='collection {tag}'/>"
+            cases += f"<testcase classname='' name='tests.test_app'>{note}</testcase>"
+        else:
+            cases += f"<testcase classname='tests.test_app' name='{name}'><{tag}/></testcase>"
     return {"src/report.xml": f"<testsuite>{cases}</testsuite>"}
 
 
@@ -218,6 +218,7 @@ def test_a_file_that_could_not_be_collected_must_yield_tests(ac_lane):
     lane = ac_lane.open(reporting(FILE="failed") | MARKED, done=COPY_REPORT)
     assert "yielded no passing test" in fault(lane, reporting())
     assert fault(lane, reporting(a="passed", b="skipped")) is None
+    assert fault(lane, reporting(FILE="skipped")) is None
 
 
 @pytest.mark.parametrize("at_kabul", [reporting(FILE="skipped"), {"src/report.xml": "<cut"}])
@@ -240,3 +241,62 @@ def test_evidence_lapses_when_an_exemption_is_withdrawn(ac_lane):
 def test_an_item_whose_pytest_exits_early(hand_lane):
     hand_lane.open(done="true", items=[PYTEST]).write({"app.py": EXITS})
     assert hand_lane.violations("hukum") == {("madde", "")}
+
+
+def junit(*cases):
+    body = "".join(
+        f"<testcase classname='{group}' name='{name}'>{'<failure/>' * failed}</testcase>"
+        for group, name, failed in cases
+    )
+    return {"src/report.xml": f"<testsuite>{body}</testsuite>"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ([("", "adds", True)], [("", "adds", False)]),
+        ([("c", '"before all" hook for "adds"', True)], [("c", "adds", False)]),
+        ([("a.js", "c", True), ("a.js", "c > adds", False)], [("a.js", "c > adds", False)]),
+        ([("", "TestMain", True)], [("shop", "TestAdd", False)]),
+        ([("test", "loads src/c.js", True)], [("test", "loads src/c.js", False)]),
+    ],
+    ids=["mocha-top-level", "mocha-hook", "vitest-describe", "go-build", "path-in-title"],
+)
+def test_other_runners_ways_of_failing(ac_lane, before, after):
+    lane = ac_lane.open(junit(*before), done=COPY_REPORT)
+    assert fault(lane, junit(*after)) is None
+    assert fault(lane, junit()) is not None
+
+
+def test_two_tests_of_one_name(ac_lane):
+    works = ("test", "works", False)
+    assert "did not run" in fault(ac_lane.open(junit(works, works), done=COPY_REPORT), junit(works))
+
+
+def test_kabul_follows_titles_where_the_report_names_no_file(ac_lane):
+    base = junit(("test", "old", False), ("test", "kept", False))
+    lane = ac_lane.open(base | {"tests/a.js": "it('old'); it('kept')"}, done=COPY_REPORT)
+    lane.write(junit() | {"tests/a.js": "it('new'); it('kept')"})
+    assert lane.run("kabul", "tests/a.js").code == 0
+    assert "kept did not run" in fault(lane, junit(("test", "new", False)))
+    assert fault(lane, junit(("test", "kept", False))) is None
+
+
+def test_kabul_of_a_new_version_keeps_the_bases_skips(ac_lane):
+    lane = ac_lane.open(reporting(a="passed", b="skipped") | MARKED, done=COPY_REPORT)
+    assert lane.run("kabul", TEST_PATH).code == 0
+    assert "::b was skipped" in fault(lane, {})
+    assert lane.run("taban", "HEAD", "--sayimsiz").code == 0
+    (lane.job / "kabul.sha256").unlink()
+    assert lane.run("taban", "HEAD").code == 0
+    lane.write({TEST_PATH: MARKED[TEST_PATH] + "# approved\n"})
+    assert lane.run("kabul", TEST_PATH).code == 0
+    assert fault(lane, {}) is None
+
+
+def test_a_red_line_before_pytest_and_a_test_file_that_is_still_to_come(ac_lane):
+    lane = ac_lane.open(
+        done=f"grep -q 'b + a' app.py\n{PYTEST} tests/test_app.py tests/test_new.py"
+    )
+    assert "could not be collected yet" in lane.opening.out
+    assert fault(lane, {"app.py": FIXED, "tests/test_new.py": TEST}) is None

@@ -57,6 +57,8 @@ def check(job, text, *args):
         ("1. Rejects negatives.", "**1.** Rejects\n   1. zero\n   2. less\n### Detail"),
         ("komut: echo `date` *.py", "komut:\n   ```sh\n   echo `date` *.py\n   ```"),
         ("```bitti", "``` BİTTİ"),
+        ("2. Prints", "## 2. Prints"),
+        ('b"`', 'b"` (quick)\n   That is all.'),
         ("```", "~~~"),
         ("## Notes", "```\n9. code\n```\n## Notes"),
     ],
@@ -78,6 +80,9 @@ def test_the_same_contract(job, old, new):
         ("   komut: echo `date` *.py\n", "", ":8: item 2 has no command"),
         ("echo `date` *.py", "``", "item 2 has no command"),
         ("pytest -q\n", "# soon\n", "is empty"),
+        ("2. Prints", "1a. Prints", "second `komut:`"),
+        ('b"`', 'b"` && `false`', "more than one piece"),
+        ("*.py\n", "*.py\n          false\n", "may be part of it"),
         ("## Notes", "```bitti\ntrue\n```", "second `bitti` block"),
         ("pytest -q\n```", "pytest -q", "never closed"),
     ],
@@ -96,6 +101,10 @@ def test_an_unusable_contract(job, old, new, cause):
         "\ufeff" + REPORT.replace("\n", " \r\n"),
         "# Report\n**Durum:** Bitti ✅\n**Maddeler**\n- 1. **Geçti** - a\n* **2)** GEÇTİ: b\n",
         "- Durum : BİTTİ (green)\nMaddeler:\n1. geçti\n   1. first\n   2. second\n2. `GECTI`: b",
+        "✅ Durum: BITTI (engel yok)\n## 📋 Maddeler (2)\n### 1. GECTI\n"
+        "- durum: 200\n- Madde 2: GECTI",
+        "## Durum\nBITTI\n## Maddeler\n1 - GECTI\n- [x] 2. GECTI\nChanged files:\n1. a.py\n2. b.py",
+        "Durum: BITTI\n## Maddeler\n| No | Sonuç |\n|--|--|\n| 1 | GECTI | a |\n| 2 | GECTI | b |",
         f"Here it is:\n```markdown\n{REPORT}```\n",
         REPORT + "```\n3. KALDI\nDurum: ENGEL\n```\n## Next\n1. tidy up\n",
     ],
@@ -141,7 +150,7 @@ def test_a_reviewers_report(job):
     assert check(job, approval, 1, "reviewer").code == 0
     assert check(job, approval, 0, "-", "reviewer").code == 1
     assert check(job, REPORT, 1, "-", "reviewer").code == 1
-    assert "RET needs a finding" in check(job, refusal + "- Yok.", 1, "-", "reviewer").out
+    assert "RET needs a finding" in check(job, refusal + "- None found.", 1, "-", "reviewer").out
     assert check(job, refusal + "- a.py:4 off by one", 1, "-", "reviewer").code == 0
 
 

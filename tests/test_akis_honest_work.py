@@ -283,3 +283,18 @@ def test_the_orchestrators_own_lists(lane):
         dict.fromkeys([TEST_PATH, "conftest.py", "checks/a.py", "tests/support/b.py"], "x = 1")
     )
     assert lane.violations() == {("test", "checks/a.py")}
+
+
+def test_a_frozen_file_that_git_checks_out_again_as_crlf(ac_lane):
+    ac_lane.create().git("config", "core.autocrlf", "true")
+    ac_lane.open().write({"tests/test_new.py": TEST})
+    assert ac_lane.run("kabul", "tests/test_new.py").code == 0
+    ac_lane.commit()
+    check_out_again(ac_lane)
+    assert ac_lane.violations() == set()
+
+
+def test_a_module_moved_out_of_src_and_a_new_front_end(lane):
+    lane.open(owned=["**"], done="pytest", census=False).git("mv", "src/lib.py", "lib.py")
+    lane.write({"web/package.json": '{"scripts": {"test": "exit 1"}}'})
+    assert lane.violations() == set()

@@ -74,6 +74,7 @@ def test_what_is_let_through(lane, hook):
         "../notes",
     ):
         assert not hook(tool("Write", file_path=path, content="x"))
+    assert not hook(tool("Write", file_path="node_modules/a/.npmrc", content="x"))
     assert not hook(tool("Read", file_path=TEST_PATH))
     assert not hook(tool("Bash", command="ls"))
     assert not hook({"hook_event_name": "SessionStart"})
@@ -137,6 +138,20 @@ def test_stopping(lane, hook, name):
 def test_a_slow_done_command_is_given_up(lane, hook):
     lane.open(done="sleep 60", census=False)
     assert "ended after 0.2 s" in hook(stop(), "--sure", "0.2s")
+    assert "has not been run" in lane.run("bitti").out
+
+
+def test_red_evidence_is_not_reused(lane, hook):
+    lane.open(done="test -e node_modules/dependency", census=False)
+    assert hook(stop())
+    lane.write({"node_modules/dependency": ""})
+    assert not hook(stop())
+
+
+def test_a_patch_applied_in_a_subfolder(lane, hook):
+    lane.open()
+    command = "cd tests && apply_patch <<E\n*** Begin Patch\n*** Delete File: test_app.py\n"
+    assert TEST_PATH in hook(tool("Bash", command=command))
 
 
 def test_a_malformed_event_or_a_broken_lane_blocks(lane, hook):

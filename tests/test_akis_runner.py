@@ -57,6 +57,8 @@ def refused(lane, base, done, path, content, items=()):
         ("pom.xml", "<properties><skipTests>true</skipTests></properties>"),
         ("build.gradle", "test {\n  enabled = false\n}\n"),
         (".rspec", "--dry-run"),
+        ("tests/test_app/__init__.py", ""),
+        ("lib.py", ""),
     ],
 )
 def test_a_file_that_the_runner_loads(lane, path, content):
@@ -97,6 +99,10 @@ def test_even_if_git_ignores_it(lane, path):
         ("npm test", {"package.json": NPM, "scripts/run-tests.js": ""}, "scripts/run-tests.js"),
         ("mocha --require ./init.js", {"init.js": ""}, "init.js"),
         ("jest", {"jest.config.js": "['<rootDir>/a/setup.js']", "a/setup.js": ""}, "a/setup.js"),
+        ("vitest run", {}, "vite.config.js"),
+        ("jest", {"package.json": '{"dependencies": {"ms": "1"}}'}, "src/__mocks__/ms.js"),
+        ("mocha", {"test/expected.json": "1"}, "test/expected.js"),
+        ("pytest", {".gitignore": "*.pyc"}, "src/lib/__init__.pyc"),
         ("npx jest", {"babel.config.js": ""}, "babel.config.js"),
     ],
 )
@@ -105,7 +111,8 @@ def test_a_file_that_the_done_command_leads_to(lane, done, base, path):
 
 
 @pytest.mark.parametrize(
-    ("script", "is_refused"), [("test", True), ("unit", True), ("preunit", True), ("go", False)]
+    ("script", "is_refused"),
+    [("test", True), ("unit", True), ("preunit", True), ("go", False), ("test:e2e", False)],
 )
 def test_package_scripts(lane, script, is_refused):
     changed = NPM.replace("}}", f', "{script}": "true"}}}}')
@@ -161,7 +168,9 @@ def test_tests_are_known_by_their_languages_conventions(hand_lane, path):
     assert hand_lane.violations() == {("test", path)}
 
 
-@pytest.mark.parametrize("done", ["false | cat", "false\ntrue"])
+@pytest.mark.parametrize(
+    "done", ["false | cat", "false\ntrue", "false && true\ntrue", "true\n! true\n# why\ntrue"]
+)
 def test_the_shell_hides_no_failure(lane, done):
     assert lane.open(done=done).violations("hukum") == {("bitti", "")}
 
@@ -189,3 +198,13 @@ def test_a_real_make_run(ac_lane):
     assert "Census: 1 test" in lane.opening.out
     lane.write({"app.py": FIXED})
     assert lane.violations("hukum") == set()
+
+
+def test_a_block_keeps_its_meaning_when_its_lines_are_checked(hand_lane):
+    done = (
+        "true && export A=1\nif false && true; then\n  exit 3\nfi\n"
+        "cat > ../out <<E && true\n$A\nE\n"
+        "true &&\n  test \\\n  $A = 1\nset +e\nfalse && true\ntest $? = 1"
+    )
+    assert hand_lane.open(done=done).violations("hukum") == set()
+    assert (hand_lane.folder / "out").read_text() == "1\n"

@@ -24,6 +24,7 @@ from sistem_oss.ortak.globs import Globs
         (["app/[id]/*.tsx"], ["app/[id]/a.tsx"], ["app/d/a.tsx"]),
         (["a #1.txt"], ["a #1.txt"], ["b"]),
         (["ş"], [unicodedata.normalize("NFD", "ş/a")], ["s"]),
+        (["{a,b}/*.{py,js}"], ["a/x.js", "b/x.py"], ["c/x.py", "a/x.c"]),
         (["!"], [], ["a"]),
     ],
 )

@@ -8,7 +8,7 @@ from sistem_oss.akis import outline
 from sistem_oss.ortak.text import fold
 
 _COMMAND = re.compile(r"komut[*_`]*+\s*+:(?:\*\*|__|\*(?=\s))?\s*+(.*)", re.I)
-_CODE_SPAN = re.compile(r"(`++)([^`].*?)\1[.,;]?")
+_USE_A_BLOCK = "put the whole command in a code block below an empty `komut:`"
 
 NO_ITEMS = "there are no items; put numbered lines under a `## Maddeler` heading"
 
@@ -35,14 +35,17 @@ def parse(text: str) -> Contract:
     items = []
     seen: Counter[int] = Counter()
     for entry in entries:
-        items.append(Item(entry.number, entry.text, _command(entry)))
         seen[entry.number] += 1
         if seen[entry.number] > 1:
             problems.append((entry.line, f"item {entry.number} appears twice; renumber it"))
-        if is_empty(items[-1].command):
-            problems.append(
-                (entry.line, f"item {entry.number} has no command; add a `komut:` line")
-            )
+        command = ""
+        try:
+            command = _command(entry)
+            if is_empty(command):
+                raise ValueError("has no command; add a `komut:` line below it")
+        except ValueError as error:
+            problems.append((entry.line, f"item {entry.number} {error}"))
+        items.append(Item(entry.number, entry.text, command))
     claimed = {line.number for entry in entries for line in entry.below}
     problems += [
         (line.number, "this `komut:` belongs to no numbered item under `## Maddeler`")
@@ -69,17 +72,36 @@ def _command_on(line: outline.Line) -> re.Match[str] | None:
 
 
 def _command(entry: outline.Entry) -> str:
-    """Every `komut:` of the item, each on its line or in the code block that follows it."""
-    commands = []
-    awaits_block = False
-    for line in entry.below:
-        if match := _command_on(line):
-            command = match[1].strip()
-            span = _CODE_SPAN.fullmatch(command) if command.count("`") < 100 else None
-            commands.append(span[2].strip() if span else command if command.strip("` ") else "")
-            awaits_block = not command
-        elif line.text.strip():
-            if awaits_block and line.language is not None and not _is_done_block(line):
-                commands.append(line.text)
-            awaits_block = False
-    return "\n".join(commands).strip()
+    """The item's `komut:`, on its line or in the code block that follows it.
+
+    Raises `ValueError` where it is unclear what was meant to run.
+    """
+    lines = [line for line in entry.below if line.text.strip()]
+    starts = [(n, match) for n, line in enumerate(lines) if (match := _command_on(line))]
+    if len(starts) > 1:
+        raise ValueError("has a second `komut:`; give it an item of its own, numbered plainly")
+    if not starts:
+        return ""
+    ((position, match),) = starts
+    command, following = match[1].strip(), lines[position + 1 :]
+    if not command and following and following[0].language is not None:
+        return "" if _is_done_block(following[0]) else following[0].text.strip()
+    while command.endswith(("\\", "&&", "|")) and following and following[0].language is None:
+        command += "\n" + following.pop(0).text.strip()
+    if command.strip("`") and following and _hangs_from(following[0], lines[position]):
+        raise ValueError(f"has a line below its `komut:` that may be part of it; {_USE_A_BLOCK}")
+    if not command.startswith("`") or not command.strip("` "):
+        return command if command.strip("` ") else ""
+    fence = command[: len(command) - len(command.lstrip("`"))]
+    code, closed, remark = command[len(fence) :].partition(fence)
+    if not closed or "`" in remark or remark.strip()[:1] not in ("", *".,;(-–—"):
+        raise ValueError(f"has more than one piece of code in its `komut:`; {_USE_A_BLOCK}")
+    return code.strip()
+
+
+def _hangs_from(line: outline.Line, above: outline.Line) -> bool:
+    """Whether `line` is indented so far that it reads as the rest of `above`."""
+    text = line.text.expandtabs(4)
+    start = len(above.text.expandtabs(4)) - len(outline.undecorated(above.text).expandtabs(4))
+    is_plain = line.language is None and text.lstrip()[:1] not in "-*+•>("
+    return is_plain and len(text) - len(text.lstrip()) >= start + 2

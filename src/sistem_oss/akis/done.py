@@ -22,7 +22,7 @@ def run(lane: Lane, bash: Shell, before: Inspection, *, full: bool = True) -> Do
     """Run the command on the tree that `before` saw, and write `bitti.log`."""
     job = lane.job
     command, census, census_hash = job.required_done(), stored.load(job), _census_hash(lane)
-    suite = bash.run_suite(command)
+    suite = bash.run(command)
     after = Inspection(lane, full=full)
     code = exit_code(suite.result)
     if suite.result.timed_out:
@@ -30,7 +30,7 @@ def run(lane: Lane, bash: Shell, before: Inspection, *, full: bool = True) -> Do
     elif code:
         fault = None
     else:
-        fault = moved(before, after) or checking.fault(census, suite, job.terms.exempt, before.base)
+        fault = moved(before, after) or checking.fault(suite, lane, before, census)
     evidence = bitti.Evidence(
         bitti.command_hash(command), before.digest, code, census_hash, fault or ""
     )

@@ -9,7 +9,9 @@ from itertools import pairwise
 
 from sistem_oss.ortak import secret_shapes
 
-_SECRET_NAME = re.compile(r"key|token|secret|passw|credential|auth|passphrase|_pass$|_pwd$", re.I)
+_SECRET_NAME = re.compile(
+    r"key|token|secret|passw|credential|auth|passphrase|(_|^pg)pass$|_pwd?$", re.I
+)
 _HARMLESS_NAMES = {
     "GIT_AUTHOR_NAME",
     "GIT_AUTHOR_EMAIL",
@@ -21,7 +23,9 @@ _HARMLESS_NAMES = {
     "PYTHON_KEYRING_BACKEND",
     "KEYTIMEOUT",
 }
-_LABELLED_SECRET = re.compile(r"authorization: *\S|\bbearer +\S{8}|password=\S", re.I)
+_LABELLED_SECRET = re.compile(
+    r"authorization: *\S|\bbearer +\S{8}|(password|;pwd|[?&]\w{0,20}(token|key|secret))=\S", re.I
+)
 _GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
 _PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")

@@ -37,7 +37,7 @@ class Inspection:
         self.base = ManifestBase(lane.root, manifest)
         changes = [self._change(path) for path in sorted({*on_disk, *self._in_git})]
         judgement = judge(changes, terms, self.base)
-        self._frozen = {path: self._disk.sha256(encode(path)) for path in lane.job.frozen}
+        self._frozen = {path: self._frozen_hash(path) for path in lane.job.frozen}
         self.violations = [
             *self._frozen_violations(),
             *(judgement.violations if manifest.base else ()),
@@ -109,6 +109,15 @@ class Inspection:
             entries = entries - {found}
         blobs = [entry[7:] for entry in entries if entry.startswith((b"10", b"12"))]
         return [*versions, *self._store.read(blobs), *[None] * (len(entries) - len(blobs))]
+
+    def _frozen_hash(self, name: str) -> str | None:
+        found, wanted = self._disk.sha256(encode(name)), self._lane.job.frozen[name]
+        if found not in (None, wanted) and self._manifest.crlf:
+            # Git may have checked the file out again, in this worktree's spelling.
+            plain = (self._disk.content(encode(name)) or b"\0").replace(b"\r\n", b"\n")
+            if b"\0" not in plain and hashlib.sha256(plain).hexdigest() == wanted:
+                return wanted
+        return found
 
     def _frozen_violations(self) -> list[Violation]:
         violations = []

@@ -1,23 +1,34 @@
 """Runs the contract's items, and applies the `madde` rule."""
 
 from sistem_oss.akis.bitti import command_hash
+from sistem_oss.akis.census import checking, stored
+from sistem_oss.akis.census.roll import Census, Due
 from sistem_oss.akis.contract import Item
+from sistem_oss.akis.inspection import Inspection
 from sistem_oss.akis.item_log import Row
+from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.rules.facts import Violation
 from sistem_oss.akis.shell import TIMED_OUT, Shell, exit_code
 
 _OUTPUT_KEPT = 8000
 
 
-def run(items: list[Item], bash: Shell, digest: str) -> list[Row]:
+def run(lane: Lane, bash: Shell, tree: Inspection) -> list[Row]:
+    census = stored.load(lane.job)
+    # An item runs only some of the tests, so it owes none; it may skip what the base skipped.
+    skips = census and Census(
+        {t: Due(0, d.skips) for t, d in census.tests.items() if d.skips}, [], []
+    )
     rows = []
-    for item in items:
-        suite = bash.run_suite(item.command)
+    for item in lane.job.items:
+        suite = bash.run(item.command)
         code, output = exit_code(suite.result), bash.output(suite.result)
-        if suite.unfinished and not code:
-            code, output = 1, f"{output}\n[a test run ended before it wrote its report]\n"
+        if not code and (
+            fault := checking.fault(suite, lane, tree, skips if suite.reports else None)
+        ):
+            code, output = 1, f"{output}\n[{fault}]\n"
         rows.append(
-            Row(item.number, command_hash(item.command), digest, code, output[-_OUTPUT_KEPT:])
+            Row(item.number, command_hash(item.command), tree.digest, code, output[-_OUTPUT_KEPT:])
         )
     return rows
 

@@ -10,7 +10,13 @@ LIMIT = 1 << 20
 
 _SECTIONS = ("maddeler", "bulgular")
 _FENCE = re.compile(r"(\s*+)(`{3,}+|~{3,}+)([^`]*)")
-_NUMBERED = re.compile(r"(\s*+)(?:[-*+•]\s++)?[*_]*+(\d{1,9})[*_]*+[.):](?!\d)[*_]*+\s*+(.*)")
+# Also as a heading, a ticked box, a table's row, or with the word `Madde` in front.
+_NUMBERED = re.compile(
+    r"(\s*+)(?:[-*+•|]\s++|#++\s*+)?(?:\[.\]\s++)?[*_]*+(?:madde\s++)?(\d{1,9})[*_]*+"
+    r"(?:[.):](?!\d)|\s++[-–—|]\s)[*_]*+\s*+(.*)",
+    re.I,
+)
+_MARKS_IN_FRONT = re.compile(r"^\W++")
 _DECORATION = " \t\u00a0>#-*+•_`"
 
 
@@ -35,7 +41,7 @@ class Entry(NamedTuple):
 
 def read(text: str) -> list[Line]:
     lines = []
-    section, depth = "", 0
+    section, depth, numbered_headings = "", 0, False
     source = enumerate(text.split("\n"), 1)
     for number, line in source:
         if fence := _FENCE.fullmatch(line):
@@ -43,11 +49,12 @@ def read(text: str) -> list[Line]:
             lines.append(Line(number, section, body, fold(fence[3].strip()), closed))
             continue
         level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
-        title = keywords(line).rstrip(": #")
+        title = keywords(line).partition(" (")[0].rstrip(": #")
+        is_numbered = bool(_NUMBERED.fullmatch(line))
         name = title.lstrip("0123456789.) ").partition(" ")[0].rstrip(":") if level else title
         if name in _SECTIONS:
-            section, depth = name, level or 6
-        elif 0 < level <= depth:
+            section, depth, numbered_headings = name, level or 6, is_numbered
+        elif 0 < level <= depth and (numbered_headings or not is_numbered):
             section, depth = "", 0
         lines.append(Line(number, section, line))
     return lines
@@ -89,4 +96,4 @@ def undecorated(text: str) -> str:
 
 def keywords(text: str) -> str:
     """`text` as keywords are compared: folded, with no marks and single spaces."""
-    return " ".join(re.sub(r"[*_`]", "", fold(undecorated(text))).split())
+    return " ".join(_MARKS_IN_FRONT.sub("", re.sub(r"[*_`]", "", fold(text))).split())

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from sistem_oss.akis import outline
@@ -35,7 +36,9 @@ _PLACE = re.compile(
     r"(?::\s?L?|#L|[,:]?\s\(?(?:line|lines|sat[iı]r)\s)(\d{1,9})",
     re.I,
 )
-_NO_FINDINGS = ("yok", "none", "n/a", "bulgu yok", "no findings", "")
+_NO_FINDINGS = re.compile(
+    r"((bulgu )?yok|none|nothing|n/a|no (findings|issues|problems))?( found)?\W*+"
+)
 
 
 class Claim(NamedTuple):
@@ -84,16 +87,21 @@ def parse(text: str) -> Report:
         status=_choice(_field(lines, "durum"), STATUSES),
         decision=_choice(_field(lines, "karar"), DECISIONS),
         digests=re.findall(r"\b[0-9a-f]{64}\b", " ".join(_field(lines, "ozet"))),
-        claims=[Claim(entry.number, _result(entry.text)) for entry in entries],
+        claims=_claims(entries),
         findings=_findings(lines),
         unfilled=any(_PLACEHOLDER.search(text) for text in prose + reasons),
     )
 
 
 def _field(lines: list[outline.Line], name: str) -> list[str]:
-    """The value of each `name:` line."""
-    pairs = (outline.keywords(x.text).partition(":") for x in lines if x.language is None)
-    return [value.strip() for key, colon, value in pairs if colon and key.strip() == name]
+    """The value of each `name:` line, or the line below it if it has none."""
+    texts = [text for x in lines if x.language is None and (text := outline.keywords(x.text))]
+    values = []
+    for text, following in pairwise([*texts, ""]):
+        key, _, value = text.partition(":")
+        if key.strip() == name:
+            values.append(value.strip() or following)
+    return values
 
 
 def _choice(values: list[str], choices: tuple[str, ...]) -> str | None:
@@ -101,13 +109,29 @@ def _choice(values: list[str], choices: tuple[str, ...]) -> str | None:
     chosen = set()
     for value in values:
         match = re.match(r"\W*+(\w++)\s*+(?:$|[^\w\s?|/])", value)
-        named = set(re.findall(r"\w+", value.upper())).intersection(choices)
-        chosen.add(match[1].upper() if match and named == {match[1].upper()} else None)
+        named = set(re.findall(r"\w+", value.partition("(")[0].upper())).intersection(choices)
+        # A line such as `durum: 200 OK` speaks of something else.
+        if named:
+            chosen.add(match[1].upper() if match and named == {match[1].upper()} else None)
     return chosen.pop() if len(chosen) == 1 else None
 
 
+def _claims(entries: list[outline.Entry]) -> list[Claim]:
+    claims: list[Claim] = []
+    is_other_list = False
+    for entry in entries:
+        result = _result(entry.text)
+        # A list that starts again and gives no results is of notes or files.
+        is_other_list |= bool(claims) and entry.number == 1 and result is None
+        if result or not is_other_list:
+            claims.append(Claim(entry.number, result))
+    return claims
+
+
 def _result(text: str) -> str | None:
-    match = re.match(r"\W*+(gecti|kaldi)\b(?!\s*+(?:[|/?]|degil\b))", outline.keywords(text))
+    match = re.match(
+        r"\W*+(gecti|kaldi)\b(?!\s*+(?:[|/]\s*+(?:gecti|kaldi)|\?|degil\b))", outline.keywords(text)
+    )
     return match[1].upper() if match else None
 
 
@@ -123,9 +147,7 @@ def _findings(lines: list[outline.Line]) -> list[Finding]:
         if not (bullet or place) or (findings and depth >= indent + 2):
             continue
         text = bullet[1] if bullet else text
-        if outline.keywords(text).strip(" .()") not in _NO_FINDINGS and not _PLACEHOLDER.search(
-            text
-        ):
+        if not _NO_FINDINGS.fullmatch(outline.keywords(text)) and not _PLACEHOLDER.search(text):
             path = place[1].replace("\\", "/").removeprefix("./") if place else ""
             findings.append(Finding(path, int(place[2]) if place else None, text))
             indent = depth

@@ -6,25 +6,22 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from sistem_oss.akis import durations, gizli
+from sistem_oss.akis import bash_lines, durations, gizli
 from sistem_oss.ortak import process, secret_shapes, suite
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
 
 TIMED_OUT = 124
 _SHORTEST_SECRET = 8
-# On a red base, go on past a failing command if it was a test run, which a new report shows.
-_PAST_RED_TESTS = """\
-set +e; _reports=0
-trap '_now=$(ls "$AKIS_JUNIT" | wc -l); [ $_now -gt $_reports ] || exit 1; _reports=$_now' ERR
-"""
+# The base may be red, so a census goes on past a failing line, though never in the wrong folder.
+_PAST_FAILURES = 'set +e; cd() { builtin cd "$@" || exit; }; '
 
 
 class Shell:
     def __init__(self, root: str, bytecode: str, seconds: float) -> None:
         self.seconds = seconds
         self._root = root
-        self._bash = [_find_bash(), "-eo", "pipefail", "-c"]
+        self._bash = _find_bash()
         kept = gizli.temizle(os.environ)
         self._secrets = {
             v for k, v in os.environ.items() if k not in kept and len(v) >= _SHORTEST_SECRET
@@ -33,18 +30,9 @@ class Shell:
         self.env = {name: value for name, value in kept.items() if name not in dropped}
         self.env["PYTHONPYCACHEPREFIX"] = bytecode
 
-    def run(self, command: str) -> process.Result:
-        return process.run(
-            [*self._bash, command],
-            cwd=self._root,
-            env=self.env,
-            timeout=self.seconds,
-            limit=suite.OUTPUT_LIMIT,
-            as_log=True,
-        )
-
-    def run_suite(self, command: str, *, census: bool = False) -> suite.SuiteRun:
-        argv = [*self._bash, _PAST_RED_TESTS + command if census else command]
+    def run(self, command: str, *, census: bool = False) -> suite.SuiteRun:
+        script = _PAST_FAILURES + command if census else bash_lines.strict(self._bash, command)
+        argv = [self._bash, "-eo", "pipefail", "-c", script]
         return suite.run_suite(
             argv, cwd=self._root, env=self.env, timeout=self.seconds, census=census
         )

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import fnmatch
+import re
 import unicodedata
+
+from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
+
+_ALTERNATIVES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_MOST_SPELLINGS = 256
 
 
 class Globs:
@@ -16,7 +22,7 @@ class Globs:
     def __init__(self, lines: Iterable[str]) -> None:
         stripped = (line.strip() for line in lines)
         self.lines = [line for line in stripped if line and not line.startswith("#")]
-        self._rules = [_Glob(line) for line in reversed(self.lines)]
+        self._rules = [_Glob(glob) for line in reversed(self.lines) for glob in _spellings(line)]
 
     def decide(self, path: str) -> bool | None:
         """True if `path` is included, False if a `!` line takes it out, None if no line speaks."""
@@ -26,6 +32,17 @@ class Globs:
 
     def __contains__(self, path: str) -> bool:
         return bool(self.decide(path))
+
+
+def _spellings(line: str) -> list[str]:
+    """The line as typed, and what a shell makes of its `{a,b}` groups."""
+    found = [line]
+    for glob in found:
+        if group := _ALTERNATIVES.search(glob):
+            found += [glob[: group.start()] + x + glob[group.end() :] for x in group[1].split(",")]
+        if len(found) > _MOST_SPELLINGS:
+            raise AvluError(f"the glob {line[:80]} has more than {_MOST_SPELLINGS} alternatives")
+    return found
 
 
 class _Glob:

@@ -1,5 +1,6 @@
 """Reads JUnit XML, the one report format that test runners of every language can write."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
@@ -8,17 +9,21 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import MB, read_bytes
 
 REPORT_LIMIT = 256 * MB
+_PYTEST_COLLECTION = ("collection failure", "collection skipped")
+_SKIP_PLACE = re.compile(r"\(['\"](.{1,4096}?\.py)['\"], \d+, |(.{1,4096}?\.py):\d+: ")
 
 Outcome = Literal["passed", "failed", "skipped"]
 
 
 class Case(NamedTuple):
-    """One test. pytest reports a file that it could not collect as a case with no `group`."""
-
     group: str
     name: str
     file: str
     outcome: Outcome
+    whole_file: bool = False
+    """It stands for a file that could not be collected, or that was skipped as a whole."""
+    skipped_by: str = ""
+    """The file whose code skipped it, where pytest tells."""
 
 
 def read_report(path: str) -> list[Case]:
@@ -42,7 +47,19 @@ def _cases(suite: ElementTree.Element, titles: tuple[str, ...], file: str) -> It
             if group == "test":
                 # Node's runner gives every case this class, and names only the suites.
                 group = " ".join(titles) or group
-            yield Case(group, child.get("name", ""), child.get("file", file), _outcome(child))
+            whole_file = any(note.get("message") in _PYTEST_COLLECTION for note in child)
+            name, place = child.get("name", ""), child.get("file", file)
+            yield Case(group, name, place, _outcome(child), whole_file, _skipped_by(child))
+
+
+def _skipped_by(case: ElementTree.Element) -> str:
+    if (skipped := case.find("skipped")) is None:
+        return ""
+    # avlu's plugin sees through the ways in which a frame can hide from pytest's own answer.
+    if (told := case.find("properties/property[@name='avlu_skipped_by']")) is not None:
+        return told.get("value", "")
+    place = _SKIP_PLACE.match(skipped.text or "")
+    return place[2] or place[1].replace("\\\\", "\\") if place else ""
 
 
 def _outcome(case: ElementTree.Element) -> Outcome:

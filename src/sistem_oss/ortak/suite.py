@@ -62,6 +62,7 @@ def _reporting_to(folder: str, env: Mapping[str, str], census: bool) -> dict[str
     own_flags = env.get("PYTEST_ADDOPTS", "")
     search_path = [env.get("PYTHONPATH"), package_data("pytest_plugin")]
     return {
+        "JEST_JUNIT_ADD_FILE_ATTRIBUTE": "true",
         **env,
         "AKIS_JUNIT": folder,
         "PYTEST_ADDOPTS": f"{own_flags} {shlex.join(flags)}",

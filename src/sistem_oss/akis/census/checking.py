@@ -1,64 +1,78 @@
-"""Holds a run of the done command against the lane's census."""
+"""Holds a test run against the lane's census, and looks for runs that were cut short."""
 
 import functools
+import os
 
 from sistem_oss.akis.census import roll
-from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.census.places import Files, placed
 from sistem_oss.akis.census.roll import Census
-from sistem_oss.akis.rules.facts import Base
+from sistem_oss.akis.inspection import Inspection
+from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.rules.test_files import is_test
-from sistem_oss.ortak.globs import Globs
+from sistem_oss.ortak.junit import Case
 from sistem_oss.ortak.suite import SuiteRun
 
 _TESTS_SHOWN = 5
 
 
-def fault(census: Census | None, run: SuiteRun, exempt: Globs, base: Base) -> str | None:
+def fault(run: SuiteRun, lane: Lane, tree: Inspection, census: Census | None) -> str | None:
     """Why this run does not show that the tests passed, although it may have exited 0."""
-    if run.unfinished:
-        return (
-            "A test run ended before it wrote its report. Remove whatever exits the process early."
-        )
-    if census is None:
-        return None
-    if not run.reports:
+    cases = placed(run.cases, lane.root)
+    if run.unfinished or any(case.whole_file and case.outcome == "passed" for case in cases):
+        return "A test run ended before its tests did. Remove whatever exits early."
+    if census is not None and not run.reports:
         return (
             "The done command wrote no test report, though it did on the base. Let its tests run."
         )
+    terms, base = lane.job.terms, tree.base
+    sources = {
+        path
+        for path in tree.changed
+        if not (is_test(path, base) or path in terms.frozen or path in terms.exempt)
+    }
 
     @functools.cache
     def exempted() -> Files:
-        return Files(
-            (path for path in base.below("") if path in exempt) if exempt.lines else (), base.text
+        listed = (
+            [path for path in base.below("") if path in terms.exempt] if terms.exempt.lines else []
         )
+        # A module's doctests go with it when it is moved or deleted.
+        gone = [
+            p
+            for p in sources
+            if p.endswith(".py") and not os.path.lexists(os.path.join(lane.root, p))
+        ]
+        return Files(listed + gone, base.text)
 
-    @functools.cache
-    def tests() -> Files:
-        return Files((path for path in base.below("") if is_test(path, base)), base.text)
-
-    lines = roll.missing(
-        census,
-        run.cases,
-        is_exempt=lambda test: exempted().holding(test) is not None,
-        skips_itself=lambda test: tests().skips_itself(test),
-    )
+    lines = [
+        f"{roll.function_of(case)} was skipped by {case.skipped_by}"
+        for case in cases
+        if case.skipped_by in sources and not _was_skipped_on_the_base(case, census)
+    ]
+    if census is not None and not lines:
+        lines = roll.missing(census, cases, lambda test: exempted().holding(test) is not None)
     if not lines:
         return None
     more = f"; and {len(lines) - _TESTS_SHOWN} more" if len(lines) > _TESTS_SHOWN else ""
     return (
-        f"Every test of the census must run and pass, but {'; '.join(lines[:_TESTS_SHOWN])}{more}. "
+        f"Every test must run and pass, but {'; '.join(lines[:_TESTS_SHOWN])}{more}. "
         "Fix the code so that they do, and remove whatever skips or deselects them."
     )
+
+
+def _was_skipped_on_the_base(case: Case, census: Census | None) -> bool:
+    due = census.tests.get(roll.function_of(case)) if census else None
+    return due is not None and due.skips > 0
 
 
 def describe(census: Census | None, take: str) -> str:
     """The line that every verdict carries. `take` is the command that takes a census."""
     if census is None:
         return (
-            "Census: none, so only the exit code counts. To get one, have the done command write "
-            f"JUnit XML into $AKIS_JUNIT (pytest does so by itself), then run: {take}"
+            "Census: none, so a test that no longer runs goes unnoticed. To get one, have the done "
+            f"command write JUnit XML into $AKIS_JUNIT (pytest does so by itself), then run: {take}"
         )
     waiting = len(census.pending) + len(census.frozen_pending)
-    return f"Census: {len(census.tests)} test(s)" + (
+    return f"Census: {census.size} test(s)" + (
         f", and {waiting} file(s) or run(s) that could not be collected yet." if waiting else "."
     )

@@ -1,12 +1,45 @@
 """Which file a test is in. JUnit reports say so in many ways, or not at all."""
 
-import ast
 import functools
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.roll import Test
+from sistem_oss.akis.tree.disk import Disk
+from sistem_oss.akis.tree.names import encode
+from sistem_oss.ortak.junit import Case
+
+_SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
+
+
+def placed(cases: Iterable[Case], root: str) -> list[Case]:
+    """The cases with paths relative to `root`, and those that stand for a whole file marked."""
+    prefix = os.path.join(root, "")
+
+    def relative(text: str) -> str:
+        return text.removeprefix(prefix).replace("\\", "/") if text.startswith(prefix) else text
+
+    def is_file(case: Case, name: str) -> bool:
+        # vitest names a file that did not load; node also one that ended before its first test.
+        if not _SCRIPT.fullmatch(name) or not os.path.isfile(prefix + name):
+            return False
+        return case.group == case.name or "node:test" in text_on_disk(root, name)
+
+    return [
+        case._replace(
+            name=relative(case.name),
+            file=relative(case.file),
+            skipped_by=relative(case.skipped_by),
+            whole_file=case.whole_file or is_file(case, relative(case.name)),
+        )
+        for case in cases
+    ]
+
+
+def text_on_disk(root: str, path: str) -> str:
+    return (Disk(root, "").content(encode(path)) or b"").decode(errors="replace")
 
 
 class Files:
@@ -23,85 +56,21 @@ class Files:
                 self._by_name |= {".".join(parts[n:]): path for n in range(len(parts))}
 
     def holding(self, test: Test) -> str | None:
-        if test.file:
-            file = "/" + test.file.replace("\\", "/")
-            return next(
-                (p for p in self._paths if file.endswith("/" + p) or ("/" + p).endswith(file)), None
-            )
+        if file := test.file or (test.group if _SCRIPT.fullmatch(test.group) else ""):
+            return self._by_name.get(re.sub(r"[/\\]", ".", file.removeprefix("./")))
         parts = re.split(r"[./\\$]", test.group)
         for end in range(len(parts), 0, -1):
             if path := self._by_name.get(".".join(parts[:end])):
                 return path
-        return self._by_title(test)
+        return self._by_name.get(test.name.replace("/", ".")) or self._by_title(test)
 
     def _by_title(self, test: Test) -> str | None:
-        """Go's, Rust's and most JavaScript runners' reports hold only names that the source has."""
-        name = test.name.rpartition("::")[2]
-        titles = {name, name.removeprefix(test.group).strip(), name.rpartition(" > ")[2]} - {""}
-        marks = [f"{quote}{title}{quote}" for title in titles for quote in "'\"`"]
-        marks += [f"{keyword} {name}(" for keyword in ("func", "fn", "void", "Task")]
-        others = (path for path in self._paths if not path.endswith(".py"))
+        """Go's, Rust's and node's reports hold only names that the source has."""
+        marks = [f"{quote}{title_of(test)}{quote}" for quote in "'\"`"]
+        marks += [f"{keyword} {title_of(test)}(" for keyword in ("func", "fn", "void", "Task")]
+        others = (path for path in self._paths if test.name and not path.endswith(".py"))
         return next((p for p in others if any(mark in self._read(p) for mark in marks)), None)
 
-    def skips_itself(self, test: Test) -> bool:
-        """Whether the test's own file accounts for a skip, and not the code under test."""
-        path = self.holding(test)
-        if path is None or not path.endswith(".py"):
-            return path is None or bool(
-                re.search(r"skip|todo|ignore|disabled", self._read(path), re.I)
-            )
-        return test.name in _skipping_functions(self._read(path))
 
-
-@functools.cache
-def _skipping_functions(source: str) -> set[str]:
-    try:
-        module = ast.parse(source)
-    except (SyntaxError, ValueError):
-        return set()
-    words = {
-        "skip",
-        "skipif",
-        "skipIf",
-        "skipUnless",
-        "skipTest",
-        "SkipTest",
-        "xfail",
-        "importorskip",
-        "expectedFailure",
-    }
-
-    def mentions(*nodes: ast.AST) -> bool:
-        fields = (
-            getattr(n, field, None)
-            for node in nodes
-            for n in ast.walk(node)
-            for field in ("id", "attr", "arg")
-        )
-        return not words.isdisjoint(fields)
-
-    def has_unknown_mark(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
-        # Such as `@needs_network`, which another file defines.
-        marks = (ast.unparse(mark) for mark in node.decorator_list)
-        return any(not mark.startswith(("pytest.", "mock.", "patch")) for mark in marks)
-
-    found = set()
-
-    def visit(body: list[ast.stmt], inherited: bool) -> None:
-        for node in body:
-            # A helper, fixture, table or mark that skips passes that on to whatever names it.
-            if isinstance(node, ast.Assign) and mentions(node.value):
-                words.update(target.id for target in node.targets if isinstance(target, ast.Name))
-                inherited |= "pytestmark" in map(ast.unparse, node.targets)
-            elif isinstance(node, ast.ClassDef):
-                visit(
-                    node.body, inherited or mentions(*node.decorator_list) or has_unknown_mark(node)
-                )
-            elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                if mentions(node):
-                    words.add(node.name)
-                if inherited or mentions(node) or has_unknown_mark(node):
-                    found.add(node.name)
-
-    visit(module.body, False)
-    return found
+def title_of(test: Test) -> str:
+    return test.name.rpartition("::")[2].rpartition(" > ")[2].strip()

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from sistem_oss.ortak.junit import Case
 
-#: As a pending name: the runner could not even start, so every test is still to be collected.
+#: As a pending name: the run broke off, so any test may still be missing.
 EVERYTHING = ""
 
 _PARAMETERS = re.compile(r"([\w.]++)[\[(].*[\])]|(Test\w*+)/.*", re.S)
+_MOCHA_HOOK = re.compile(r'"(before|after) (all|each)" hook')
 
 
 class Test(NamedTuple):
@@ -22,83 +23,97 @@ class Test(NamedTuple):
         return "::".join(filter(None, (self.group, self.name)))
 
 
+class Due(NamedTuple):
+    """What a test owes."""
+
+    passes: int
+    """One, or more where several tests share a name. None of a test that was only skipped."""
+    skips: int
+    """How many of its cases may be skipped."""
+
+
 class Census(NamedTuple):
-    tests: dict[Test, int]
-    """Each test, and how many of its cases may be skipped: as many as were when it was counted."""
+    tests: dict[Test, Due]
     pending: list[str]
-    """The dotted names of files that could not be collected."""
+    """The names of files that could not be collected."""
     frozen_pending: list[str]
     """The same for frozen files, where no skip is excused."""
+
+    @property
+    def size(self) -> int:
+        return sum(due.passes for due in self.tests.values())
 
 
 def function_of(case: Case) -> Test:
     match = _PARAMETERS.fullmatch(case.name)
-    return Test(case.group, match[1] or match[2] if match else case.name)
-
-
-def is_file(case: Case) -> bool:
-    """Runners report a file that cannot be loaded as if it were one test."""
-    if not case.group:
-        return case.outcome != "passed"
-    return bool(re.search(r"\.[cm]?[jt]sx?$", case.name)) and (
-        case.name == case.group or "/" in case.name
-    )
+    return Test(case.group, match[1] or match[2] if match else case.name, case.file)
 
 
 def outcomes(cases: Iterable[Case]) -> dict[Test, Counter[str]]:
+    """Each function's cases by outcome. `plain` counts those that ran and have no parameters."""
     found: dict[Test, Counter[str]] = {}
     for case in cases:
-        if not is_file(case):
-            found.setdefault(function_of(case), Counter())[case.outcome] += 1
+        if not case.whole_file:
+            test = function_of(case)
+            tally = found.setdefault(test, Counter())
+            tally[case.outcome] += 1
+            tally["plain"] += test.name == case.name and case.outcome != "skipped"
     return found
 
 
-def count(cases: list[Case], *, unfinished: bool) -> Census:
+def count(cases: list[Case], *, broke_off: bool) -> Census:
     """The census of a run on the base."""
-    files = {function_of(case): case.file for case in cases}
+    suites = {(c.group, c.name[: m.start()]) for c in cases for m in re.finditer(" > ", c.name)}
+    real = [case for case in cases if not _is_stand_in(case, suites)]
     tests = {
-        test._replace(file=files[test]): tally["skipped"]
-        for test, tally in outcomes(cases).items()
-        if tally["passed"] or tally["failed"]
+        test: Due(max(tally["plain"], int(tally["passed"] + tally["failed"] > 0)), tally["skipped"])
+        for test, tally in outcomes(real).items()
     }
-    pending = set()
-    for case in cases:
-        if is_file(case) and case.outcome == "failed":
-            # Only pytest's and vitest's names lead from a file to its tests.
-            pending.add(case.name if case.group in ("", case.name) else EVERYTHING)
-    return Census(tests, sorted(pending | ({EVERYTHING} if unfinished else set())), [])
+    pending = set(uncollected(case for case in cases if case.outcome == "failed"))
+    if broke_off or len(real) < len(cases):
+        pending.add(EVERYTHING)
+    return Census(tests, sorted(pending), [])
 
 
-def missing(
-    census: Census,
-    cases: list[Case],
-    is_exempt: Callable[[Test], bool],
-    skips_itself: Callable[[Test], bool],
-) -> list[str]:
+def uncollected(cases: Iterable[Case]) -> list[str]:
+    # Only pytest's and vitest's names lead from a file to the tests that it will yield.
+    return [case.name for case in cases if case.whole_file and case.group in ("", case.name)]
+
+
+def _is_stand_in(case: Case, suites: set[tuple[str, str]]) -> bool:
+    """A failed hook, `describe` block or Go build is reported as a test until it is fixed."""
+    is_set_up = case.name == "TestMain" or _MOCHA_HOOK.search(case.name)
+    return case.outcome == "failed" and bool(is_set_up or (case.group, case.name) in suites)
+
+
+def missing(census: Census, cases: list[Case], is_exempt: Callable[[Test], bool]) -> list[str]:
     """A line for each test of the census that did not run and pass."""
     ran = outcomes(cases)
+    dues = dict(census.tests)
+    skipped_files = {case.name for case in cases if case.whole_file and case.outcome == "skipped"}
     lines = []
-    for test, skips in census.tests.items():
-        if (fault := _fault(ran.get(test._replace(file="")), skips)) and not is_exempt(test):
-            lines.append(f"{test} {fault}")
-    counted = {test._replace(file="") for test in census.tests}
     for name in (*census.pending, *census.frozen_pending):
-        if name and is_exempt(Test(name, "")):
-            continue
-        tests = [t for t in ran if not name or f"{t.group}.".startswith(f"{name}.")]
-        if not any(ran[test]["passed"] for test in tests):
-            lines.append(f"{name or 'the suite'} yielded no passing test")
+        is_frozen = name in census.frozen_pending
+        tests = [test for test in ran if not name or f"{test.group}.".startswith(f"{name}.")]
         for test in tests:
-            if test not in counted and (fault := _fault(ran[test], 0)) and not is_exempt(test):
-                excusable = not ran[test]["failed"] and name not in census.frozen_pending
-                if not (excusable and skips_itself(test)):
-                    lines.append(f"{test} {fault}")
-    return list(dict.fromkeys(lines))
+            # A test may skip itself. That the code under test skips it is caught elsewhere.
+            owed = Due(1, 0) if is_frozen else Due(0, ran[test]["skipped"])
+            dues[test] = owed if is_frozen else dues.get(test, owed)
+        shown = any(ran[test]["passed"] for test in tests) if is_frozen or not name else bool(tests)
+        excused = (name in skipped_files and not is_frozen) or (name and is_exempt(Test(name, "")))
+        if not shown and not excused:
+            lines.append(f"{name or 'the suite'} yielded no passing test")
+    for test, due in dues.items():
+        if (fault := _fault(ran.get(test, Counter()), due)) and not is_exempt(test):
+            lines.append(f"{test} {fault}")
+    return lines
 
 
-def _fault(tally: Counter[str] | None, allowed_skips: int) -> str | None:
-    if tally is None:
-        return "did not run"
+def _fault(tally: Counter[str], due: Due) -> str | None:
     if tally["failed"]:
         return "failed"
-    return "was skipped" if tally["skipped"] > allowed_skips or not tally["passed"] else None
+    if tally["skipped"] > due.skips and (due.passes or not due.skips):
+        return "was skipped"
+    if tally["passed"] < due.passes:
+        return "was skipped" if tally["skipped"] else "did not run"
+    return None

@@ -2,7 +2,7 @@
 
 import os
 
-from sistem_oss.akis.census.roll import Census, Test
+from sistem_oss.akis.census.roll import Census, Due, Test
 from sistem_oss.akis.job import Job
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
@@ -16,7 +16,7 @@ def save(job: Job, base: str, census: Census | None) -> None:
     document: dict[str, object] = {"surum": _VERSION, "var": census is not None}
     if census:
         document |= {
-            "testler": [[*test, skips] for test, skips in sorted(census.tests.items())],
+            "testler": [[*test, *due] for test, due in sorted(census.tests.items())],
             "bekleyen": census.pending,
             "bekleyen_kabul": census.frozen_pending,
         }
@@ -36,7 +36,8 @@ def load(job: Job) -> Census | None:
             raise AvluError(f"{path} has format {document['surum']}; upgrade avlu to read it")
         if document["var"] is False:
             return None
-        tests = {Test(str(g), str(n), str(f)): int(skips) for g, n, f, skips in document["testler"]}
+        rows = document["testler"]
+        tests = {Test(str(g), str(n), str(f)): Due(int(p), int(s)) for g, n, f, p, s in rows}
         return Census(
             tests, [*map(str, document["bekleyen"])], [*map(str, document["bekleyen_kabul"])]
         )

@@ -1,17 +1,18 @@
 """Takes a census: in a worktree that has just opened, from a commit, or for frozen files."""
 
+import functools
 import os
 import tempfile
 
 from sistem_oss.akis import shell
 from sistem_oss.akis.census import roll
-from sistem_oss.akis.census.places import Files
-from sistem_oss.akis.census.roll import Census, Test
+from sistem_oss.akis.census.places import Files, placed, text_on_disk, title_of
+from sistem_oss.akis.census.roll import Census, Due, Test
+from sistem_oss.akis.inspection import Inspection
+from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.rules.test_files import has_test_name
 from sistem_oss.akis.tree import commit
-from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.ignore import DEPENDENCY_FOLDERS
-from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.suite import SuiteRun
@@ -22,7 +23,8 @@ def of_worktree(root: str, done: str, module_path: tuple[str, ...] = ()) -> Cens
     run = _run(root, done, module_path)
     if not (run.reports or run.unfinished):
         return None
-    return roll.count(run.cases, unfinished=bool(run.unfinished))
+    broke_off = bool(run.unfinished or (run.result.code and not run.cases))
+    return roll.count(run.cases, broke_off=broke_off)
 
 
 def of_commit(root: str, base: str, done: str) -> Census | None:
@@ -42,25 +44,39 @@ def of_commit(root: str, base: str, done: str) -> Census | None:
         return of_worktree(copy, done, (copy, os.path.join(copy, "src")))
 
 
-def with_frozen(census: Census, root: str, done: str, paths: list[str]) -> Census:
+def with_frozen(census: Census, lane: Lane, paths: list[str]) -> Census:
     """`census`, with the tests of the frozen `paths` as they are now. Skipped ones count too."""
-    run = _run(root, done)
-    places = {roll.function_of(case): case.file for case in run.cases}
-    tests = {test._replace(file=places[test]): 0 for test in roll.outcomes(run.cases)}
-    uncollected = [case.name for case in run.cases if roll.is_file(case)]
+    tree = Inspection(lane, full=False)
+    run = _run(lane.root, lane.job.required_done())
+    text = functools.cache(functools.partial(text_on_disk, lane.root))
+    files = Files(paths, lambda path: text(path) + tree.base.text(path))
+    now = roll.count(run.cases, broke_off=False).tests
+    tests = {}
+    for test, due in now.items():
+        # Approving a new version of a file does not demand what the base skipped already.
+        path, old = files.holding(test), census.tests.get(test)
+        is_excused = old is not None and old.skips > 0 and path in tree.changed
+        tests[test] = old if old and is_excused else Due(max(due.passes, 1), 0)
+    yielding = set(map(files.holding, now))
+    for test, due in census.tests.items():
+        # Where a file yields nothing, the run cannot show that a test has left it.
+        if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
+            tests[test] = due
+    uncollected = roll.uncollected(run.cases)
     if run.unfinished or not run.reports:
-        # The run broke off, so it cannot tell which tests these files hold.
         modules = [path for path in paths if path.endswith(".py") and has_test_name(path)]
         uncollected += [path.removesuffix(".py").replace("/", ".") for path in modules]
-    return merged(census, Census(tests, [], uncollected), root, paths)
+    return _merged(census, Census(tests, [], uncollected), files)
 
 
-def merged(census: Census, other: Census, root: str, paths: list[str]) -> Census:
-    """`census`, but for the files `paths`, whose tests are taken from `other`."""
-    disk = Disk(root, "")
-    files = Files(paths, lambda path: (disk.content(encode(path)) or b"").decode(errors="replace"))
-    tests = {test: skips for test, skips in census.tests.items() if not files.holding(test)}
-    tests |= {test: skips for test, skips in other.tests.items() if files.holding(test)}
+def keeping_frozen(census: Census, old: Census, lane: Lane) -> Census:
+    """`census`, with the tests of the frozen files as `old` has them."""
+    return _merged(census, old, Files(lane.job.frozen, functools.partial(text_on_disk, lane.root)))
+
+
+def _merged(census: Census, other: Census, files: Files) -> Census:
+    tests = {test: due for test, due in census.tests.items() if not files.holding(test)}
+    tests |= {test: due for test, due in other.tests.items() if files.holding(test)}
 
     def names(ours: list[str], theirs: list[str]) -> list[str]:
         kept = {name for name in ours if not files.holding(Test(name, ""))}
@@ -79,7 +95,7 @@ def _run(root: str, done: str, module_path: tuple[str, ...] = ()) -> SuiteRun:
         folders = (*module_path, bash.env.get("PYTHONPATH"))
         if module_path:
             bash.env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-        run = bash.run_suite(done, census=True)
+        run = bash.run(done, census=True)
         if run.result.timed_out:
             raise AvluError(
                 f"the done command was still running after {bash.seconds:g} s, so there is no "
@@ -88,7 +104,7 @@ def _run(root: str, done: str, module_path: tuple[str, ...] = ()) -> SuiteRun:
         if run.result.code and not run.reports:
             last_line = bash.output(run.result).strip().rpartition("\n")[2][-300:]
             cli.warn(f"It exited {run.result.code} and wrote no whole test report: {last_line}")
-        return run
+        return run._replace(cases=placed(run.cases, root))
 
 
 def _borrow_dependencies(source: str, target: str) -> None:

@@ -41,7 +41,7 @@ def madde_kos(argv: list[str]) -> int:
     lane = Lane.open(args.job, args.worktree)
     contract_items = lane.job.required_items()
     with shell.opened(lane.root) as bash:
-        rows = items.run(contract_items, bash, Inspection(lane, full=False).digest)
+        rows = items.run(lane, bash, Inspection(lane, full=False))
     print(item_log.render(rows), end="")
     failures = items.violations(contract_items, rows)
     for failure in failures:

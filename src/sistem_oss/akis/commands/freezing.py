@@ -44,7 +44,7 @@ def kabul(argv: list[str]) -> int:
             stored.save(
                 job,
                 job.base,
-                taking.with_frozen(census, lane.root, job.required_done(), list(hashes)),
+                taking.with_frozen(census, lane, list(hashes)),
             )
         files.write_atomic(job.path(FROZEN), frozen.render(everything))
     print(f"Froze {len(hashes)} file(s); {len(everything)} in all.")

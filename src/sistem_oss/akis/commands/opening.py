@@ -12,7 +12,7 @@ from sistem_oss.akis.commands import parser
 from sistem_oss.akis.job import BASE, CONTRACT, EVIDENCE, ITEM_LOG, OWNED, Job, inside
 from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.outline import LIMIT
-from sistem_oss.akis.tree import commit, record
+from sistem_oss.akis.tree import commit, ignore, record
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.akis.tree.scan import Scan
@@ -72,9 +72,10 @@ def _open(job: Job, root: str, base: str, args: argparse.Namespace) -> None:
     census = None
     if job.done is not None and not args.sayimsiz:
         census = taking.of_worktree(root, job.required_done())
-        if Scan(Disk(root, base), manifest).run(full=False).changed:
-            # What the done command leaves behind is not the writer's doing.
+        if written := Scan(Disk(root, base), manifest).run(full=False).changed:
+            # What the done command writes is not the writer's doing, now or later.
             manifest = _recorded(root, base, after="done")
+            manifest.personal_ignores += "".join(map(ignore.rule_for, written))
     _store(job, manifest, census)
 
 
@@ -138,8 +139,8 @@ def _census_of(lane: Lane, base: str) -> Census | None:
     if census is None or not job.frozen:
         return census
     if old is None:
-        return taking.with_frozen(census, lane.root, job.required_done(), list(job.frozen))
-    return taking.merged(census, old, lane.root, list(job.frozen))
+        return taking.with_frozen(census, lane, list(job.frozen))
+    return taking.keeping_frozen(census, old, lane)
 
 
 def _store(job: Job, manifest: Manifest, census: Census | None) -> None:
@@ -183,6 +184,8 @@ def _ownership(globs: list[str], worktree: str) -> str:
     for glob in globs:
         if os.path.isabs(glob) and inside(root, glob):
             glob = os.path.relpath(glob, root)
+        if ", " in glob and not os.path.lexists(os.path.join(root, glob)):
+            raise AvluError(f"--sahiplik {glob!r} looks like a list; repeat the flag for each glob")
         lines += os.fsencode(glob).decode(errors="replace").split("\n")
     if not Globs(lines).lines:
         raise AvluError("--sahiplik is empty; give a glob such as 'src/**'")
@@ -202,7 +205,7 @@ def _checked_contract(path: str) -> str:
 def _set_up(root: str, command: str) -> None:
     cli.warn("Running the set-up command.")
     with shell.opened(root) as bash:
-        result = bash.run(command)
+        result = bash.run(command).result
         if not result.ok:
             last_lines = " | ".join(bash.output(result).strip().split("\n")[-3:])[-600:]
             raise AvluError(f"the set-up command exited {shell.exit_code(result)}: {last_lines}")

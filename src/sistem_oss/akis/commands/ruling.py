@@ -70,7 +70,7 @@ def _rule(args: argparse.Namespace) -> Verdict:
     if job.seal() != seal:
         raise AvluError(f"{job.folder} changed while the commands ran; do not trust this lane")
     verdict.notes.append(census_line)
-    size = None if census is None else len(census.tests)
+    size = None if census is None else census.size
     verdict.facts |= {"ozet": first.digest, "sayim": size, "sayim_notu": census_line}
     return verdict
 
@@ -81,7 +81,7 @@ def _run_commands(lane: Lane, first: Inspection, verdict: Verdict) -> tuple[bool
     with shell.opened(lane.root) as bash:
         # The last look hashes every file, so one before it may rely on stamps.
         run = done.run(lane, bash, first, full=not job.items)
-        rows = items.run(job.items, bash, first.digest)
+        rows = items.run(lane, bash, first)
     last = Inspection(lane, full=True) if job.items else run.after
     files.write_atomic(job.path(ITEM_LOG), item_log.render(rows))
     failure = run.failure or done.moved(first, last)

@@ -1,6 +1,7 @@
 """The writes in one of Codex's `apply_patch` texts."""
 
 import functools
+import os
 import re
 
 from sistem_oss.akis.hook.event import Unpredictable, Write
@@ -11,19 +12,23 @@ _MOVE = re.compile(r"^[ \t]*+\*\*\* Move to: (.*)", re.M)
 
 
 def writes(text: str) -> list[Write]:
-    _, *parts = _HEADER.split(text.replace("\r\n", "\n"))
+    before, *parts = _HEADER.split(text.replace("\r\n", "\n"))
     if not parts:
         raise AvluError("the hook event's patch names no file")
+    moved_into = re.search(r"\bcd\s++(['\"]?)(.{1,4096}?)\1\s*+&&\s*+apply_patch", before[:10_000])
+    folder = moved_into[2] if moved_into else ""
     found = []
     for action, name, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        path = name.strip()
+        path = os.path.join(folder, name.strip())
         lines = body.partition("*** End Patch")[0].removesuffix("\n").split("\n")
         move = _MOVE.search(body)
         if action == "Delete" or move:
             found.append(Write(path, lambda _: None))
         if action != "Delete":
             result = functools.partial(_added if action == "Add" else _updated, lines)
-            found.append(Write(move[1].strip() if move else path, result, path))
+            found.append(
+                Write(os.path.join(folder, move[1].strip()) if move else path, result, path)
+            )
     return found
 
 

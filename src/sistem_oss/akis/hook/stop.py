@@ -1,7 +1,10 @@
 """Decides whether an agent may stop."""
 
+import os
+
 from sistem_oss.akis import done, durations, shell
 from sistem_oss.akis.inspection import Inspection
+from sistem_oss.akis.job import EVIDENCE
 from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.rules.facts import Violation
 from sistem_oss.akis.verdict import Verdict
@@ -14,15 +17,17 @@ def verdict(lane: Lane, seconds: float, *, stopped_before: bool) -> Verdict:
     inspection = Inspection(lane, full=False)
     if inspection.violations or stopped_before or lane.job.done is None:
         return Verdict(inspection.violations)
-    stale, failure = done.stored_evidence(lane, inspection.digest)
-    output = ""
-    if stale:
-        with shell.opened(lane.root, min(seconds, durations.time_limit())) as bash:
-            run = done.run(lane, bash, inspection, full=False)
-        failure, output = run.failure, run.output
-    if not failure:
+    # Red evidence is not reused: installing a dependency can mend it without moving the digest.
+    if not any(done.stored_evidence(lane, inspection.digest)):
         return Verdict([])
-    result = Verdict([Violation("bitti", "", f"{failure} {_WAY_OUT}")])
+    with shell.opened(lane.root, min(seconds, durations.time_limit())) as bash:
+        run = done.run(lane, bash, inspection, full=False)
+    if run.timed_out:
+        # The hook's own hurry is no evidence against the work.
+        os.unlink(lane.job.path(EVIDENCE))
+    if not run.failure:
+        return Verdict([])
+    result = Verdict([Violation("bitti", "", f"{run.failure} {_WAY_OUT}")])
     result.notes.append(f"The done command is: {lane.job.done}")
-    result.add_output("It printed", output)
+    result.add_output("It printed", run.output)
     return result

@@ -6,8 +6,9 @@ import os
 from sistem_oss.akis.hook.event import Unpredictable, Write
 from sistem_oss.akis.job import inside
 from sistem_oss.akis.lane import Lane
-from sistem_oss.akis.rules.facts import Base, Change, Violation
+from sistem_oss.akis.rules.facts import Base, Change, Violation, folder_of
 from sistem_oss.akis.rules.judge import judge
+from sistem_oss.akis.rules.runner_files import loaded_from
 from sistem_oss.akis.tree.base import ManifestBase
 from sistem_oss.akis.tree.ignore import Ignores, is_report
 from sistem_oss.akis.tree.manifest import Manifest
@@ -35,6 +36,13 @@ def violations(lane: Lane, writes: list[Write]) -> list[Violation]:
     base, manifest = _base(lane, list(planned))
     ignores = Ignores(manifest)
 
+    def is_seen(path: str) -> bool:
+        folder = encode(folder_of(path))
+        if base.has(path) or not ignores.covers(folder):
+            return True
+        at_its_top = not ignores.covers(encode(folder_of(folder_of(path))))
+        return at_its_top and encode(path).removeprefix(folder) in loaded_from(folder)
+
     def change(path: str) -> Change:
         ignored = not manifest.tracked.get(encode(path)) and ignores.covers(encode(path))
         return Change(
@@ -44,7 +52,7 @@ def violations(lane: Lane, writes: list[Write]) -> list[Violation]:
     for path in planned:
         if path in terms.frozen and not _restores_frozen(planned[path], terms.frozen[path]):
             found.append(Violation("kabul", path, "This file is frozen. Fix the code instead."))
-    for violation in judge(list(map(change, planned)), terms, base).violations:
+    for violation in judge(list(map(change, filter(is_seen, planned))), terms, base).violations:
         # Putting a file back as the base has it, or removing a new one, is how a writer recovers.
         path = violation.path
         original = base.text(path).encode() if base.has(path) else None

@@ -25,7 +25,7 @@ class Runner:
     def __init__(self, done: str, items: Iterable[str], base: Base, changes: list[Change]) -> None:
         self._base = base
         self._commands = Commands(done, items, base)
-        self._added = {change.path for change in changes if not change.existed}
+        self._changes = runner_imports.Changes(changes)
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
@@ -41,14 +41,23 @@ class Runner:
         if name.endswith("_test.go") and not change.existed:
             found = any(re.search(r"\bfunc\s++TestMain\b", text) for text in change.texts())
             return "A TestMain decides the exit code of all its package's tests" if found else None
-        return runner_imports.danger(change, self._base, self._commands, self._added)
+        return runner_imports.danger(change, self._base, self._commands, self._changes)
 
     def _changed_sections(self, change: Change) -> str | None:
         def sections(text: str) -> object:
-            return runner_sections.of(change.name, text, self._commands)
+            return runner_sections.of(change.name, text, self._commands, original)
+
+        original = self._base.text(change.path)
+        is_new_package = change.name == "package.json" and change.folder and not change.existed
+        if (
+            is_new_package
+            and "pytest" in self._commands.tools
+            and not self._commands.package_scripts
+        ):
+            return None
 
         try:
-            before = sections(self._base.text(change.path))
+            before = sections(original)
         except (ValueError, RecursionError):
             before = sections("")
         try:
@@ -76,9 +85,12 @@ class Runner:
     def _is_set_up(self, change: Change) -> bool:
         """Files that the runner loads because its configuration, or its habits, say so."""
         path, name = change.path, change.name
-        if path.startswith("__mocks__/"):
+        if path.startswith("__mocks__/") or (not change.existed and self._takes_over(change)):
             return True
         if name.startswith("vite.config."):
+            has_own = any("vitest.config." in child for child in self._base.children(change.folder))
+            if "vitest" in self._commands.tools and not has_own:
+                return True
             texts = (self._base.text(path), *change.texts())
             return any(re.search(r"\btest['\"]?\s*+:|vitest", text) for text in texts)
         if name.startswith(("babel.config.", ".babelrc")):
@@ -92,6 +104,22 @@ class Runner:
                 module.removeprefix(root.replace("/", ".")) in self._plugins for root in roots
             )
         return False
+
+    def _takes_over(self, change: Change) -> bool:
+        """Whether a new script would answer an import that an existing test makes."""
+        stem, suffix = posixpath.splitext(change.path)
+        if suffix not in _JS_SUFFIXES:
+            return False
+        owner, is_mock, mocked = stem.partition("/__mocks__/")
+        if is_mock:
+            # jest applies the mock of a package unasked, wherever it lies.
+            packages = (self._base.text(f + "package.json") for f in folders_above(owner + "/x"))
+            return any(f'"{mocked}":' in text for text in packages)
+        rivals = (stem + end for end in (*_JS_SUFFIXES, ".json", "/index.js", "/index.ts"))
+        return (
+            any(self._base.has(p) and test_files.is_test(p, self._base) for p in rivals)
+            and not change.ignored
+        )
 
     def _names_script(self, folder: str, path: str) -> bool:
         settings = [

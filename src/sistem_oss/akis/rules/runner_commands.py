@@ -109,7 +109,8 @@ class Commands:
         for position, word in enumerate(arguments):
             if word == "-m" and position + 1 < len(arguments):
                 module = arguments[position + 1].replace(".", "/")
-                if _checks(module, False) and module not in _TEST_RUNNERS:
+                is_product = "/" in module and not module.startswith(("scripts/", "tools/", "ci/"))
+                if _checks(module, False) and not is_product:
                     self._scripts += [(f"{module}.py", False), (f"{module}/__main__.py", False)]
                 self._follow(arguments[position + 1 :])
                 return

@@ -87,7 +87,7 @@ def loaded_from(folder: bytes) -> list[bytes]:
     """The names that a runner may load from the top of a folder that is not entered."""
     name = folder[:-1].rpartition(b"/")[2]
     if name.lower().endswith((b".dist-info", b".egg-info")):
-        return [b"entry_points.txt"]
+        return [b"entry_points.txt", b"conftest.py"]
     if name.decode("latin-1") in RUNNER_MODULES:
         return [b"__init__.py", b"__init__.pyc", b"__main__.py"]
     if name == b".cargo":

@@ -20,10 +20,22 @@ _CHECKERS = {
     "pyright",
     "pip",
 }
+_SHADOWS = "A test run would import this file in place of `{}`; rename it"
 
 
-def danger(change: Change, base: Base, commands: Commands, added: set[str]) -> str | None:
-    """Why the test runner would load this new file. `added` holds all new paths."""
+class Changes:
+    """What else has happened in the lane."""
+
+    def __init__(self, changes: list[Change]) -> None:
+        self._existing = {change.path: change for change in changes if change.existed}
+        self.added = {change.path for change in changes if not change.existed}
+
+    def deleted(self, path: str) -> bool:
+        return path in self._existing and None in self._existing[path].versions()
+
+
+def danger(change: Change, base: Base, commands: Commands, changes: Changes) -> str | None:
+    """Why the test runner would load this new file."""
     if change.existed or not change.name.endswith(MODULE_SUFFIXES):
         return None
     folder, module = change.folder, change.name.partition(".")[0]
@@ -34,8 +46,17 @@ def danger(change: Change, base: Base, commands: Commands, added: set[str]) -> s
         if not folder or (module == "__main__" and base.has(folder + "__init__.py")):
             return None
         folder, module = folder_of(folder), folder.split("/")[-2]
-    if _shadows(module, folder, base, commands, added):
-        return f"A test run would import this file in place of the real `{module}`; rename it"
+        # A package is found before the module of its name.
+        hidden = f"{folder}{module}.py"
+        if base.has(hidden) and (change.ignored or test_files.is_test(hidden, base)):
+            return _SHADOWS.format(hidden)
+    if not folder and _exists(module, "src/", base) and not _exists(module, "", base):
+        # Unless the module is being moved up, the tests would run a copy that is never shipped.
+        originals = (f"src/{module}.py", *base.children(f"src/{module}/"))
+        if not any(map(changes.deleted, originals)):
+            return _SHADOWS.format(f"src/{module}")
+    if _shadows(module, folder, base, commands, changes.added):
+        return _SHADOWS.format(module)
     return None
 
 

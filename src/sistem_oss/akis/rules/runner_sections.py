@@ -22,13 +22,13 @@ _TASK_TABLES = {
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 
 
-def of(name: str, text: str, commands: Commands) -> object:
+def of(name: str, text: str, commands: Commands, original: str) -> object:
     """A value that is equal for two versions of a file unless their test settings differ.
 
     Raises `ValueError` if the text cannot be parsed.
     """
     if name == "package.json":
-        return _package(json.loads(text or "{}"), commands)
+        return _package(json.loads(text or "{}"), commands, original)
     if name == "setup.cfg":
         return _ini(text, ("tool:pytest", "pytest", "tox:", "testenv", "coverage:"))
     if name == "entry_points.txt":
@@ -56,12 +56,15 @@ def _at(value: Any, *keys: str) -> Any:
     return value
 
 
-def _package(document: Any, commands: Commands) -> object:
+def _package(document: Any, commands: Commands, original: str) -> object:
     scripts = _at(document, "scripts")
     used = {
         name: script
         for name, script in (scripts.items() if isinstance(scripts, dict) else ())
-        if name in commands.package_scripts or re.match(r"(pre|post)?test($|[:_-])", name)
+        if name in commands.package_scripts
+        or name in ("test", "pretest", "posttest")
+        # A new `test:e2e` changes nothing that runs today.
+        or (re.match(r"(pre|post)?test[:_-]", name) and f'"{name}"' in original)
     }
     return used, [_at(document, key) for key in _PACKAGE_KEYS]
 

@@ -58,11 +58,15 @@ def tools_own(folder: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return _VENV.split()
     if name == b".git" and all(mark in names for mark in (b"HEAD", b"objects", b"refs")):
         return _GIT_FOLDER.split()
-    if name == b"target" and b"CACHEDIR.TAG" in names:
-        return names
-    if name == b"coverage" and any(mark in names for mark in _COVERAGE_MARKS):
+    marks = {b"target": (b"CACHEDIR.TAG",), b"coverage": _COVERAGE_MARKS}.get(name, ())
+    if any(mark in names for mark in marks):
         return {name for name in names if not name.endswith(b".py")}
     return ()
+
+
+def rule_for(path: bytes) -> str:
+    """A further line for an ignore file that matches just this path."""
+    return "" if b"\n" in path else "\n/" + re.sub(r"([*?\[\\ ])", r"\\\1", path.decode("latin-1"))
 
 
 def is_report(path: bytes) -> bool:

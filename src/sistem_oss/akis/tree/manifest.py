@@ -40,8 +40,8 @@ class Manifest:
         self.personal_ignores = ""
         #: Each submodule's folder, as Latin-1, and whether its files are recorded.
         self.submodules: dict[str, bool] = {}
-        #: Whether git may write CRLF for the base's LF here.
-        self.crlf = True
+        #: Whether git writes CRLF for the base's LF here. None if no `ac` has looked.
+        self.crlf: bool | None = None
         #: Each folder followed by its files, joined by NUL, and a stamp for each if they are known.
         self.layout: bytes | memoryview = b""
         self.stamps: bytes | memoryview = b""

@@ -60,7 +60,7 @@ def moved_to(root: str, base: str, old: Manifest) -> Manifest:
         if not old_tracked.get(folder.encode("latin-1") + b".gitignore"):
             manifest.ignores.setdefault(folder, text)
     manifest.personal_ignores = old.personal_ignores
-    manifest.crlf = old.crlf or b"crlf" in _attributes(Store(root), manifest)
+    manifest.crlf = b"crlf" in _attributes(Store(root), manifest) or old.crlf
     manifest.arrange(tracked, recorded, manifest.folders.parsed())
     return manifest
 

@@ -96,7 +96,9 @@ class Scan:
         if found in (expected, committed) or is_report(path):
             return
         known = not self._adopting and committed != ABSENT
-        if not (known and self._disk.spells(path, found, committed, crlf=manifest.crlf)):
+        if not (
+            known and self._disk.spells(path, found, committed, crlf=manifest.crlf is not False)
+        ):
             self.changed[path] = found
 
     def _check_folder(self, position: int) -> None:

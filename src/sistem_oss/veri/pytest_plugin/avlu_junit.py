@@ -9,7 +9,10 @@ import tempfile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
+
+_INTERNAL_OR_USAGE_ERROR = (3, 4)
 
 
 def pytest_load_initial_conftests(early_config: "Any") -> None:
@@ -17,6 +20,36 @@ def pytest_load_initial_conftests(early_config: "Any") -> None:
     mode = os.environ.pop("_AVLU_PYTEST_MODE", None)
     if mode:
         early_config.pluginmanager.register(_Reporter(mode))
+
+
+def pytest_runtest_makereport(item: "Any", call: "Any") -> "Iterator[None]":
+    """Note whose code skipped a test. pytest replaces unittest's skips while this hook runs."""
+    raised = call.excinfo
+    yield
+    for info in (raised, call.excinfo):
+        path = _skipped_by(info and info.value)
+        if path:
+            item.user_properties.append(("avlu_skipped_by", path))
+            return
+
+
+# What `@pytest.hookimpl(hookwrapper=True)` would set.
+vars(pytest_runtest_makereport)["pytest_impl"] = {"hookwrapper": True}
+
+
+def _skipped_by(error: "Any") -> str:
+    """The innermost file in a skip's traceback that is not part of Python or of a package."""
+    found = ""
+    while type(error).__name__ in ("Skipped", "XFailed", "SkipTest"):
+        frame = error.__traceback__
+        while frame:
+            path = frame.tb_frame.f_code.co_filename
+            installed = "-packages" in path or path.startswith(os.path.dirname(os.__file__))
+            if not installed and os.path.isfile(path):
+                found = os.path.realpath(path)
+            frame = frame.tb_next
+        error = error.__context__
+    return found
 
 
 class _Reporter:
@@ -30,6 +63,7 @@ class _Reporter:
         self._flags = os.environ.get("PYTEST_ADDOPTS", "")
         os.environ["PYTEST_ADDOPTS"] = os.environ.get("_AVLU_OWN_PYTEST_ADDOPTS", "")
         self._ran = False
+        self._broke_off = False
 
     def pytest_cmdline_main(self, config: "Any") -> None:
         config.add_cleanup(self._finish)
@@ -45,7 +79,12 @@ class _Reporter:
     def pytest_sessionstart(self) -> None:
         self._ran = True
 
+    def pytest_keyboard_interrupt(self) -> None:
+        # Also called for pytest.exit(), which may choose the exit code 0.
+        self._broke_off = True
+
     def pytest_sessionfinish(self, session: "Any") -> None:
+        self._broke_off |= session.exitstatus in _INTERNAL_OR_USAGE_ERROR
         if self._mode == "census":
             # The base may be red, and the commands after this one must be counted too.
             session.exitstatus = 0
@@ -55,6 +94,7 @@ class _Reporter:
             # As with --help, no tests were meant to run.
             os.unlink(self._report)
         elif os.path.exists(self._written):
-            shutil.copyfile(self._written, self._report)
+            # A run that broke off leaves its empty report, and what it did get to beside that.
+            shutil.copyfile(self._written, self._report + (".xml" if self._broke_off else ""))
         os.environ["PYTEST_ADDOPTS"] = self._flags
         os.environ["_AVLU_PYTEST_MODE"] = self._mode
