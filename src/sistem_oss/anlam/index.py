@@ -6,7 +6,9 @@ import binascii
 import marshal
 import os
 import sqlite3
+import sys
 
+from sistem_oss import __version__
 from sistem_oss.anlam.layout import Layout
 from sistem_oss.anlam.stamps import Stamps
 from sistem_oss.kasa.vault import Vault
@@ -21,8 +23,8 @@ if TYPE_CHECKING:
     Found = TypeVar("Found")
 
 FILE = "sozcuk.sqlite"
-VERSION = 1
-"""Raise it with any change to the tables, to how words are cut, or to which notes are live."""
+# The index holds verdicts on privacy, so each release judges the notes again by its own rules.
+VERSION = binascii.crc32(f"1 {__version__} {sys.byteorder}".encode()) >> 1
 
 _SCHEMA = (
     "CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB)",

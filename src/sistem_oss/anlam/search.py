@@ -107,7 +107,7 @@ class _Run:
         self.problems: list[str] = []
         self._meaning: Meaning | None = None
         self._no_meaning = ""
-        self._asks_beyin = mode == BOTH and self._vault.beyin_script() is not None
+        self._asks_beyin = False
         self._fusion = fusing.RRF
         if mode != WORDS:
             self._start_meaning(fusion)
@@ -120,7 +120,9 @@ class _Run:
 
     def _start_meaning(self, fusion: str | None) -> None:
         from sistem_oss.anlam import meaning, providers
+        from sistem_oss.kasa import beyin
 
+        self._asks_beyin = self._mode == BOTH and beyin.script(self._vault) is not None
         provider = providers.from_environment()
         if self._asks_beyin and fusion == fusing.SUM:
             self.problems.append("beyin.py gives no scores to add up, so rrf is used")
@@ -161,10 +163,9 @@ class _Run:
     def _by_meaning(self, number: int) -> tuple[list[Ranked], str]:
         if not self._meaning:
             return [], self._no_meaning
+        allowed = self._allowed[self._queries[number].project]
         try:
-            return self._meaning.rank(
-                number, self._depth, self._allowed[self._queries[number].project]
-            ), ""
+            return self._meaning.rank(number, self._depth, allowed), ""
         except AvluError as error:
             return [], str(error)
 
@@ -198,10 +199,7 @@ class _Run:
             for note, path in enumerate(self._book.paths)
             if path and (allowed is None or note in allowed)
         }
-        found = dict.fromkeys(
-            filter(None, (numbers.get(paths.key(path)) for path in reply.sources))
-        )
+        named = dict.fromkeys(map(paths.key, reply.sources))
+        found = [numbers[key] for key in named if key in numbers][: self._k]
         offsets = {note: offset for note, _, offset in self._by_words[number]}
-        return [(note, 1 / rank, offsets.get(note, 0)) for rank, note in enumerate(found, 1)][
-            : self._k
-        ]
+        return [(note, 1 / rank, offsets.get(note, 0)) for rank, note in enumerate(found, 1)]

@@ -1,13 +1,18 @@
 """The client of a vault's own search script, `beyin.py`."""
 
+from __future__ import annotations
+
 import json
 import os
 import sys
-from typing import Any, NamedTuple
 
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import files, process, secret_shapes
+from sistem_oss.ortak import files, secret_shapes
 from sistem_oss.ortak.errors import AvluError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 TIMEOUT_SECONDS = 120
 _SYNC_TIMEOUT_SECONDS = 900
@@ -17,16 +22,19 @@ _BUDGET_CHARS = 2_000_000
 _LONGEST_ARGUMENT = 2000
 
 
-class Context(NamedTuple):
-    sources: list[str]
-    """Best first, once each, as beyin spells them. They may be dead or private notes."""
-    stale: int
-    """How many notes beyin left out because they changed after its last sync."""
-    reply: dict[str, Any]
+class Context:
+    def __init__(self, reply: dict[str, Any]) -> None:
+        self.reply = reply
+        self.sources = sources(reply, "beyin.py")
+        """Best first, as beyin spells them. They may be dead or private notes."""
+        stale = reply.get("stale_count")
+        self.stale = stale if isinstance(stale, int) else 0
+        """How many notes beyin left out because they changed after its last sync."""
 
 
 def script(vault: Vault) -> str | None:
-    return vault.beyin_script()
+    path = os.path.join(vault.root, "beyin.py")
+    return path if os.path.isfile(path) else None
 
 
 def sync(vault: Vault) -> None:
@@ -55,9 +63,7 @@ def context(
         request = {"query": query, "limit": limit, "budget_chars": _BUDGET_CHARS}
         stdin = json.dumps(request | ({"project": project} if project else {})).encode()
     flag = "--jev" if jev else "--no-sync"
-    reply = _call(vault, ["context", *arguments, flag], stdin, TIMEOUT_SECONDS)
-    stale = reply.get("stale_count")
-    return Context(sources(reply, "beyin.py"), stale if isinstance(stale, int) else 0, reply)
+    return Context(_call(vault, ["context", *arguments, flag], stdin, TIMEOUT_SECONDS))
 
 
 def sources(reply: object, program: str) -> list[str]:
@@ -73,6 +79,8 @@ def sources(reply: object, program: str) -> list[str]:
 def _call(
     vault: Vault, arguments: list[str], stdin: bytes | None, timeout: float
 ) -> dict[str, Any]:
+    from sistem_oss.ortak import process
+
     path = script(vault)
     if not path:
         raise AvluError(f"{vault.root} has no beyin.py")

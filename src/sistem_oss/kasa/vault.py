@@ -90,10 +90,6 @@ class Vault:
             raise AvluError(f"{file} is not UTF-8; save the file as UTF-8")
         return text
 
-    def beyin_script(self) -> str | None:
-        path = os.path.join(self.root, "beyin.py")
-        return path if os.path.isfile(path) else None
-
     def _entries(self, folder: str) -> tuple[list[str], list[str]]:
         """The notes and the folders directly in `folder`."""
         names, below = [], []
