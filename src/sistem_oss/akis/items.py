@@ -16,9 +16,7 @@ _OUTPUT_KEPT = 8000
 def run(lane: Lane, bash: Shell, tree: Inspection) -> list[Row]:
     census = stored.load(lane.job)
     # An item runs only some of the tests, so it owes none; it may skip what the base skipped.
-    skips = census and Census(
-        {t: Due(0, d.skips) for t, d in census.tests.items() if d.skips}, [], []
-    )
+    skips = census and Census({t: Due(0, due.skips) for t, due in census.tests.items()}, [], [])
     rows = []
     for item in lane.job.items:
         suite = bash.run(item.command)

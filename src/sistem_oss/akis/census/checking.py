@@ -18,13 +18,19 @@ _TESTS_SHOWN = 5
 def fault(run: SuiteRun, lane: Lane, tree: Inspection, census: Census | None) -> str | None:
     """Why this run does not show that the tests passed, although it may have exited 0."""
     cases = placed(run.cases, lane.root)
-    if run.unfinished or any(case.whole_file and case.outcome == "passed" for case in cases):
+    terms, base = lane.job.terms, tree.base
+    emptied = census is not None and any(
+        roll.function_of(case) not in census.tests
+        and (base.has(case.name) or case.name in terms.frozen)
+        for case in cases
+        if case.whole_file and case.outcome == "passed"
+    )
+    if run.unfinished or emptied:
         return "A test run ended before its tests did. Remove whatever exits early."
     if census is not None and not run.reports:
         return (
             "The done command wrote no test report, though it did on the base. Let its tests run."
         )
-    terms, base = lane.job.terms, tree.base
     sources = {
         path
         for path in tree.changed

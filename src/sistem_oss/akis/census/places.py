@@ -12,6 +12,7 @@ from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.junit import Case
 
 _SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
+_DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")
 
 
 def placed(cases: Iterable[Case], root: str) -> list[Case]:
@@ -25,7 +26,8 @@ def placed(cases: Iterable[Case], root: str) -> list[Case]:
         # vitest names a file that did not load; node also one that ended before its first test.
         if not _SCRIPT.fullmatch(name) or not os.path.isfile(prefix + name):
             return False
-        return case.group == case.name or "node:test" in text_on_disk(root, name)
+        text = text_on_disk(root, name)
+        return case.group == case.name or ("node:test" in text and bool(_DECLARES.search(text)))
 
     return [
         case._replace(

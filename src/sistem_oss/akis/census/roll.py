@@ -69,6 +69,8 @@ def count(cases: list[Case], *, broke_off: bool) -> Census:
         test: Due(max(tally["plain"], int(tally["passed"] + tally["failed"] > 0)), tally["skipped"])
         for test, tally in outcomes(real).items()
     }
+    # node reports a helper that it ran as a file that passed, which it may then stay.
+    tests |= {function_of(c): Due(0, 0) for c in cases if c.whole_file and c.outcome == "passed"}
     pending = set(uncollected(case for case in cases if case.outcome == "failed"))
     if broke_off or len(real) < len(cases):
         pending.add(EVERYTHING)

@@ -50,7 +50,7 @@ def with_frozen(census: Census, lane: Lane, paths: list[str]) -> Census:
     run = _run(lane.root, lane.job.required_done())
     text = functools.cache(functools.partial(text_on_disk, lane.root))
     files = Files(paths, lambda path: text(path) + tree.base.text(path))
-    now = roll.count(run.cases, broke_off=False).tests
+    now = roll.count([case for case in run.cases if not case.whole_file], broke_off=False).tests
     tests = {}
     for test, due in now.items():
         # Approving a new version of a file does not demand what the base skipped already.
