@@ -100,7 +100,7 @@ def test_even_if_git_ignores_it(lane, path):
         ("mocha --require ./init.js", {"init.js": ""}, "init.js"),
         ("jest", {"jest.config.js": "['<rootDir>/a/setup.js']", "a/setup.js": ""}, "a/setup.js"),
         ("vitest run", {}, "vite.config.js"),
-        ("jest", {"package.json": '{"dependencies": {"ms": "1"}}'}, "src/__mocks__/ms.js"),
+        ("jest", {}, "src/__mocks__/ms.js"),
         ("mocha", {"test/expected.json": "1"}, "test/expected.js"),
         ("pytest", {".gitignore": "*.pyc"}, "src/lib/__init__.pyc"),
         ("npx jest", {"babel.config.js": ""}, "babel.config.js"),

@@ -25,6 +25,7 @@ from sistem_oss.ortak.globs import Globs
         (["a #1.txt"], ["a #1.txt"], ["b"]),
         (["ş"], [unicodedata.normalize("NFD", "ş/a")], ["s"]),
         (["{a,b}/*.{py,js}"], ["a/x.js", "b/x.py"], ["c/x.py", "a/x.c"]),
+        (["v[0-9].py"], ["v1.py", "v[0-9].py"], ["vx.py"]),
         (["!"], [], ["a"]),
     ],
 )

@@ -57,8 +57,10 @@ class _Glob:
                 # `**.py` crosses folders as `**/*.py` does.
                 self._parts += ["**", "*" + name.lstrip("*")]
             elif name not in ("", "."):
-                # Brackets are letters, as in `app/[id]/`: as a class they would also own `app/i/`.
-                self._parts.append(name.replace("[", "[[]"))
+                # But for a range, brackets are letters: as a class `app/[id]` would own `app/i`.
+                self._parts.append(
+                    re.sub(r"\[(?!!?(\w-\w)++\])", "[[]", name) if "[" in name else name
+                )
         self._usable = bool(pattern)
 
     def covers(self, path: str, names: list[str]) -> bool:

@@ -11,6 +11,7 @@ from sistem_oss.akis.rules.runner_commands import Commands
 
 _SET_UP_NAME = re.compile(r"setup|teardown|register|preset|environment|transform|reporter", re.I)
 _JS_SUFFIXES = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+_SCRIPT_ENDINGS = (*_JS_SUFFIXES, ".json", "/index.js", "/index.ts")
 _PLUGIN_SOURCES = (
     "conftest.py",
     "pytest.ini",
@@ -112,10 +113,10 @@ class Runner:
             return False
         owner, is_mock, mocked = stem.partition("/__mocks__/")
         if is_mock:
-            # jest applies the mock of a package unasked, wherever it lies.
-            packages = (self._base.text(f + "package.json") for f in folders_above(owner + "/x"))
-            return any(f'"{mocked}":' in text for text in packages)
-        rivals = (stem + end for end in (*_JS_SUFFIXES, ".json", "/index.js", "/index.ts"))
+            # jest applies the mock of a package unasked, wherever it lies. Others have an original.
+            originals = (f"{owner}/{mocked}{end}" for end in _SCRIPT_ENDINGS)
+            return not any(self._base.has(p) or p in self._changes.added for p in originals)
+        rivals = (stem + end for end in _SCRIPT_ENDINGS)
         return (
             any(self._base.has(p) and test_files.is_test(p, self._base) for p in rivals)
             and not change.ignored
