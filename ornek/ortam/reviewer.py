@@ -1,6 +1,6 @@
 """A stand-in for a model reviewer: it rejects a change that adds a well-known risky line.
 
-It sees only patterns, so it catches few of the planted bugs.
+The planted bugs match no such pattern, so it earns nothing. Put a real reviewer in its place.
 """
 
 import re

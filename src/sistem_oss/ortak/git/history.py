@@ -13,6 +13,11 @@ from sistem_oss.ortak.git.project import SUBMODULE_MODE
 
 _LISTING_CHUNK = 1 << 16
 _NO_BLOB = ("000000", SUBMODULE_MODE)
+# Left alone, git maps whole packs and holds a blob of up to 512 MB in memory.
+_THRIFTY = (
+    *("-c", "core.bigFileThreshold=8m", "-c", "core.deltaBaseCacheLimit=64m"),
+    *("-c", "core.packedGitWindowSize=8m", "-c", "core.packedGitLimit=64m"),
+)
 # Grafts rewrite parents. No file can lie below the null device, so git finds none.
 NO_GRAFTS = {"GIT_GRAFT_FILE": os.path.join(os.devnull, "none")}
 # For a program that reads `git log -p`: every line of every commit, whatever is configured.
@@ -64,7 +69,9 @@ def versions(root: str, commit_ids: Sequence[str]) -> Iterator[Version]:
 
 def contents(root: str, object_ids: Sequence[str], chunk_size: int) -> Iterator[Iterator[bytes]]:
     """Each object in turn, as chunks that must be read to their end before the next object."""
-    with call.stream(root, "cat-file", "--batch", "--buffer", stdin=_lines(object_ids)) as pipe:
+    with call.stream(
+        root, *_THRIFTY, "cat-file", "--batch", "--buffer", stdin=_lines(object_ids)
+    ) as pipe:
         for object_id in object_ids:
             header = pipe.readline().split()
             if len(header) != 3:
