@@ -62,9 +62,9 @@ def test_stamps_are_the_same_where_folders_cannot_be_opened(tmp_path, monkeypatc
         raise PermissionError
 
     vault = Vault(write(tmp_path, many_notes(3)))
-    expected = {**stamps.Stamps(vault).by_path(), "n1.md": stamps.UNKNOWN}
+    expected = {**stamps.Stamps(*stamps.take(vault)).by_path(), "n1.md": stamps.UNKNOWN}
     monkeypatch.setattr(stamps, "_stamps_by_descriptor", as_on_windows)
-    assert stamps.Stamps(vault).by_path() == expected
+    assert stamps.Stamps(*stamps.take(vault)).by_path() == expected
 
 
 def test_an_edit_within_one_tick_of_the_clock_is_seen(tmp_path, monkeypatch):

@@ -23,14 +23,14 @@ class Placement:
     def __init__(self, index: Index, store: Store) -> None:
         """Call inside `Index.fresh`."""
         state = (index.layout.version, store.identity, store.rows, store.chunk_size)
-        saved = index.load("placement")
+        saved = index.database.load("placement")
         fields = marshal.loads(saved) if saved else None
         if not fields or fields[0] != state:
-            can_save = index.upgrade()
+            can_save = index.database.try_writing()
             saved = marshal.dumps((state, *_place(index, store, can_save)))
             fields = marshal.loads(saved)
             if can_save:
-                index.save("placement", saved)
+                index.database.save("placement", saved)
         self._rows, self._notes, self._offsets, lacking = (array("I", f) for f in fields[1:5])
         self.lacking = lacking
         """The notes of which some chunk has no vector."""
@@ -56,7 +56,7 @@ def _place(index: Index, store: Store, can_save: bool) -> tuple[Any, ...]:
     from sistem_oss.anlam import excerpts
 
     book = index.layout
-    saved = index.load("chunks")
+    saved = index.database.load("chunks")
     size, cut = marshal.loads(saved) if saved else (0, None)
     before: dict[tuple[str, int], Known] = cut if cut and size == store.chunk_size else {}
     known: dict[tuple[str, int], Known] = {}
@@ -74,7 +74,7 @@ def _place(index: Index, store: Store, can_save: bool) -> tuple[Any, ...]:
         if name not in known or len(found) < len(known[name]):
             lacking.append(note)
     if can_save and known != before:
-        index.save("chunks", marshal.dumps((store.chunk_size, known)))
+        index.database.save("chunks", marshal.dumps((store.chunk_size, known)))
     places.sort()
     rows, notes, offsets = (array("I", [place[at] for place in places]) for at in range(3))
     return rows, notes, offsets, array("I", lacking), chunks, _bits(rows.tolist())

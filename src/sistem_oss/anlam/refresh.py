@@ -54,8 +54,8 @@ class _Catalogue:
 
 def run(index: Index, stamps: stamping.Stamps, distrusted: set[str]) -> Layout:
     """Update the index, inside its caller's transaction."""
-    catalogue = _Catalogue(index.load("catalogue"))
-    book = Layout(index.load("layout"))
+    catalogue = _Catalogue(index.database.load("catalogue"))
+    book = Layout(index.database.load("layout"))
     before = dict(catalogue.cards), dict(catalogue.skipped)
     current = stamps.by_path()
     for path in catalogue.stamps.keys() - current:
@@ -67,10 +67,12 @@ def run(index: Index, stamps: stamping.Stamps, distrusted: set[str]) -> Layout:
     if (catalogue.cards, catalogue.skipped) != before or not book.version:
         book = _reindex(index, catalogue, book, read)
         book.version = os.urandom(8)
-        index.save("layout", book.dump())
-        index.save("version", book.version)
-    index.save("catalogue", catalogue.dump())
-    index.save("stamps", stamps.summary() if all(catalogue.stamps.values()) else b"unsettled")
+        index.database.save("layout", book.dump())
+        index.database.save("version", book.version)
+    index.database.save("catalogue", catalogue.dump())
+    index.database.save(
+        "stamps", stamps.summary() if all(catalogue.stamps.values()) else b"unsettled"
+    )
     return book
 
 
@@ -101,7 +103,7 @@ def _reindex(index: Index, catalogue: _Catalogue, book: Layout, read: dict[str, 
             book.remove(number)
             del catalogue.indexed[path]
     if book.segments > _MOST_SEGMENTS or book.dead_passages * 2 > len(book.owner):
-        index.clear_postings()
+        index.database.clear_postings()
         book, catalogue.indexed = Layout(), {}
     missing = sorted(live.keys() - catalogue.indexed.keys())
     segment = Segment(book)
@@ -109,9 +111,9 @@ def _reindex(index: Index, catalogue: _Catalogue, book: Layout, read: dict[str, 
         texts = link_texts.get(found.path, [])
         catalogue.indexed[found.path] = segment.add(found, checksum(found.text), texts), texts
         if segment.words > _SEGMENT_WORDS:
-            index.add_postings(segment.rows())
+            index.database.add_postings(segment.rows())
             segment = Segment(book)
-    index.add_postings(segment.rows())
+    index.database.add_postings(segment.rows())
     book.segments += 1
     book.problems = [catalogue.skipped[path] for path in sorted(catalogue.skipped)]
     book.all_notes = len(judged.notes)

@@ -113,10 +113,16 @@ class _Run:
             self._start_meaning(fusion)
         is_sum = mode == BOTH and self._fusion == fusing.SUM
         self._depth = max(k, fusing.SUM_DEPTH) if is_sum else k
+
+        def read_index() -> None:
+            searcher.index.fresh(self._read_index, is_quick=len(queries) == 1)
+
         if self._meaning:
-            self._meaning.embed_first_while(lambda: searcher.index.fresh(self._read_index))
+            self._meaning.embed_first_while(read_index)
         else:
-            searcher.index.fresh(self._read_index)
+            read_index()
+        if self._lacking:
+            self.problems.append(f"{self._lacking} note(s) lack vectors; run sistem-anlam dizin")
 
     def _start_meaning(self, fusion: str | None) -> None:
         from sistem_oss.anlam import meaning, providers
@@ -146,8 +152,7 @@ class _Run:
                 rank(q.text, self._depth, self._allowed[q.project], locate=len(self._queries) == 1)
                 for q in self._queries
             ]
-        if self._meaning and (lacking := self._meaning.place(searcher.index)):
-            self.problems.append(f"{lacking} note(s) lack vectors; run sistem-anlam dizin")
+        self._lacking = self._meaning.place(searcher.index) if self._meaning else 0
 
     def answer(self, number: int) -> Answer:
         answer = Answer(self._mode)

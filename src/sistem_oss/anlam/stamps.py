@@ -24,24 +24,30 @@ _SECOND = 10**9
 _PLAIN = 2
 
 
+def take(vault: Vault) -> tuple[int, list[bytes], list[str]]:
+    """List the vault and stamp its notes: the arguments of `Stamps`, fit to cross a pipe."""
+    taken_at = time.time_ns()
+    listing = vault.listing()
+    batches = [
+        (folder, names[at : at + _BATCH])
+        for folder, names in listing.names.items()
+        for at in range(0, len(names), _BATCH)
+    ]
+    workers = len(parallel.shares_of(sum(map(len, listing.names.values())), _NOTES_A_WORKER))
+    shares = parallel.fork_map(
+        lambda first: [_stamp_batch(vault.root, *batch) for batch in batches[first::workers]],
+        range(workers),
+    )
+    return taken_at, sorted(batch for share in shares for batch in share), listing.problems
+
+
 class Stamps:
     """The stamps of a vault's notes at one moment."""
 
-    def __init__(self, vault: Vault) -> None:
-        self._taken_at = time.time_ns()
-        listing = vault.listing()
-        self.problems = listing.problems
-        batches = [
-            (folder, names[at : at + _BATCH])
-            for folder, names in listing.names.items()
-            for at in range(0, len(names), _BATCH)
-        ]
-        workers = len(parallel.shares_of(sum(map(len, listing.names.values())), _NOTES_A_WORKER))
-        shares = parallel.fork_map(
-            lambda first: [_stamp_batch(vault.root, *batch) for batch in batches[first::workers]],
-            range(workers),
-        )
-        self._batches = sorted(batch for share in shares for batch in share)
+    def __init__(self, taken_at: int, batches: list[bytes], problems: list[str]) -> None:
+        self._taken_at = taken_at
+        self._batches = batches
+        self.problems = problems
 
     def summary(self) -> bytes:
         """Equal at two moments only if no note was added, removed or changed in between."""

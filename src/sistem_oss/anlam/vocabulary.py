@@ -141,7 +141,9 @@ class Vocabulary:
     def _row(self, word: str) -> dict[str, bytes]:
         stem = terms.stem(word)
         if stem not in self._rows:
-            self._rows[stem] = self._index.occurrences(stem, stem + "\U0010ffff" * _is_lone(word))
+            self._rows[stem] = self._index.database.occurrences(
+                stem, stem + "\U0010ffff" * _is_lone(word)
+            )
         return self._rows[stem]
 
 
