@@ -52,7 +52,9 @@ def growth():
 def _commands(root, scale):
     vault, questions = _vault_and_questions(root, 6500 * scale, QUESTIONS * scale)
     _commit_history(vault, 100 * scale)
-    run("sistem-puanla", "--vault", vault, "--sorular", questions, "--sonuclar", root / "first")
+    # Any result of the right size will do, and a small vault gives one quickly.
+    small = write_notes(root / "small", synthetic_notes(200))
+    run("sistem-puanla", "--vault", small, "--sorular", questions, "--sonuclar", root / "first")
     [result] = (root / "first").glob("*.json")
     unsorted, copy = questions.read_bytes(), root / "copy.jsonl"
     few = root / "few.jsonl"
