@@ -14,6 +14,7 @@ import pytest
 
 from anlam_support import anlam, by_words, many_notes, note, on_a_full_disk, records
 from sistem_oss.anlam import refresh, stamps
+from sistem_oss.anlam.catalogue import Catalogue
 from sistem_oss.kasa.vault import Vault
 from support import posix_only, spawn, write
 
@@ -84,11 +85,12 @@ def test_a_note_made_private_behind_its_stamp_is_not_shown(tmp_path, monkeypatch
 
 def test_a_note_made_private_while_the_index_is_updated_is_left_out(tmp_path, monkeypatch, settled):
     by_words(write(tmp_path, {"a.md": "osprey"}), "osprey")
-    original = refresh._link_texts
+    original = Catalogue.judge
     hidden = {"a.md": note("osprey", visibility="private")}
     # The new link makes the update read `a.md` again, after it has judged the vault.
-    monkeypatch.setattr(refresh, "_link_texts", lambda *a: write(tmp_path, hidden) and original(*a))
+    monkeypatch.setattr(Catalogue, "judge", lambda *a: write(tmp_path, hidden) and original(*a))
     assert by_words(write(tmp_path, {"b.md": "[[a|osprey]]"}), "osprey") == ["b.md"]
+    assert anlam("durum", tmp_path, "--json").json["nedenler"] == {"ozel": 1}
 
 
 def test_a_private_notes_words_are_not_stored(tmp_path):

@@ -3,7 +3,7 @@
 import marshal
 from array import array
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from sistem_oss.anlam import chunks, layout, terms
@@ -36,7 +36,7 @@ class Segment:
         self._stop_lists = {id(self._occurrences.by_word[word]) for word in terms.STOP_WORDS}
         self.words = 0
 
-    def add(self, note: Note, checksum: int, link_texts: list[str]) -> int:
+    def add(self, note: Note, checksum: int, link_texts: Sequence[str]) -> int:
         """Index `note`, and return its number."""
         book = self._layout
         number = len(book.paths)
@@ -83,7 +83,7 @@ class Segment:
         return min(sum(id(found) not in self._stop_lists for found in lists) or len(lists), _PLACES)
 
 
-def _passages(note: Note, link_texts: list[str]) -> Iterator[tuple[int, str, int]]:
+def _passages(note: Note, link_texts: Sequence[str]) -> Iterator[tuple[int, str, int]]:
     """The field, text and offset of each passage."""
     text, top = note.text, note.body_start
     name = paths.stem(note.path)

@@ -20,8 +20,8 @@ _BATCH = 500
 # A second process pays for itself from about this many notes each.
 _NOTES_A_WORKER = 2000
 _SECOND = 10**9
-# Format 2 writes equal values as equal bytes.
-_PLAIN = 2
+# Format 2 of marshal writes equal values as equal bytes.
+COMPARABLE = 2
 
 
 def take(vault: Vault) -> tuple[int, list[bytes], list[str]]:
@@ -78,7 +78,7 @@ def _stamp_batch(root: str, folder: str, names: list[str]) -> bytes:
     except (OSError, NotImplementedError):
         # A note vanished after the listing, or this is Windows, where no folder can be opened.
         stamps = [_stamp(place + name) for name in names]
-    return marshal.dumps((folder, names, stamps), _PLAIN)
+    return marshal.dumps((folder, names, stamps), COMPARABLE)
 
 
 def _stamps_by_descriptor(place: str, names: list[str]) -> list[Stamp]:
