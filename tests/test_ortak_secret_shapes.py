@@ -34,6 +34,10 @@ KEYS = [
     ("Google key", "GOCSPX-" + R(28)),
     ("SendGrid key", "SG." + R(22) + "." + R(43, 1)),
     ("Nebius key", "v1." + R(120) + "." + R(86, 1)),
+    ("Nebius token", "ne1" + R(70) + "." + R(86, 1)),
+    ("Nebius token", "nd1" + R(150)),
+    ("Nebius token", "v0." + R(150)),
+    ("API key", "sk-" + "-".join(R(11, seed) for seed in range(9))),
     ("JWT", "eyJ" + R(17) + ".eyJ" + R(60, 1) + "." + R(43, 2)),
     ("private key", private_key()),
 ]
@@ -59,6 +63,8 @@ def test_a_key_is_found_after_an_escape(before):
         "task-" + R(40),
         "sk-learn-is-a-library-for-machine-learning",
         "https://example.com:8080/a@b",
+        "v0." + "1-" + R(90, 0, "0123456789abcdef"),
+        R(30) + "/ne1" + R(90),
         "git@github.com:a/b.git",
         "ssh://git@host/x",
         "-----BEGIN PUBLIC KEY-----",
@@ -69,6 +75,11 @@ def test_a_key_is_found_after_an_escape(before):
 def test_everyday_text_is_left_alone(text):
     assert not contains(text)
     assert mask(text) == text
+
+
+def test_known_values_are_masked_whatever_their_shape_unless_they_are_short():
+    known = ["on", "open sesame", "open sesame\nagain"]
+    assert mask("one open sesame\nagain, open sesame", known) == f"one {MASK}\n, {MASK}"
 
 
 def test_masking_is_generous_with_placeholders():
@@ -106,7 +117,7 @@ def test_no_pattern_takes_quadratic_time():
 from sistem_oss.ortak import secret_shapes
 from sistem_oss.puan.secret_gate import content
 starts = ["sk-", "pypi-", "eyJ", "1meyJ", "-eyJ", "v1.", "ghs_.", "://", "://a:", ":@", "AKIA",
-          "-----BEGIN " + "PRIVATE KEY-----", "5", "0 5", "TR00", "1 ", " ", "\\\\n"]
+          "-----BEGIN " + "PRIVATE KEY-----", "ne1", "1mne1A", "5", "0 5", "TR00", "1 ", " ", "\\\\n"]
 for start in starts:
     for text in (start * (150_000 // len(start)), start + "a" * 150_000, start + " " * 150_000):
         secret_shapes.mask(text)

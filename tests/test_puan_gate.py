@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from puan_support import iban, private_key, project_fixture  # noqa: F401
-from sistem_oss.puan.secret_gate import check, content
+from sistem_oss.puan.secret_gate import blind_spots, check, content
 from support import fake_key, git, make_repo, posix_only, random_text
 
 KEY = fake_key()
@@ -63,6 +63,12 @@ def test_a_key_is_found_wherever_git_keeps_it(project, monkeypatch):
     places = "branch wide pem merged edited staged deleted"
     expected = {*places.split(), "(commit message)", "(tag)"}
     assert {path for path, _, _ in project.findings()} == expected
+
+
+def test_a_key_in_a_files_name_is_found_and_not_shown(project):
+    project.commit({f"{KEY}.txt": ""})
+    project.git("rm", "-q", f"{KEY}.txt")
+    assert [(path, kind) for path, _, kind in project.findings()] == [("(file names)", KIND)]
 
 
 def test_a_version_is_not_passed_over_for_lines_that_were_seen_before(project):
@@ -223,3 +229,27 @@ def test_nothing_in_the_repository_silences_the_real_gitleaks(project, monkeypat
     monkeypatch.setenv("GITLEAKS_CONFIG", str(project.root / ".gitleaks.toml"))
     expected = {(path, 1, f"gitleaks {rule}") for path in ("plain", "marked", "merged", "edited")}
     assert set(project.findings()) == expected
+
+
+@real_gitleaks
+def test_no_name_or_encoding_hides_a_file_from_the_real_gitleaks(project, monkeypatch):
+    monkeypatch.setenv("GITLEAKS", GITLEAKS)
+    names = [".gitleaks.toml", "a.svg", "cabin", "go.sum", "vendor/a", "docs/a.rst", "yarn.lock"]
+    project.commit(dict.fromkeys(names, "a\nb\nc\n") | {"draft": ""})
+    project.commit(dict.fromkeys(names, f"a\nb\n{FOREIGN}\nc\n"))
+    project.commit({"wide": f"\n\n{FOREIGN}".encode("utf-16")})
+    project.commit(dict.fromkeys([*names[::2], "wide"], ""))
+    project.write({"draft": f"%PDF-1.4\n\n{FOREIGN}"})
+    found = {(path, line) for path, line, _ in project.findings()}
+    assert found == {(path, 3) for path in (*names, "wide", "draft")}
+
+
+def test_text_that_gitleaks_would_skip_is_copied_once_with_its_lines_in_place():
+    assert blind_spots.hides("web/node_modules/a.js", b"text")
+    assert not blind_spots.hides("a.js", b"text")
+    assert not blind_spots.hides("a.gif", b"GIF\0")
+    assert [blind_spots.copy_name(path) for path in ("a/b.svg", "vendor/b.tf")] == ["file", "b.tf"]
+    copier = blind_spots.Copier()
+    versions = [("a", b"1\n2\n3"), ("a", b"1\nnew\n2\n3"), ("b", "1\n2\n3".encode("utf-16"))]
+    copies = [b"".join(copier.copy(path, [version])) for path, version in versions]
+    assert copies == [b" 1\n2\n3", b" 1\nnew\n\n3", b" 1\n2\n3"]

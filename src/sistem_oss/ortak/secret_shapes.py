@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 MASK = "[gizli]"
 PRIVATE_KEY = "private key"
@@ -12,19 +12,21 @@ JWT = "JWT"
 _WORD = "A-Za-z0-9"
 _TOKEN = "A-Za-z0-9_-"
 # Tells a key from a hyphenated phrase such as `sk-learn-is-a-library-for-python`.
-_UNBROKEN = rf"(?=[{_TOKEN}]{{0,120}}?[{_WORD}]{{16}})"
+# A random key may have a hyphen every few letters too, but then it mixes cases and digits.
+_MIXED = r"[a-z][A-Z]\d|[A-Z]\d[a-z]|\d[a-z][A-Z]"
+_NO_PHRASE = rf"(?=[{_TOKEN}]{{0,120}}?(?:[{_WORD}]{{16}}|{_MIXED}))"
 
 # Kind, the literal beginnings, and the pattern of the rest. Each of these tokens starts with at
 # least `_SHORTEST_TOKEN` letters, digits and `._-`.
 _TOKENS = (
-    ("API key", ("sk-",), rf"{_UNBROKEN}[{_TOKEN}]{{20,}}"),
+    ("API key", ("sk-",), rf"{_NO_PHRASE}[{_TOKEN}]{{20,}}"),
     ("Stripe key", ("sk_live_", "rk_live_"), rf"[{_WORD}]{{20,}}"),
     ("Groq key", ("gsk_",), rf"[{_WORD}]{{20,}}"),
     ("xAI key", ("xai-",), rf"[{_WORD}]{{20,}}"),
     ("Hugging Face token", ("hf_",), rf"[{_WORD}]{{34,}}"),
     ("GitLab token", ("glpat-",), rf"[{_TOKEN}]{{20,}}"),
     ("npm token", ("npm_",), rf"[{_WORD}]{{36,}}"),
-    ("PyPI token", ("pypi-",), rf"{_UNBROKEN}[{_TOKEN}]{{50,}}"),
+    ("PyPI token", ("pypi-",), rf"{_NO_PHRASE}[{_TOKEN}]{{50,}}"),
     (
         "Slack token",
         ("xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-"),
@@ -43,7 +45,14 @@ _TOKENS = (
     ("Google key", ("AQ.", "ya29."), rf"[{_TOKEN}]{{40,}}"),
     ("Google key", ("GOCSPX-",), rf"[{_TOKEN}]{{28,}}"),
     ("SendGrid key", ("SG.",), rf"[{_TOKEN}]{{22}}\.[{_TOKEN}]{{43,}}"),
-    ("Nebius key", ("v1.", "v0."), rf"[{_TOKEN}]{{40,}}+\.[{_TOKEN}]{{40,}}"),
+    ("Nebius key", ("v1.",), rf"[{_TOKEN}]{{40,}}+\.[{_TOKEN}]{{40,}}"),
+    (
+        "Nebius token",
+        ("ne1", "nd1", "v0."),
+        # So short a beginning is common in encoded data, and a version may end in a commit's id.
+        rf"(?<![+/_-]...)(?=[{_TOKEN}]{{0,120}}?[A-Z])"
+        rf"(?:[{_TOKEN}]{{20,}}+\.[{_TOKEN}]{{40,}}|[{_TOKEN}]{{80,}})",
+    ),
     (JWT, ("eyJ",), rf"(?<![_-]eyJ)[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}"),
 )
 _PHRASES = (
@@ -68,6 +77,7 @@ _ESCAPES = (
     r"[\[;]\d\dm",
 )
 
+_SHORTEST_KNOWN = 8
 _SHORTEST_TOKEN = b"#" * 20
 _TOKEN_BYTES = bytes(
     ord("#" if bytes([code]).isalnum() or code in b"._-" else " ") for code in range(256)
@@ -88,8 +98,12 @@ def contains(text: str) -> bool:
     return next(find(text), None) is not None
 
 
-def mask(text: str) -> str:
-    """`text` with each secret shape replaced. Line numbers stay as they were."""
+def mask(text: str, known: Iterable[str] = ()) -> str:
+    """`text` with each secret shape and each `known` value replaced, and its lines in place."""
+    # A value of a few letters would be found in ordinary words.
+    for value in sorted(known, key=len, reverse=True):
+        if len(value) >= _SHORTEST_KNOWN:
+            text = text.replace(value, MASK + "\n" * value.count("\n"))
     pieces = []
     position = 0
     for start, end in sorted((start, end) for _, start, end in find(text)):

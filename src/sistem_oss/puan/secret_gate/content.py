@@ -27,7 +27,7 @@ def scan(
     chunks: Iterable[bytes], path: str, commit: str | None, *, personal_data: bool
 ) -> Iterator[Finding]:
     lines_before = 0
-    for text, own_start, own_end in _windows(_decoded(chunks)):
+    for text, own_start, own_end in _windows(decoded(chunks)):
         position = own_start
         for start, sighting in sorted(_sightings(text, path, personal_data)):
             if own_start <= start < own_end:
@@ -51,7 +51,7 @@ def _sightings(
             yield start, sighting
 
 
-def _decoded(chunks: Iterable[bytes]) -> Iterator[str]:
+def decoded(chunks: Iterable[bytes]) -> Iterator[str]:
     encoding = ""
     for chunk in chunks:
         encoding = encoding or ("utf-16" if chunk.startswith(UTF16_MARKS) else "utf-8")

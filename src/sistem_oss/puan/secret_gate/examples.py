@@ -1,6 +1,7 @@
 """Tells placeholders and documentation examples from the real thing. In doubt, it is real."""
 
 import base64
+import hashlib
 import hmac
 import json
 import re
@@ -25,6 +26,11 @@ _STOCK_PASSWORD = re.compile(
     r"p[a@4][s$5]{2}(?:w[o0]r?d)?|pwd|s[e3]cr[e3]t|token|test|anon|hunter2|parola|sifre|12345|abc123",
     re.IGNORECASE,
 )
+_PLACEHOLDER_WORD = re.compile(
+    r"\Amy|your|here|some|user|key|auth|foo|dummy|fake|hidden|change|replace|postgres|mysql|abcde"
+    r"|(.)\1{4}",
+    re.IGNORECASE,
+)
 _STOCK_HOST = re.compile(
     r"[^.]*|127\.[\d.]+|0\.0\.0\.0|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|localhost)"
 )
@@ -32,13 +38,14 @@ _STOCK_SIGNING_KEYS = (
     *("secret", "shhhhh", "your-256-bit-secret", "a-string-secret-at-least-256-bits-long"),
     *("key", "secretkey", "secret-key", "your-secret-key"),
 )
+# How the SHA-256 of each random value in Flask's manual begins.
+_PUBLISHED = ("2598f7d6adc1", "9cb335cb7b5f")
 _STOCK_CLAIMS = {"foo", "bar", "test", "some", "hello", "example"}
 _STOCK_NUMBER = re.compile(
     r"1234567\Z|2345678\Z|\A(?:10000000146|12345678950|330006100519786457841326)\Z"
 )
 _ATTRIBUTE = re.compile(r"[A-Za-z_]\w{0,40}(?:\.[A-Za-z_]\w{0,40})+")
 _CODE_PATH = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|rb|php|swift|c|cpp|h)\Z")
-_MANUAL_PATH = re.compile(r"(?:\A|/)docs?/.*\.(?:rst|adoc|mdx)\Z")
 _SAYS_EXAMPLE = re.compile(r"example|sample|placeholder|\bformat|e\.g\.|ornek|orn[.:]|>>>")
 _EXAMPLE_PATH = re.compile(r"(?<![a-z])(?:tests?|specs?|docs?|examples?|fixtures?|readme)(?![a-z])")
 
@@ -81,8 +88,9 @@ def is_example_leak(rule: str, value: str, match: str, path: str) -> bool:
         return is_made_up(value)
     # This rule guesses from a name, so it takes `key: Ed25519PrivateKey` for a secret.
     label = match.partition(value)[0].lower()
-    is_expression = label.endswith(" ") and _ATTRIBUTE.fullmatch(value) and _CODE_PATH.search(path)
-    if is_expression or _MANUAL_PATH.search(path):
+    if label.endswith(" ") and _CODE_PATH.search(path) and _is_attribute(value):
+        return True
+    if hashlib.sha256(value.encode(errors="replace")).hexdigest().startswith(_PUBLISHED):
         return True
     if "pass" in label:
         # People do make their real passwords from words.
@@ -102,10 +110,19 @@ def is_example_number(sighting: Sighting, path: str) -> bool:
     )
 
 
+def _is_attribute(value: str) -> bool:
+    """Such as `options.jwkX5c`. A token may have dots too, but its parts are long and random."""
+    parts = value.split(".")
+    return bool(_ATTRIBUTE.fullmatch(value)) and all(len(p) < 12 or is_name(p) for p in parts)
+
+
 def _lacks_key_material(block: str) -> bool:
-    lines = [line for line in re.findall(r"[A-Za-z0-9+/]{40,}", block) if not is_made_up(line)]
+    lines = re.findall(r"[A-Za-z0-9+/]{40,}", block)
+    # AWS's manuals spoil their keys so.
+    if any("EXAMPLE" in line for line in lines):
+        return True
     abridged = "..." in block or "…" in block
-    return "EXAMPLE" in block or sum(map(len, lines)) < (400 if abridged else 60)
+    return sum(len(line) for line in lines if not is_made_up(line)) < (400 if abridged else 60)
 
 
 def _is_example_url(sighting: Sighting) -> bool:
@@ -119,7 +136,9 @@ def _is_example_url(sighting: Sighting) -> bool:
     host = re.split(r"[^\w.-]", sighting.after, maxsplit=1)[0].lower()
     if _STOCK_HOST.fullmatch(host):
         return not _is_long_and_random(password)
-    return is_made_up(password) and not re.search(r"\d", password)
+    # People make real passwords from words, so only some words mark a placeholder.
+    is_words = is_made_up(password) or re.fullmatch(r"(?:[a-z]+[-_])+[a-z]+", password.lower())
+    return bool(is_words and _PLACEHOLDER_WORD.search(password)) and not re.search(r"\d", password)
 
 
 def _is_stock_password(password: str) -> bool:

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from sistem_oss.ortak import files, process, secret_shapes
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, history
-from sistem_oss.puan.secret_gate import examples, scan
+from sistem_oss.puan.secret_gate import blind_spots, examples, scan
 from sistem_oss.puan.secret_gate.findings import finding
 
 if TYPE_CHECKING:
@@ -43,18 +43,18 @@ def scan_history(root: str) -> list[Finding]:
 
 
 def scan_sources(root: str, sources: Sequence[scan.Source]) -> list[Finding]:
-    """Scans copies, from which the mark that silences a line is gone."""
+    """Scans copies, in which nothing is left that would make gitleaks look away."""
     if not sources:
         return []
     with _workplace() as folder:
         copied = {}
+        copier = blind_spots.Copier()
         for number, (source, chunks) in enumerate(scan.read(root, sources)):
-            # Some of the rules go by a file's name.
-            name = re.sub(r"[^\w.-]", "_", os.path.basename(source.path), flags=re.ASCII)[-100:]
+            name = blind_spots.copy_name(source.path)
             copied[f"{number}/{name}"] = source
             os.makedirs(os.path.join(folder, "copies", str(number)))
             with open(os.path.join(folder, "copies", str(number), name), "wb") as copy:
-                copy.writelines(chunk.replace(scan.ALLOW_MARK, b"") for chunk in chunks)
+                copy.writelines(copier.copy(source.path, chunks))
         leaks = _detect(folder, ["--source", "copies", "--no-git"])
     found = []
     for leak in leaks:

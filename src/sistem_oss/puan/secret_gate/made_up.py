@@ -3,7 +3,11 @@
 import itertools
 import re
 
+from sistem_oss.ortak import secret_shapes
+
 _JUDGED_LENGTH = 200
+# However many words follow it, a random key stays one.
+_MOST_UNEXPLAINED = 12
 FILLER = re.compile(r"example|placeholder|redacted|changeme|x{6}|\*{4}|\.{3}|…", re.IGNORECASE)
 _SEGMENT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # Each letter, then those that commonly follow it in English: a third of all pairs.
@@ -19,7 +23,9 @@ _PREFIX = re.compile(r"A[KSBC][IC]A|AIza|(?:[a-zA-Z0-9]{1,7}[-_.]){0,3}")
 def is_made_up(token: str) -> bool:
     """Whether a person typed it, from words, runs such as `abc123`, and repeats."""
     if FILLER.search(token):
-        return True
+        # Filler excuses a piece of a key, but not a whole one that it was added to.
+        pieces = filter(secret_shapes.contains, FILLER.split(token))
+        return all(map(is_made_up, pieces))
     body = token[:_JUDGED_LENGTH]
     prefix = _PREFIX.match(body)
     if prefix and len(body) - prefix.end() >= 16:
@@ -28,7 +34,7 @@ def is_made_up(token: str) -> bool:
     unexplained = sum(c.isalnum() and index not in explained for index, c in enumerate(body))
     # Four letters are enough for a DNA sequence.
     is_dull = len(set(body)) <= 4 or body.count(body[:8]) * 8 > max(8, len(body) * 0.9)
-    return is_dull or unexplained <= len(body) * 0.15
+    return is_dull or unexplained <= min(len(body) * 0.15, _MOST_UNEXPLAINED)
 
 
 def is_name(token: str) -> bool:

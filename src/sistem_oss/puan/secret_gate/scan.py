@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.git import history
-from sistem_oss.puan.secret_gate import changes, content
+from sistem_oss.puan.secret_gate import blind_spots, changes, content
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _COMMIT_MESSAGE = "(commit message)"
 _TAG = "(tag)"
-ALLOW_MARK = b"gitleaks:allow"
+_FILE_NAMES = "(file names)"
 
 
 class Source(NamedTuple):
@@ -37,12 +37,13 @@ class Scan:
         self._root = root
         self._tracked = tracked
         self.unseen_by_gitleaks: dict[Source, None] = {}
-        """What gitleaks misses in the history: versions not committed, or marked to silence it."""
+        """What gitleaks misses in the history: versions not committed, and its blind spots."""
 
     def __iter__(self) -> Iterator[Finding]:
         commits = history.commits(self._root)
         # The oldest commit comes last, and stays.
         committed = {(v.path, v.blob): v.commit for v in history.versions(self._root, commits)}
+        names = "\n".join(sorted({*self._tracked, *(path for path, _ in committed)}))
         not_on_disk: list[Source] = []
         staged_otherwise: list[Source] = []
         for path, staged in self._tracked.items():
@@ -60,8 +61,9 @@ class Scan:
         messages = [Source(_COMMIT_MESSAGE, commit, commit) for commit in commits]
         tags = [Source(_TAG, tag) for tag in history.tag_objects(self._root)]
         for source, chunks in read(self._root, not_on_disk):
-            yield from self._scan(source, chunks, personal_data=True)
+            yield from self._scan_current(source, chunks)
         yield from self._scan_versions(staged_otherwise + older + messages + tags)
+        yield from content.scan([os.fsencode(names)], _FILE_NAMES, None, personal_data=False)
 
     def _scan_on_disk(self, path: str, id_length: int) -> Generator[Finding, None, str | None]:
         """Returns the id that git would give the content, or None if there is no such file."""
@@ -70,29 +72,30 @@ class Scan:
             return None
         digest = hashlib.new("sha1" if id_length == 40 else "sha256", b"blob %d\0" % size)
         chunks = _hashed(_chunks_on_disk(os.path.join(self._root, path)), digest.update)
-        yield from self._scan(Source(path), chunks, personal_data=True)
+        yield from self._scan_current(Source(path), chunks)
         return digest.hexdigest()
 
     def _scan_versions(self, sources: list[Source]) -> Iterator[Finding]:
         """A version is passed over if what it adds to the one before could hold no secret."""
         path, previous = "", b""
-        for source, chunks in read(self._root, sources):
+        for source, unwatched in read(self._root, sources):
+            chunks = self._watched(source, unwatched)
             start = list(itertools.islice(chunks, 2))
             whole = start[0] if len(start) == 1 else None
             if whole is None or _adds_a_shape(whole, previous if source.path == path else b""):
-                yield from self._scan(source, itertools.chain(start, chunks), personal_data=False)
+                chunks = itertools.chain(start, chunks)
+                yield from content.scan(chunks, source.path, source.commit, personal_data=False)
             path, previous = source.path, whole or b""
 
-    def _scan(
-        self, source: Source, chunks: Iterable[bytes], *, personal_data: bool
-    ) -> Iterator[Finding]:
-        def watched() -> Iterator[bytes]:
-            for chunk in chunks:
-                if ALLOW_MARK in chunk:
-                    self.unseen_by_gitleaks[source] = None
-                yield chunk
+    def _scan_current(self, source: Source, chunks: Iterable[bytes]) -> Iterator[Finding]:
+        watched = self._watched(source, chunks)
+        return content.scan(watched, source.path, source.commit, personal_data=True)
 
-        return content.scan(watched(), source.path, source.commit, personal_data=personal_data)
+    def _watched(self, source: Source, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        for number, chunk in enumerate(chunks):
+            if blind_spots.MARK in chunk or (not number and blind_spots.hides(source.path, chunk)):
+                self.unseen_by_gitleaks[source] = None
+            yield chunk
 
 
 def read(root: str, sources: Collection[Source]) -> Iterator[tuple[Source, Iterator[bytes]]]:
@@ -109,8 +112,7 @@ def _adds_a_shape(version: bytes, previous: bytes) -> bool:
     # A private key is the one shape that spans lines.
     if version.startswith(content.UTF16_MARKS) or b"PRIVATE KEY" in version:
         return True
-    added = changes.new_lines(version, previous)
-    return ALLOW_MARK in added or secret_shapes.contains(added.decode(errors="replace"))
+    return secret_shapes.contains(changes.new_lines(version, previous).decode(errors="replace"))
 
 
 def _size_on_disk(path: str) -> int | None:
