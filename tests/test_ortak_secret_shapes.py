@@ -117,7 +117,8 @@ def test_no_pattern_takes_quadratic_time():
 from sistem_oss.ortak import secret_shapes
 from sistem_oss.puan.secret_gate import content
 starts = ["sk-", "pypi-", "eyJ", "1meyJ", "-eyJ", "v1.", "ghs_.", "://", "://a:", ":@", "AKIA",
-          "-----BEGIN " + "PRIVATE KEY-----", "ne1", "1mne1A", "5", "0 5", "TR00", "1 ", " ", "\\\\n"]
+          "-----BEGIN " + "PRIVATE KEY-----", "5", "0 5", "TR00", "1 ", " ", "\\\\n",
+          "ne1", "1mne1A"]
 for start in starts:
     for text in (start * (150_000 // len(start)), start + "a" * 150_000, start + " " * 150_000):
         secret_shapes.mask(text)
