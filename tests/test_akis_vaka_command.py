@@ -232,8 +232,8 @@ def test_a_wrong_call_exits_2_and_leaves_no_file(args, complaint):
 
 def store(days_ago, caught, **changes):
     time = (datetime.now(UTC) - timedelta(days=days_ago)).isoformat()
-    rows = [{"yakalandi": n < caught, "yanlis_alarm": n == 0} for n in range(10)]
-    return results.save(".", {"surum": 1, "zaman": time, "tam": True, "vakalar": rows, **changes})
+    shares = {"yakalama": caught / 10, "yanlis_alarm": 0.1}
+    return results.save(".", {"surum": 1, "zaman": time, **shares, **changes})
 
 
 def test_the_newest_complete_run_counts_by_its_own_time():
@@ -245,9 +245,20 @@ def test_the_newest_complete_run_counts_by_its_own_time():
     assert results.latest(".").value == pytest.approx(0.7)
 
 
+def test_a_result_counts_under_any_name_and_other_files_are_passed_over():
+    os.rename(store(1, caught=6), "monday.json")
+    support.write(".", {"package.json": "{}", "list.json": "[]", "torn.json": "{"})
+    assert results.latest(".").value == pytest.approx(0.5)
+
+
 @pytest.mark.parametrize(
     ("changes", "complaint"),
-    [({"surum": 2}, "upgrade avlu"), ({"vakalar": []}, "delete"), ({"vakalar": [1]}, "delete")],
+    [
+        ({"surum": 2}, "upgrade avlu"),
+        ({"vakalar": []}, "delete"),
+        ({"yakalama": 90}, "delete"),
+        ({"yanlis_alarm": False}, "delete"),
+    ],
 )
 def test_a_result_that_cannot_be_trusted_is_named(changes, complaint):
     name = os.path.basename(store(0, caught=1, **changes))

@@ -37,9 +37,8 @@ def earlier_result(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     support.write(tmp_path, {"review.sh": REVIEWER, "next": "", "calls": ""})
     os.mkdir("out")
-    row = {"yakalandi": True, "yanlis_alarm": False}
     now = datetime.now(UTC).isoformat()
-    results.save("out", {"surum": 1, "zaman": now, "tam": True, "vakalar": [row]})
+    results.save("out", {"surum": 1, "zaman": now, "yakalama": 1, "yanlis_alarm": 0})
     yield
     assert results.latest(tmp_path / "out").value == 1
 

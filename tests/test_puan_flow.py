@@ -8,9 +8,9 @@ from support import commit, git, make_repo
 
 
 def save_cases(folder, caught, false_alarms, age=0, complete=True):
-    rows = [{"yakalandi": n < caught, "yanlis_alarm": n < false_alarms} for n in range(10)]
+    shares = {"yakalama": caught / 10, "yanlis_alarm": false_alarms / 10}
     folder.mkdir(parents=True, exist_ok=True)
-    results.save(folder, {"surum": 1, "zaman": days_ago(age), "tam": complete, "vakalar": rows})
+    results.save(folder, {"surum": 1, "zaman": days_ago(age), "tam": complete, **shares})
 
 
 @pytest.mark.parametrize(("caught", "alarms", "points"), [(9, 0, 6), (8, 2, 3), (10, 10, 0)])
@@ -90,3 +90,10 @@ def test_delivery_needs_both_lists_readable(project):
     assert_unmeasured(delivery(project, ["."], [".", "gone"]), "git failed", "[teslim]")
     for folder in ("~/empty", "untracked"):
         assert_unmeasured(delivery(project, ["."], [folder]), "has no commits", "[teslim]")
+
+
+def test_a_folder_that_sistem_vaka_made_keeps_the_scores_out_of_git_too(project, monkeypatch):
+    monkeypatch.setenv("SISTEM_OSS_OLCUM", "new")
+    results.prepare_default_folder(str(project.root))
+    project.score()
+    assert project.git("status", "--porcelain") == ""

@@ -1,4 +1,4 @@
-"""The folder where every run leaves its result."""
+"""Keeps the result of every run, for the trend."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan import result
 
@@ -17,34 +17,23 @@ if TYPE_CHECKING:
 _NAME = re.compile(r"puan-[\d-]+\.json")
 
 
-def prepare(root: str) -> str:
-    """A folder that holds other files already is the user's, and git goes on seeing it."""
-    path = folder(root)
-    if not os.environ.get("SISTEM_OSS_OLCUM") or not os.path.isdir(path) or not os.listdir(path):
-        files.make_ignored_folder(path)
-    return path
-
-
-def folder(root: str) -> str:
-    return os.path.join(root, os.environ.get("SISTEM_OSS_OLCUM") or "olcumler")
-
-
 def save(root: str, measured: Result) -> None:
     name = f"puan-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}-{os.getpid()}.json"
     try:
-        files.write_json(os.path.join(prepare(root), name), measured)
+        files.write_json(os.path.join(results_folder.prepare(root), name), measured)
     except (AvluError, OSError) as error:
-        advice = "set SISTEM_OSS_OLCUM to a folder that can be written"
+        advice = f"set {results_folder.VARIABLE} to a folder that can be written"
         raise AvluError(f"the result was not saved ({cli.describe(error)}); {advice}") from None
 
 
 def newest(root: str, count: int) -> list[Result]:
     """Oldest first. One that cannot be read is named on stderr and passed over."""
-    names = os.listdir(folder(root)) if os.path.isdir(folder(root)) else []
+    folder = results_folder.locate(root)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
     results = []
     for name in sorted(filter(_NAME.fullmatch, names))[-count:]:
         try:
-            results.append(result.read(os.path.join(folder(root), name)))
+            results.append(result.read(os.path.join(folder, name)))
         except (AvluError, OSError) as error:
             cli.warn(f"passed over: {cli.describe(error)}")
     return results

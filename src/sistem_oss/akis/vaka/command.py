@@ -37,11 +37,12 @@ def command(argv: list[str]) -> int:
             # Only a name is repeated: `--izin $KEY` is an easy slip.
             cli.warn("--izin takes the name of a variable, and one that you gave is not set")
 
-    from sistem_oss.akis.vaka import run, table
+    from sistem_oss.akis.vaka import results, run, table
+    from sistem_oss.ortak.git import project
 
     result, path = run.run_cases(
         reviewer,
-        options.cikti or _default_folder(),
+        options.cikti or results.prepare_default_folder(project.root_of(".") or "."),
         allowed=options.izin,
         count=options.adet,
         parallel=options.paralel,
@@ -52,13 +53,3 @@ def command(argv: list[str]) -> int:
         print(table.render(result))
     cli.warn(f"saved {path}")
     return 0
-
-
-def _default_folder() -> str:
-    from sistem_oss.akis.vaka import results
-    from sistem_oss.ortak import files
-    from sistem_oss.ortak.git import fresh
-
-    folder = results.default_folder(fresh.enclosing_root(".") or ".")
-    files.make_ignored_folder(folder)
-    return folder

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, results_folder
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.numbers import is_number
 
 VERSION = 1
 FILE_LIMIT = 16 * files.MB
@@ -18,19 +19,25 @@ _PREFIX = "vaka-"
 
 class Summary(NamedTuple):
     time: datetime
-    cases: int
-    caught: int
-    false_alarms: int
+    caught: float
+    """The share of the planted faults that were found."""
+    false_alarms: float
+    """The share of the correct changes that were not approved."""
 
     @property
     def value(self) -> float:
-        """The share of faults caught, less the share of correct changes rejected."""
-        return (self.caught - self.false_alarms) / self.cases
+        return self.caught - self.false_alarms
 
 
-def default_folder(root: files.StrPath) -> str:
+def default_folder(root: str) -> str:
     """Where results go for the repository at `root` unless the user names a folder."""
-    return os.path.join(root, os.environ.get("SISTEM_OSS_OLCUM") or "olcumler", "vakalar")
+    return os.path.join(results_folder.locate(root), "vakalar")
+
+
+def prepare_default_folder(root: str) -> str:
+    results_folder.prepare(root)
+    files.make_ignored_folder(folder := default_folder(root))
+    return folder
 
 
 def save(folder: files.StrPath, result: Mapping[str, Any]) -> str:
@@ -47,27 +54,31 @@ def latest(folder: files.StrPath) -> Summary | None:
     except FileNotFoundError:
         return None
     now = datetime.now(UTC)
-    runs = []
-    for name in names:
-        if name.startswith(_PREFIX) and name.endswith(".json"):
-            with stored(os.path.join(folder, name)) as result:
-                summary = summarise(result)
-                if result["tam"] is True and summary.time <= now:
-                    runs.append(summary)
-    return max(runs, default=None)
+    runs = (_whole_run(os.path.join(folder, name)) for name in names if name.endswith(".json"))
+    return max((run for run in runs if run and run.time <= now), default=None)
 
 
-def summarise(result: Mapping[str, Any]) -> Summary:
-    """Counted from the rows, so that the figures cannot disagree with them."""
-    rows = result["vakalar"]
-    if not rows:
-        raise ValueError("no cases")
-    return Summary(
-        time=datetime.fromisoformat(result["zaman"]).astimezone(UTC),
-        cases=len(rows),
-        caught=sum(row["yakalandi"] is True for row in rows),
-        false_alarms=sum(row["yanlis_alarm"] is not False for row in rows),
-    )
+def _whole_run(path: str) -> Summary | None:
+    """A result may have been renamed, or written by another harness, so its keys tell."""
+    is_named_so = os.path.basename(path).startswith(_PREFIX)
+    if not is_named_so and not _holds_a_result(path):
+        return None
+    with stored(path) as result:
+        shares = result["yakalama"], result["yanlis_alarm"]
+        if not all(is_number(share) and 0 <= share <= 1 for share in shares):
+            raise ValueError("not a share")
+        if result.get("vakalar") == []:
+            raise ValueError("no cases")
+        time = datetime.fromisoformat(result["zaman"]).astimezone(UTC)
+        return Summary(time, *shares) if result.get("tam", True) is True else None
+
+
+def _holds_a_result(path: str) -> bool:
+    try:
+        document = files.read_json(path, FILE_LIMIT)
+    except (AvluError, OSError):
+        return False
+    return isinstance(document, dict) and "yakalama" in document
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from sistem_oss.akis import durations, gizli, report
 from sistem_oss.akis.vaka import prompt
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 from sistem_oss.akis.vaka.judge import FINDINGS_READ, Answer
-from sistem_oss.ortak import process, secret_shapes
+from sistem_oss.ortak import process, results_folder, secret_shapes
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.git import call, fresh
 
@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 
 OUTPUT_LIMIT = MB
 _TEXT_KEPT = 500
-_SHORTEST_SECRET = 8
 # These lead back to the caller's folder, and so to the answers given so far.
-_SIGNPOSTS = ("OLDPWD", "SISTEM_OSS_OLCUM")
+_SIGNPOSTS = ("OLDPWD", results_folder.VARIABLE)
 
 
 class Reviewer:
@@ -36,8 +35,7 @@ class Reviewer:
             for name, value in gizli.temizle(os.environ, allowed).items()
             if name not in _SIGNPOSTS + call.REPOSITORY_VARIABLES
         }
-        values = (os.environ.get(name, "") for name in allowed)
-        self._secrets = [value for value in values if len(value) >= _SHORTEST_SECRET]
+        self._secrets = [os.environ.get(name, "") for name in allowed]
 
     def ask(self, case: Case, tree: Tree) -> Answer:
         with tempfile.TemporaryDirectory(prefix="review-", ignore_cleanup_errors=True) as checkout:
@@ -57,9 +55,7 @@ class Reviewer:
 
     def mask(self, text: str) -> str:
         """Results are shared, and a reviewer may repeat the key that it was given."""
-        for secret in self._secrets:
-            text = text.replace(secret, secret_shapes.MASK)
-        return secret_shapes.mask(text)
+        return secret_shapes.mask(text, self._secrets)
 
     def _read(self, result: process.Result, tree: Tree) -> Answer:
         if result.timed_out:

@@ -35,10 +35,5 @@ def create(root: StrPath, commits: Sequence[Commit]) -> None:
     call.output(root, "read-tree", "--reset", "-u", "HEAD", env=env)
 
 
-def enclosing_root(folder: StrPath) -> str | None:
-    result = call.attempt(folder, "rev-parse", "--show-toplevel")
-    return os.fsdecode(result.stdout.removesuffix(b"\n")) if result.ok else None
-
-
 def _data(text: str) -> str:
     return f"data {len(text.encode())}\n{text}\n"

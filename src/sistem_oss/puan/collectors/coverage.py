@@ -7,10 +7,10 @@ import re
 import tempfile
 from collections.abc import Mapping
 
-from sistem_oss.ortak import cli, files, process
+from sistem_oss.ortak import cli, files, process, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
-from sistem_oss.puan import badge, result, store
+from sistem_oss.puan import badge, result
 from sistem_oss.puan.collectors import coverage_report, suites
 from sistem_oss.puan.collectors.coverage_report import Lines
 from sistem_oss.puan.collectors.reading import (
@@ -76,7 +76,7 @@ def _newest_source(scene: Scene) -> float:
 
 
 def _remembered_or_run(scene: Scene) -> Lines:
-    path = os.path.join(store.folder(scene.root), _REMEMBERED)
+    path = os.path.join(results_folder.locate(scene.root), _REMEMBERED)
     key = {"surum": 1, "agac": _tree_digest(scene)}
     with contextlib.suppress(AvluError, OSError, LookupError, TypeError, ValueError):
         stored = files.read_json(path, files.MB)
@@ -86,7 +86,7 @@ def _remembered_or_run(scene: Scene) -> Lines:
     lines = _run(scene)
     # Failing to save costs only another run, and saving the result reports the cause.
     with contextlib.suppress(AvluError, OSError):
-        store.prepare(scene.root)
+        results_folder.prepare(scene.root)
         files.write_json(path, {**key, "satirlar": lines})
     return lines
 

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from sistem_oss.akis import ledger
 from sistem_oss.akis.vaka import results
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan import store
 from sistem_oss.puan.collectors import suites
 from sistem_oss.puan.collectors.reading import (
     WINDOW,
@@ -27,7 +26,7 @@ def _reviewer(scene: Scene) -> list[Reading]:
         from sistem_oss.akis.vaka.run import run_cases
 
         if "orkestrasyon.vakalar" not in settings:
-            store.prepare(scene.root)
+            results.prepare_default_folder(scene.root)
         kept = settings.get("orkestrasyon.izin", ())
         run_cases(settings["orkestrasyon.kos"], folder, cwd=scene.config.folder, allowed=kept)
     run = results.latest(folder)
@@ -37,8 +36,8 @@ def _reviewer(scene: Scene) -> list[Reading]:
             raise Unmeasured(reason, "Run sistem-puani --yenile.")
         raise AvluError(reason)
     note = (
-        f"{run.caught} of {run.cases} planted bugs caught, with {run.false_alarms} false alarms, "
-        f"on {day(run.time)}"
+        f"{run.caught:.0%} of the planted bugs caught and {run.false_alarms:.0%} of the correct "
+        f"changes rejected, on {day(run.time)}"
     )
     return [Reading(run.value, note, "Improve the reviewer; its result has a row for each case.")]
 
@@ -47,7 +46,10 @@ def _lane_errors(scene: Scene) -> list[Reading]:
     path = scene.config.path("orkestrasyon.defter")
     if not path:
         raise AvluError("no ledger is named")
-    past = [run for run in ledger.read(path) if run.time <= datetime.now(UTC)]
+    try:
+        past = [run for run in ledger.read(path) if run.time <= datetime.now(UTC)]
+    except AvluError as error:
+        raise Unmeasured(str(error), "Mend the file that defter names.") from None
     runs = [run for run in past if is_recent(run.time.timestamp())]
     if not runs:
         newest = max((run.time for run in past), default=None)
