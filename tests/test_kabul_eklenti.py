@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from puan_support import assert_unmeasured, by_id, plugin, project_fixture, python  # noqa: F401
+from puan_support import assert_unmeasured, by_id, iban, plugin, project_fixture, python  # noqa: F401
 from support import ROOT, fake_key, has_ended, posix_only
 
 
@@ -104,3 +104,10 @@ def test_a_complaint_brings_neither_a_secret_nor_the_home_path_into_the_result(p
     assert "exited 1: ~" in by_id(scored)["mine"]["aciklama"]
     assert fake_key() not in json.dumps(scored)
     assert project.home.parent.name not in json.dumps(scored)
+
+
+def test_a_plugins_complaint_reaches_no_result_with_a_secret_in_it(project, monkeypatch):
+    monkeypatch.setenv("A_TOKEN", "open sesame")
+    source = f"import os; raise SystemExit(os.environ['A_TOKEN'] + ' for {iban()}')"
+    project.configure(plugin(source, izin=["A_TOKEN"]))
+    assert "exited 1: [gizli] for [gizli]." in by_id(project.score())["mine"]["aciklama"]

@@ -112,6 +112,7 @@ def from_report(project, text):
         '<?xml version="1.0"?><coverage lines-valid="10"\n lines-covered="7" line-rate="1"/>',
         f"<coverage line-rate='0.7'>{'<line />' * 10}</coverage>",
         "SF:a\r\nLH:1\r\nLF:4\r\nBRF:9\r\nend_of_record\r\nSF:b\nLF:6\nLH:6\nend_of_record\n",
+        "SF:a\n" + "".join(f"DA:{n},{max(0, n - 3)}\n" for n in range(1, 11)) + "end_of_record",
     ],
 )
 def test_each_report_format_gives_line_coverage(project, text):

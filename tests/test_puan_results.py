@@ -148,6 +148,16 @@ def test_dogrula_runs_nothing_and_accepts_a_reformatted_file(project, monkeypatc
     assert (code, "surum 2" in err) == (2, True)
 
 
+@pytest.mark.parametrize("at_root", ["", plugin(id="usual"), "broken"], ids=len)
+def test_a_result_measured_with_another_file_verifies_with_and_without_it(project, at_root):
+    project.write({"avlu.toml": at_root, "other.toml": plugin()})
+    assert project.score("--rozet", "--avlu", "other.toml")["baska_avlu"]
+    assert project.run("--dogrula").code == 0
+    assert project.run("--dogrula", "--avlu", "other.toml").code == 0
+    project.write({"other.toml": plugin(hedef=5)})
+    assert project.run("--dogrula", "--avlu", "other.toml").code == 1
+
+
 def test_rozet_refuses_an_easier_definition_until_it_is_announced(project):
     project.configure(plugin())
     project.score("--rozet")

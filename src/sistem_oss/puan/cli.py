@@ -56,7 +56,10 @@ def _command(argv: list[str]) -> int:
     from sistem_oss.puan import config, run
 
     root = _root()
-    return run.score(root, _config(args, root) or config.empty(root), args)
+    chosen = _config(args, root) or config.empty(root)
+    if args.avlu:
+        chosen = config.in_place_of(os.path.join(root, CONFIG_NAME), chosen)
+    return run.score(root, chosen, args)
 
 
 def _verify(args: argparse.Namespace) -> int:
@@ -69,14 +72,17 @@ def _verify(args: argparse.Namespace) -> int:
         if not os.path.exists(path := os.path.join(root, name)):
             raise AvluError(f"there is no {name} to check; sistem-puani --rozet writes it")
         documents.append(files.read_json(path, result.SIZE_LIMIT))
-    faults = verify.disagreements(documents[0], documents[1], _config(args, root))
+    stored, stored_badge = documents
+    result.require_known_version(stored, result.FILE_NAME)
+    config = _config(args, root) if args.avlu or not stored.get("baska_avlu") else None
+    faults = verify.disagreements(stored, stored_badge, config)
     if args.json:
         cli.print_json({"surum": result.VERSION, "gecerli": not faults, "hatalar": faults})
     elif faults:
         print("\n".join(map(printable, faults)))
         print("Neither file is for editing; sistem-puani --rozet writes both again.")
     else:
-        print(f"{result.FILE_NAME} and {badge.FILE_NAME} agree: {documents[0]['puan']:g}/100")
+        print(f"{result.FILE_NAME} and {badge.FILE_NAME} agree: {stored['puan']:g}/100")
     return int(bool(faults))
 
 

@@ -39,6 +39,12 @@ class Config(NamedTuple):
     """The adapters' values, by names such as `hafiza.vault`."""
     plugins: list[Plugin]
     definition_version: int
+    overrides_root: bool = False
+    """Whether the repository's own `avlu.toml` defines other plugins."""
+
+    @property
+    def definition(self) -> tuple[list[Metric], int]:
+        return [plugin.metric for plugin in self.plugins], self.definition_version
 
     def resolve(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
@@ -66,6 +72,15 @@ def load(path: str) -> Config:
         return _config(_table(document, "", _KEYS), os.path.dirname(os.path.abspath(path)))
     except AvluError as error:
         raise AvluError(f"{path}: {error}") from None
+
+
+def in_place_of(usual_path: str, chosen: Config) -> Config:
+    """`chosen`, marked if its result must not be held against the file at `usual_path`."""
+    try:
+        differs = os.path.lexists(usual_path) and load(usual_path).definition != chosen.definition
+    except (AvluError, OSError):
+        differs = True
+    return chosen._replace(overrides_root=differs)
 
 
 def _config(document: dict[str, Any], folder: str) -> Config:

@@ -56,6 +56,7 @@ def measure(scene: Scene) -> Result:
         time=datetime.now(UTC).isoformat(timespec="seconds"),
         commit=head.result(),
         definition_version=scene.config.definition_version,
+        overrides_root=scene.config.overrides_root,
     )
 
 
@@ -82,6 +83,7 @@ def _plugin_collector(plugin: Plugin) -> Collector:
         return [Reading(value, f"{plugin.field} is {value}", step)]
 
     connect = (
-        f"Make the komut of {metric['id']} exit 0 with JSON that has a number at {plugin.field}."
+        f"Make the komut of {metric['id']} exit 0 with JSON that has a number at {plugin.field}; "
+        "a secret variable reaches it only if its izin names it."
     )
     return Collector((metric["id"],), collect, connect, read_only=False)

@@ -55,25 +55,38 @@ def make_row(metric: Metric, value: float | None, note: str, step: str) -> Row:
 
 
 def make_result(
-    rows: list[Row], gate: Gate, *, time: str, commit: str | None, definition_version: int
+    rows: list[Row],
+    gate: Gate,
+    *,
+    time: str,
+    commit: str | None,
+    definition_version: int,
+    overrides_root: bool = False,
 ) -> Result:
-    return {
+    made: Result = {
         "surum": VERSION,
         "zaman": time,
         "commit": commit,
         "tanim_surumu": definition_version,
+        "baska_avlu": overrides_root,
         **arithmetic.totals(rows, gate["acik"]),
         "kapi": gate,
         "olcutler": rows,
-        "saglama": checksum([gate, definition_version]),
+        "saglama": "",
     }
+    made["saglama"] = head_checksum(made)
+    return made
+
+
+def head_checksum(made: Result) -> str:
+    return _checksum([made["kapi"], made["tanim_surumu"], made.get("baska_avlu")])
 
 
 def row_checksum(row: Row) -> str:
-    return checksum({**row, "saglama": ""})
+    return _checksum({**row, "saglama": ""})
 
 
-def checksum(value: object) -> str:
+def _checksum(value: object) -> str:
     """Shows an edit that arithmetic cannot, such as 95 to 99 past a target. It is no signature."""
     # Tools that reformat JSON may write 8.0 as 8.
     plain = json.loads(json.dumps(value), parse_int=float)

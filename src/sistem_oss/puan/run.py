@@ -85,8 +85,9 @@ def _unannounced_changes(root: str, config: Config) -> str | None:
         raise AvluError(f"{name} is not valid JSON; commit a whole one, or its removal") from None
     built_in = {metric["id"] for metric in result.built_in_metrics()}
     before = [row for row in committed["olcutler"] if row["id"] not in built_in]
-    changes = list(baseline.loosened(before, [plugin.metric for plugin in config.plugins]))
-    if not changes or config.definition_version > committed["tanim_surumu"]:
+    plugins, version = config.definition
+    changes = list(baseline.loosened(before, plugins))
+    if not changes or version > committed["tanim_surumu"]:
         return None
     return (
         f"Against {name}, {'; '.join(changes)}. If that is meant, put "

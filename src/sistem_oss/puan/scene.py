@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.git import project
+from sistem_oss.puan.secret_gate import personal
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -39,11 +40,16 @@ class Scene(NamedTuple):
         return os.path.relpath(path, root).replace(os.sep, "/")
 
     def public(self, text: str) -> str:
-        """`text` for a result that may be committed: no secret, and no path of this machine."""
+        """`text` for a result that may be committed: no secret, personal data or home path."""
+        names = [name for plugin in self.config.plugins for name in plugin.kept_variables]
+        names += self.config.settings.get("orkestrasyon.izin", ())
+        text = secret_shapes.mask(text, [os.environ.get(name, "") for name in names])
         text = text.replace(sys.executable, "python")
         home = os.path.expanduser("~")
         for folder, short in ((self.root, "."), (home, "~"), (os.path.realpath(home), "~")):
             if folder.strip("/\\"):
                 spelling = r"[\\/]{1,2}".join(map(re.escape, re.split(r"[\\/]", folder)))
                 text = re.sub(rf"(?<!\w){spelling}(?![\w-])", short, text)
-        return secret_shapes.mask(text)
+        for value in {text[start:end] for _, start, end in personal.find(text)}:
+            text = text.replace(value, secret_shapes.MASK)
+        return text

@@ -61,6 +61,7 @@ class Result(Totals):
     zaman: str
     commit: str | None
     tanim_surumu: int
+    baska_avlu: bool
     kapi: Gate
     olcutler: list[Row]
     saglama: str

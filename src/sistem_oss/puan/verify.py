@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 def disagreements(stored: Any, stored_badge: object, config: Config | None) -> list[str]:
     """One line for each field that is wrong. Without `config`, plugins define themselves."""
-    result.require_known_version(stored, result.FILE_NAME)
     if fault := result.shape_fault(stored):
         return [f"{result.FILE_NAME}: {fault}"]
     # A checksum says only that something changed, so it speaks when nothing else does.
@@ -34,11 +33,9 @@ def _definitions(stored: Result, config: Config | None) -> Iterator[str]:
     rows = stored["olcutler"]
     yield from _rows_against(rows[: len(built_in)], built_in, "esikler.json has")
     if config:
-        plugins = [plugin.metric for plugin in config.plugins]
+        plugins, version = config.definition
         yield from _rows_against(rows[len(built_in) :], plugins, "avlu.toml has")
-        yield from _differences(
-            "tanim_surumu", stored["tanim_surumu"], config.definition_version, "avlu.toml has"
-        )
+        yield from _differences("tanim_surumu", stored["tanim_surumu"], version, "avlu.toml has")
     if len({row["id"] for row in rows}) < len(rows):
         yield "olcutler has an id twice"
 
@@ -74,8 +71,8 @@ def _checksums(stored: Result) -> Iterator[str]:
     for row in stored["olcutler"]:
         if row.get("saglama") != result.row_checksum(row):
             yield f"olcutler[{row['id']}].deger or the row's text does not match its saglama"
-    if stored.get("saglama") != result.checksum([stored["kapi"], stored["tanim_surumu"]]):
-        yield "kapi or tanim_surumu does not match saglama"
+    if stored.get("saglama") != result.head_checksum(stored):
+        yield "kapi, tanim_surumu or baska_avlu does not match saglama"
 
 
 def _differences(field: str, found: object, expected: object, source: str) -> Iterator[str]:

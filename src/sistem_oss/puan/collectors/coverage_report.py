@@ -12,6 +12,7 @@ SIZE_LIMIT = 512 * files.MB
 _COBERTURA_ROOT = re.compile(r"<coverage\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*=\s*["']([^"']*)["']""")
 _LCOV_COUNT = re.compile(r"^[ \t]*+L([HF]):[ \t]*+(\d+)", re.MULTILINE)
+_LCOV_HITS = re.compile(r"^[ \t]*+DA:\d++,(\d+)", re.MULTILINE)
 
 
 class Lines(NamedTuple):
@@ -52,4 +53,8 @@ def _from_lcov(text: str) -> Lines:
     if not text.endswith("end_of_record"):
         raise ValueError
     counts = _LCOV_COUNT.findall(text)
+    if not counts:
+        # The sums are optional.
+        hits = _LCOV_HITS.findall(text)
+        return Lines(sum(int(count) > 0 for count in hits), len(hits))
     return Lines(*(sum(int(n) for letter, n in counts if letter == wanted) for wanted in "HF"))
