@@ -15,6 +15,7 @@ from sistem_oss.puan import config, measure, result
 from sistem_oss.puan.cli import main
 from sistem_oss.puan.scene import Scene
 from sistem_oss.puan.secret_gate.check import check
+from sistem_oss.puan.secret_gate.gitleaks import reading_history
 from support import call, commit, git, make_repo, random_text, write
 
 UNMEASURED = "ölçüm yok"
@@ -73,7 +74,9 @@ class Project:
         return self.rows(metric_id, refresh)[metric_id]
 
     def gate(self):
-        return check(self.scene())
+        scene = self.scene()
+        with reading_history(scene.root, scene.config) as history:
+            return check(scene, history)
 
     def findings(self):
         gate = self.gate()

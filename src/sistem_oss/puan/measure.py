@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sistem_oss.puan.config import Plugin
     from sistem_oss.puan.scene import Scene
     from sistem_oss.puan.schema import Result
+    from sistem_oss.puan.secret_gate.gitleaks import Leak
 
 BUILT_IN = [
     collector
@@ -34,13 +35,13 @@ BUILT_IN = [
 ]
 
 
-def measure(scene: Scene) -> Result:
+def measure(scene: Scene, history: Future[list[Leak]] | None) -> Result:
     collectors = [*BUILT_IN, *map(_plugin_collector, scene.config.plugins)]
     read_only = [collector for collector in collectors if collector.read_only]
     with ThreadPoolExecutor(len(read_only) + 1) as pool:
         head = pool.submit(project.head, scene.root)
         side_by_side = [pool.submit(readings, collector, scene) for collector in read_only]
-        gate = check(scene)
+        gate = check(scene, history)
     found = {key: reading for job in side_by_side for key, reading in job.result().items()}
     # Users' commands come last, plugins at the very end: they may change what the others read.
     for collector in collectors:

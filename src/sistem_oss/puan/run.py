@@ -11,8 +11,7 @@ from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
 from sistem_oss.puan import badge, baseline, result, store, text_report
-from sistem_oss.puan.measure import measure
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.secret_gate import gitleaks
 
 if TYPE_CHECKING:
     import argparse
@@ -37,7 +36,12 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
             "--yenile: avlu.toml sets neither sorular under [hafiza] nor kos under [orkestrasyon]"
         )
 
-    measured = measure(Scene.of(root, config, refresh=args.yenile))
+    with gitleaks.reading_history(root, config) as history:
+        # gitleaks takes longest, so it is at work while the rest is imported.
+        from sistem_oss.puan.measure import measure
+        from sistem_oss.puan.scene import Scene
+
+        measured = measure(Scene.of(root, config, refresh=args.yenile), history)
     regression = baseline.regression(before, measured) if before else None
     try:
         store.save(root, measured)

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import posixpath
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs
-from sistem_oss.ortak.text import fold
 from sistem_oss.puan.config import OWN_SCANNER
-from sistem_oss.puan.secret_gate import gitleaks
+from sistem_oss.puan.secret_gate import leaks
 from sistem_oss.puan.secret_gate.scan import Scan
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from concurrent.futures import Future
 
     from sistem_oss.puan.scene import Scene
     from sistem_oss.puan.schema import Finding, Gate
+    from sistem_oss.puan.secret_gate.gitleaks import Leak
 
 LISTED_FINDINGS = 200
 _CHOICE = (
@@ -52,19 +51,18 @@ class _Tally:
                     self.listed.append(finding)
 
 
-def check(scene: Scene) -> Gate:
-    settings = scene.config.settings
-    own_alone = OWN_SCANNER in (settings.get("kapi.tarayici"), fold(os.getenv("GITLEAKS", "")))
-    allowances = settings.get("kapi.izin", [])
+def check(scene: Scene, history: Future[list[Leak]] | None) -> Gate:
+    """`history` is what `gitleaks.reading_history` yields."""
+    allowances = scene.config.settings.get("kapi.izin", [])
     tally = _Tally(allowances, scene.inside(scene.config.folder) or ".")
     error = None
     try:
-        _scan(scene, tally, with_gitleaks=not own_alone)
+        _scan(scene, tally, history)
     except (AvluError, OSError) as failure:
         error = scene.public(cli.describe(failure))
     return {
         "acik": not tally.count and not error,
-        "tarayici": OWN_SCANNER if own_alone else "gitleaks",
+        "tarayici": "gitleaks" if history else OWN_SCANNER,
         "bulgular": [{**item, "dosya": scene.public(item["dosya"])} for item in tally.listed],
         "bulgu_sayisi": tally.count,
         "hata": error,
@@ -73,16 +71,13 @@ def check(scene: Scene) -> Gate:
     }
 
 
-def _scan(scene: Scene, tally: _Tally, *, with_gitleaks: bool) -> None:
+def _scan(scene: Scene, tally: _Tally, history: Future[list[Leak]] | None) -> None:
     own = Scan(scene.root, scene.tracked)
-    if not with_gitleaks:
-        return tally.add(own)
-    with ThreadPoolExecutor(1) as pool:
-        in_history = pool.submit(gitleaks.scan_history, scene.root)
-        tally.add(own)
+    tally.add(own)
+    if history:
         try:
-            tally.add(gitleaks.scan_sources(scene.root, list(own.unseen_by_gitleaks)))
-            tally.add(in_history.result())
+            tally.add(leaks.in_sources(scene.root, list(own.unseen_by_gitleaks)))
+            tally.add(leaks.in_history(history.result()))
         except (AvluError, OSError) as failure:
             raise AvluError(f"{cli.describe(failure)}. {_CHOICE}") from None
 

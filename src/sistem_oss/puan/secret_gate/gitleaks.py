@@ -11,18 +11,21 @@ import os
 import re
 import shutil
 import tempfile
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
-from sistem_oss.ortak import files, process, secret_shapes
+from sistem_oss.ortak import files, process
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, history
-from sistem_oss.puan.secret_gate import blind_spots, examples, scan
-from sistem_oss.puan.secret_gate.findings import finding
+from sistem_oss.ortak.text import fold
+from sistem_oss.puan.config import OWN_SCANNER
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Sequence
+    from collections.abc import Iterator
 
-    from sistem_oss.puan.schema import Finding
+    from sistem_oss.puan.config import Config
+
+Leak = dict[str, Any]
 
 TIMEOUT_SECONDS = 3600
 _REPORT_LIMIT = 256 * files.MB
@@ -33,35 +36,20 @@ _ERROR_LINE = re.compile(r"\b(?:ERR|FTL)\b (?!skipping finding links)(.*)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
-def scan_history(root: str) -> list[Finding]:
+@contextlib.contextmanager
+def reading_history(root: str, config: Config) -> Iterator[Future[list[Leak]] | None]:
+    """Starts gitleaks in the background. Yields None if the user chose the own scan alone."""
+    chosen = (config.settings.get("kapi.tarayici"), fold(os.getenv("GITLEAKS", "")))
+    with ThreadPoolExecutor(1) as pool:
+        yield None if OWN_SCANNER in chosen else pool.submit(_read_history, root)
+
+
+def _read_history(root: str) -> list[Leak]:
     source = history.git_directory(root)
     if os.path.lexists(ignore_file := os.path.join(source, ".gitleaksignore")):
         raise AvluError(f"{ignore_file} would hide findings from gitleaks; remove it")
-    with _workplace() as folder:
-        leaks = _detect(folder, ["--source", source, f"--log-opts={' '.join(history.WHOLE_LOG)}"])
-    return _in_order(_judged(leak, str(leak.get("File")), leak.get("Commit")) for leak in leaks)
-
-
-def scan_sources(root: str, sources: Sequence[scan.Source]) -> list[Finding]:
-    """Scans copies, in which nothing is left that would make gitleaks look away."""
-    if not sources:
-        return []
-    with _workplace() as folder:
-        copied = {}
-        copier = blind_spots.Copier()
-        for number, (source, chunks) in enumerate(scan.read(root, sources)):
-            name = blind_spots.copy_name(source.path)
-            copied[f"{number}/{name}"] = source
-            os.makedirs(os.path.join(folder, "copies", str(number)))
-            with open(os.path.join(folder, "copies", str(number), name), "wb") as copy:
-                copy.writelines(copier.copy(source.path, chunks))
-        leaks = _detect(folder, ["--source", "copies", "--no-git"])
-    found = []
-    for leak in leaks:
-        reported = str(leak.get("File"))
-        source = copied.get("/".join(re.split(r"[\\/]", reported)[-2:]), scan.Source(reported))
-        found.append(_judged(leak, source.path, source.commit))
-    return _in_order(found)
+    with workplace() as folder:
+        return detect(folder, ["--source", source, f"--log-opts={' '.join(history.WHOLE_LOG)}"])
 
 
 def _program() -> str:
@@ -73,14 +61,14 @@ def _program() -> str:
 
 
 @contextlib.contextmanager
-def _workplace() -> Iterator[str]:
+def workplace() -> Iterator[str]:
     with tempfile.TemporaryDirectory(prefix="avlu-gitleaks-", ignore_cleanup_errors=True) as folder:
         with open(os.path.join(folder, "settings.toml"), "w", encoding="utf-8") as settings:
             settings.write("[extend]\nuseDefault = true\n")
         yield folder
 
 
-def _detect(folder: str, target: list[str]) -> list[dict[str, Any]]:
+def detect(folder: str, target: list[str]) -> list[Leak]:
     report = os.path.join(folder, "report.json")
     flags = ["-c", os.path.join(folder, "settings.toml"), "-f", "json", "-r", report]
     result = process.run(
@@ -105,20 +93,3 @@ def _detect(folder: str, target: list[str]) -> list[dict[str, Any]]:
     if not is_report or (result.code == _LEAKS and not leaks):
         raise AvluError("gitleaks failed (it wrote no readable report)")
     return list(leaks)
-
-
-def _judged(leak: dict[str, Any], path: str, commit: str | None) -> Finding | None:
-    """The leak as a finding, unless it is an example by the same rules as in avlu's own scan."""
-    value, rule = str(leak.get("Secret") or ""), str(leak.get("RuleID"))
-    if examples.is_example_leak(rule, value, str(leak.get("Match")), path):
-        return None
-    # Cut as avlu's own scan cuts it, the value has the same fingerprint and counts once.
-    value = next((value[:end] for _, start, end in secret_shapes.find(value) if not start), value)
-    line = leak.get("StartLine")
-    line = line if isinstance(line, int) else 0
-    return finding(path, line, f"gitleaks {rule}", value, commit or None)
-
-
-def _in_order(found: Iterable[Finding | None]) -> list[Finding]:
-    """gitleaks works in parallel, so its own order changes from run to run."""
-    return sorted(filter(None, found), key=lambda item: (item["dosya"], item["satir"], str(item)))
