@@ -5,10 +5,18 @@ import subprocess
 import sys
 
 from puan_support import by_id, json_lines, project_fixture  # noqa: F401
+from sistem_oss.akis.vaka import cases
+from sistem_oss.puan.collectors import security
 from support import ROOT
 
 
-def test_every_adapter_works_with_no_key(project):
+def test_every_adapter_works_with_no_key(project, monkeypatch):
+    # Each case and each command costs a process, and other tests run the whole sets.
+    some_cases, read_corpus = cases.load()[:4], security.read_corpus
+    monkeypatch.setattr(cases, "load", lambda: some_cases)
+    monkeypatch.setattr(security, "read_corpus", lambda path: read_corpus(path)[::10])
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(project.home / "bytecode"))
     leftovers = shutil.ignore_patterns("defter.jsonl", "sonuclar", ".tmp", "__pycache__")
     shutil.copytree(ROOT / "ornek" / "ortam", "ornek/ortam", ignore=leftovers)
     project.commit({"src/a": "x", ".ci/run": "x", ".github/ci.yml": "x"})
