@@ -29,7 +29,8 @@ _WORTH_SEEKING = 0.5
 _MOST_SOUGHT_OCCURRENCES = 15_000
 _ALWAYS_KEPT_WORDS = 8
 _QUERY_OCCURRENCES = 20_000
-_MOST_KEPT_OCCURRENCES = 3_000_000
+# Work is kept for later queries up to this many occurrences, or as many as the vault has.
+_KEPT_OCCURRENCES = 3_000_000
 
 
 class WordRanker:
@@ -59,7 +60,7 @@ class WordRanker:
         return ranked[:count]
 
     def _known(self, query: str) -> list[Word]:
-        if self._vocabulary.size > _MOST_KEPT_OCCURRENCES:
+        if self._vocabulary.size > max(_KEPT_OCCURRENCES, self._index.layout.live_body_words):
             self._vocabulary, self._words = Vocabulary(self._index), {}
         typed = self._vocabulary.telling_words(query)
         if len(typed) > _ALWAYS_KEPT_WORDS:
