@@ -65,6 +65,7 @@ def test_a_key_is_found_after_an_escape(before):
         "https://example.com:8080/a@b",
         "v0." + "1-" + R(90, 0, "0123456789abcdef"),
         R(30) + "/ne1" + R(90),
+        "assets/sk-SK-C5VTKIMK-Bc3dEfGh.js",
         "git@github.com:a/b.git",
         "ssh://git@host/x",
         "-----BEGIN PUBLIC KEY-----",

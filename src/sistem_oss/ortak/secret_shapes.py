@@ -12,9 +12,11 @@ JWT = "JWT"
 _WORD = "A-Za-z0-9"
 _TOKEN = "A-Za-z0-9_-"
 # Tells a key from a hyphenated phrase such as `sk-learn-is-a-library-for-python`.
-# A random key may have a hyphen every few letters too, but then it mixes cases and digits.
+# A random key may have a hyphen every few letters too, but it is long and mixes cases and digits.
 _MIXED = r"[a-z][A-Z]\d|[A-Z]\d[a-z]|\d[a-z][A-Z]"
-_NO_PHRASE = rf"(?=[{_TOKEN}]{{0,120}}?(?:[{_WORD}]{{16}}|{_MIXED}))"
+_NO_PHRASE = (
+    rf"(?=[{_TOKEN}]{{0,120}}?[{_WORD}]{{16}}|(?=[{_TOKEN}]{{40}})[{_TOKEN}]{{0,120}}?(?:{_MIXED}))"
+)
 
 # Kind, the literal beginnings, and the pattern of the rest. Each of these tokens starts with at
 # least `_SHORTEST_TOKEN` letters, digits and `._-`.
