@@ -97,7 +97,7 @@ def sessions():
 
 
 @posix_only
-@pytest.mark.parametrize("steps", sessions(), ids=lambda steps: steps[0][0].split()[0])
+@pytest.mark.parametrize("steps", list(sessions()), ids=lambda steps: steps[0][0].split()[0])
 def test_the_readmes_examples_print_what_it_shows(steps, tmp_path):
     test = "from price import add\n\n\ndef test_add():\n    assert add(2, 1) == 3\n"
     project = {"price.py": FIXED, "tests/test_price.py": test, "LICENSE": "MIT\n"}
