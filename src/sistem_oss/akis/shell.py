@@ -12,7 +12,6 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
 
 TIMED_OUT = 124
-_SHORTEST_SECRET = 8
 # The base may be red, so a census goes on past a failing line, though never in the wrong folder.
 _PAST_FAILURES = 'set +e; cd() { builtin cd "$@" || exit; }; '
 
@@ -23,9 +22,7 @@ class Shell:
         self._root = root
         self._bash = _find_bash()
         kept = gizli.temizle(os.environ)
-        self._secrets = {
-            v for k, v in os.environ.items() if k not in kept and len(v) >= _SHORTEST_SECRET
-        }
+        self._secrets = {value for name, value in os.environ.items() if name not in kept}
         dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR", "PYTHONDONTWRITEBYTECODE")
         self.env = {name: value for name, value in kept.items() if name not in dropped}
         self.env["PYTHONPYCACHEPREFIX"] = bytecode
@@ -43,9 +40,7 @@ class Shell:
         if result.truncated:
             # The cut may have split a secret, which would then not be recognised.
             text = "[earlier output was cut]\n" + "".join(text.split(None, 1)[1:])
-        text = secret_shapes.mask(text)
-        for secret in sorted(self._secrets, key=len, reverse=True):
-            text = text.replace(secret, secret_shapes.MASK)
+        text = secret_shapes.mask(text, self._secrets)
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text

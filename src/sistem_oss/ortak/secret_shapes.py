@@ -102,13 +102,15 @@ def contains(text: str) -> bool:
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
     """`text` with each secret shape and each `known` value replaced, and its lines in place."""
-    # A value of a few letters would be found in ordinary words.
-    for value in sorted(known, key=len, reverse=True):
-        if len(value) >= _SHORTEST_KNOWN:
-            text = text.replace(value, MASK + "\n" * value.count("\n"))
+    # All are found before any is replaced, since one may overlap another.
+    spans = [(start, end) for _, start, end in find(text)]
+    for value in known:
+        # A value of a few letters would be found in ordinary words.
+        if len(value) >= _SHORTEST_KNOWN and value in text:
+            spans += [match.span() for match in re.finditer(re.escape(value), text)]
     pieces = []
     position = 0
-    for start, end in sorted((start, end) for _, start, end in find(text)):
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
         if end > position:
             pieces += [
                 text[position:start],
