@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from anlam_support import anlam
 from sistem_oss.kasa import contents, rules
 from sistem_oss.kasa.note import parse
 from sistem_oss.kasa.vault import Vault
@@ -25,6 +26,7 @@ def with_block(block):
         '"visibility": "private"',
         "visibility:private",
         "visibility = private",
+        "visibility\uff1aprivate",
         "visibility private",
         "visibility: [public, private]",
         "visibility:\n  - private",
@@ -64,6 +66,7 @@ def test_visibility_fails_closed(block):
         "visibility: private\n---\n",
         "<!-- a comment -->\n\n---\nid: 1\nvisibility: private\n---\n",
         "---\nvisibility private\n---\n",
+        "---\nvisibility\uff1aprivate\n---\n",
         '+++\nvisibility = "private"\n+++\n',
         '{"visibility": "private"}\n\nbody',
         '---\n{"visibility": "private", "visibility": "public"}\n---\n',
@@ -104,6 +107,7 @@ def test_other_keys(block, expected):
     [
         "visibility: Public\ntrust: verified\nremote_allowed: yes\nsensitivity: normal",
         "visibility: internal",
+        "visibility: Herkese açık",
         "status: eskişehir",
         "status: not archived",
         "# visibility: private",
@@ -162,6 +166,7 @@ def test_damage_to_other_lines_never_opens_a_private_note():
         '"[[Eski Işık#Top|the old one]]"',
         "[[Eski Işık]], [[missing]]",
         "missing, old-1",
+        "[the old one](../Eski%20Işık.md)",
         "\n  - missing\n  - old-1",
     ],
 )
@@ -178,3 +183,10 @@ def test_supersession_by_any_name(tmp_path, name):
 def test_an_ambiguous_name_or_ones_own_supersedes_nothing(tmp_path):
     files = {"a/plan.md": "", "b/plan.md": "", "a/new.md": "---\nsupersedes: [plan, new]\n---\n"}
     assert contents.load(Vault(write(tmp_path, files))).superseded_by == {}
+    status = anlam("durum", tmp_path, "--json")
+    assert "a/new.md fits 2 notes" in status.err and status.json["atlanan"] == 0
+
+
+def test_a_name_with_a_comma_hides_only_the_note_that_has_it(tmp_path):
+    files = {"Plan, v1.md": "", "Plan.md": "", "new.md": "---\nsupersedes: Plan, v1\n---\n"}
+    assert list(contents.load(Vault(write(tmp_path, files))).superseded_by) == ["Plan, v1.md"]

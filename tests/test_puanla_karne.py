@@ -153,7 +153,7 @@ def test_bad_input_exits_2(tmp_path, flags):
     ],
 )
 def test_verification(front, share):
-    assert grading.verification(note.parse("a.md", f"---\n{front}\n---\n").fields) == share
+    assert grading.verification(note.parse("a.md", f"---\n{front}\n---\n")) == share
 
 
 @pytest.mark.parametrize(
@@ -170,8 +170,9 @@ def test_verification(front, share):
         ("2026-02-30", "valid_to_okunamadi"),
     ],
 )
-def test_expiry(written, flag):
-    parsed = note.parse("a.md", f"---\nvalid_to: {written}\n---\n")
+@pytest.mark.parametrize("key", ["valid_to", "facts:\n  valid_to"])
+def test_expiry(key, written, flag):
+    parsed = note.parse("a.md", f"---\n{key}: {written}\n---\n")
     assert gecerlilik.expiry(parsed, date(2026, 11, 7)) == flag
 
 

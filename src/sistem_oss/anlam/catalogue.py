@@ -28,6 +28,7 @@ class Catalogue:
         """For each live note, the texts of the links to it, and its projects."""
         self.held_back: dict[str, int] = {}
         self.all_notes = 0
+        self.problems: list[str] = []
         vars(self).update(marshal.loads(stored) if stored else {})
 
     def dump(self) -> bytes:
@@ -70,7 +71,7 @@ class Catalogue:
             for found in live
         }
         self.held_back = dict(Counter(code for n in judged.notes.values() for code in n.reasons))
-        self.all_notes = len(judged.notes)
+        self.all_notes, self.problems = len(judged.notes), judged.problems
 
 
 def _most_used(counts: dict[str, int]) -> tuple[str, ...]:

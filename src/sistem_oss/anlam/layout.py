@@ -36,6 +36,7 @@ class Layout:
         """By passage: where in the note's text it begins."""
         self.projects: dict[str, list[int]] = {}
         self.problems: list[str] = []
+        self.skipped_notes = 0
         self.held_back: dict[str, int] = {}
         """How many notes have each of the reasons in `kasa.rules`."""
         self.all_notes = 0

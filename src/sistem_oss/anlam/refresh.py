@@ -85,6 +85,8 @@ def _read_again(index: Index, catalogue: Catalogue, path: str) -> Note | None:
 def _describe(book: Layout, catalogue: Catalogue) -> None:
     book.version = os.urandom(8)
     book.problems = [catalogue.skipped[path] for path in sorted(catalogue.skipped)]
+    book.problems += catalogue.problems
+    book.skipped_notes = len(catalogue.skipped)
     book.all_notes, book.held_back = catalogue.all_notes, catalogue.held_back
     book.projects = {}
     for path, (number, _) in catalogue.indexed.items():

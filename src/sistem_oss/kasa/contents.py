@@ -17,10 +17,10 @@ class Contents:
     def __init__(self, notes: Iterable[Note], problems: Iterable[str] = ()) -> None:
         own = {note.path: note for note in notes if not note.generated}
         self.resolver = Resolver(own.values())
-        self.superseded_by = supersession.successors(own.values(), self.resolver)
+        self.superseded_by, ambiguous = supersession.successors(own.values(), self.resolver)
         self.notes = supersession.apply(own, self.superseded_by)
-        self.problems = list(problems)
-        """Lines for stderr: the files that were skipped, and the count of notes outside."""
+        self.problems = [*problems, *ambiguous]
+        """Lines for stderr: skipped files, the count of notes outside, and ambiguous names."""
         self._by_key = {paths.key(path): note for path, note in self.notes.items()}
 
     def find(self, path: str) -> Note | None:

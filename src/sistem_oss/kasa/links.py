@@ -73,7 +73,12 @@ class Resolver:
                 self._by_alias[alias].append(note.path)
 
     def resolve(self, name: str, source: str = "", *, strict: bool = False) -> str | None:
-        """The path of the one note that `name` means in the note `source`, else `None`.
+        """The path of the one note that `name` means in the note `source`, else `None`."""
+        found = self.candidates(name, source, strict=strict)
+        return found[0] if len(found) == 1 else None
+
+    def candidates(self, name: str, source: str, *, strict: bool) -> list[str]:
+        """The notes that `name` may mean in the note `source`.
 
         Of several notes with one file name, the one beside `source` is meant, unless `strict`.
         """
@@ -91,10 +96,6 @@ class Resolver:
             self._by_alias.get(key),
         ):
             # A new note often keeps the name, id or alias of the one that it replaces.
-            others = [path for path in found or () if path != source]
-            if len(others) > 1:
-                others = [path for path in others if path == name]
-                return others[0] if others else None
-            if others:
-                return others[0]
-        return None
+            if others := [path for path in found or () if path != source]:
+                return [name] if name in others else others
+        return []

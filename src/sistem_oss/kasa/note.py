@@ -8,7 +8,6 @@ from sistem_oss.ortak import front_matter
 
 _OUTCOMES = "knowledge/v3/outcomes.md"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")
-_WIKI_LINK = re.compile(r"\[\[[^\[\]]++\]\]")
 
 
 class Note(NamedTuple):
@@ -47,9 +46,17 @@ class Note(NamedTuple):
 
     def values(self, *names: str) -> list[str]:
         """The scalars under these front matter keys, as text."""
-        wanted = {rules.plain_key(name) for name in names}
-        found = (value for key, value in self.fields.items() if rules.plain_key(key) in wanted)
+        found = _under(self.fields, *names)
         return [text for value in found for text in rules.texts(value)]
+
+    def facts(self, name: str) -> list[str]:
+        """The scalars under `facts.<name>`, as text. There beyin keeps a user's own fields."""
+        found = _under(self.fields, f"facts.{name}")
+        for facts in _under(self.fields, "facts"):
+            for entry in facts if isinstance(facts, list) else [facts]:
+                found += _under(entry, name)
+        flat = (list(value.values()) if isinstance(value, dict) else value for value in found)
+        return [text for value in flat for text in rules.texts(value)]
 
 
 def parse(path: str, text: str) -> Note:
@@ -70,15 +77,14 @@ def parse(path: str, text: str) -> Note:
         id=next(iter(said.get("id", ())), ""),
         aliases=said.get("aliases", []) + said.get("alias", []),
         projects=[name.strip("[]") for name in said.get("project", ())],
-        supersedes=[name for value in said.get("supersedes", ()) for name in _names(value)],
+        supersedes=said.get("supersedes", []),
         generated=paths.key(path) == _OUTCOMES
         or any(value.lower() in rules.TRUE for value in said.get("generated", ())),
         reasons=rules.own_reasons(path, front),
     )
 
 
-def _names(value: str) -> list[str]:
-    """People list several on one line, and a file name may hold a comma too."""
-    if links := _WIKI_LINK.findall(value):
-        return links
-    return [value, *map(str.strip, value.split(","))] if "," in value else [value]
+def _under(fields: object, *names: str) -> list[Any]:
+    wanted = set(map(rules.plain_key, names))
+    items = fields.items() if isinstance(fields, dict) else ()
+    return [value for key, value in items if rules.plain_key(key) in wanted]

@@ -31,6 +31,7 @@ _RETIRED = _words(
 )
 _OPEN = _words("public internal shared team open normal default all everyone acik genel dahili")
 _VISIBLE = _OPEN | _words("visible published unlisted project workspace org organization company")
+_VISIBLE |= {"herkese acik", "herkes", "ekip"}
 _HARMLESS = _OPEN | _words("none low standard ordinary general false no dusuk yok hayir")
 _DISTRUST = re.compile(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
 PRIVACY_KEYS = {

@@ -18,7 +18,7 @@ _MISPLACED = re.compile(
     r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
     r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
 )
-_ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=].*| \w++$)", re.MULTILINE)
+_ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)", re.MULTILINE)
 _JSON_START = re.compile(r'\s*+\{\s*+["}]')
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
+from sistem_oss.kasa import supersession
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.note import Note
 
@@ -19,7 +20,7 @@ Graph = Mapping[str, Sequence[str]]
 
 def expiry(note: Note, today: date) -> str | None:
     """The flag that `valid_to` earns, if any. A note holds through that day."""
-    for written in note.values("valid_to"):
+    for written in note.values("valid_to") + note.facts("valid_to"):
         if (last_day := _date(written.strip("[]"))) is None:
             return UNREADABLE_DATE
         if last_day < today:
@@ -30,12 +31,13 @@ def expiry(note: Note, today: date) -> str | None:
 def supersession_cycles(contents: Contents) -> list[list[str]]:
     """The groups of notes that supersede one another, and the notes that name themselves."""
     resolve = contents.resolver.resolve
-    selves = [
-        [path]
+    selves = {
+        path
         for path, note in contents.notes.items()
-        if any(resolve(name) == path and not resolve(name, path) for name in note.supersedes)
-    ]
-    return sorted(cycles(contents.superseded_by) + selves)
+        for name in supersession.names(note, contents.resolver)
+        if resolve(name) == path and not resolve(name, path)
+    }
+    return sorted(cycles(contents.superseded_by) + [[path] for path in selves])
 
 
 def cycles(graph: Graph) -> list[list[str]]:

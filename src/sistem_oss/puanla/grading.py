@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from sistem_oss.kasa import rules
+from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.text import fold
 from sistem_oss.puanla import gecerlilik
 
@@ -48,17 +49,9 @@ class Signals(NamedTuple):
     flags: list[str]
 
 
-def verification(fields: dict[str, Any]) -> float:
+def verification(note: Note) -> float:
     """`facts.dogrulama` is free text: anything counts that does not say "no" or "partly"."""
-    said = _under(fields, "factsdogrulama")
-    for facts in _under(fields, "facts"):
-        for entry in facts if isinstance(facts, list) else [facts]:
-            said += _under(entry, "dogrulama")
-    texts = (
-        fold(text)
-        for value in said
-        for text in rules.texts(list(value.values()) if isinstance(value, dict) else value)
-    )
+    texts = map(fold, note.facts("dogrulama"))
     return min(
         (0.0 if _UNVERIFIED.match(t) else 0.5 if _PARTLY_VERIFIED.match(t) else 1.0 for t in texts),
         default=0.0,
@@ -101,8 +94,3 @@ def _next_step(signals: Signals, parts: dict[str, float]) -> str:
         return "Search misses it: add the questions' words to its title or aliases"
     weakest = max(_PART_STEPS, key=lambda name: WEIGHTS[name] - parts[name])
     return _PART_STEPS[weakest] if parts[weakest] < WEIGHTS[weakest] else "None"
-
-
-def _under(fields: object, name: str) -> list[Any]:
-    items = fields.items() if isinstance(fields, dict) else ()
-    return [value for key, value in items if rules.plain_key(key) == name]

@@ -40,7 +40,7 @@ def collect(
         flags += filter(None, [gecerlilik.expiry(note, today)])
         yield grading.Signals(
             path=note.path,
-            verification=grading.verification(note.fields),
+            verification=grading.verification(note),
             receipts=cited[note.path],
             linking_notes=len(linked.get(note.path, ())),
             age_days=max(0, (today - changed_on).days),

@@ -50,7 +50,7 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
         "canli": book.live_notes,
         "gonderilebilir": sum(book.sendable),
         "nedenler": book.held_back,
-        "atlanan": len(book.problems),
+        "atlanan": book.skipped_notes,
         "saglayici": provider.name,
         "model": provider.model,
         "hazir": not provider.lacks(),
