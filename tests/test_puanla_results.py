@@ -111,3 +111,15 @@ def test_an_interrupted_or_unrelated_result_is_no_baseline(tmp_path):
     now = [judged(at_rank(1))]
     assert compare(tmp_path, now, [asked("q")], now, kesildi=True) is None
     assert compare(tmp_path, [judged([], id="other")], [asked("q")], now) is None
+
+
+def test_a_row_is_taken_at_its_word_where_its_sources_do_not_show_all(tmp_path):
+    row = {"id": 7, "beklenen": ["notes/a.md"], "yasak": OLD, "kaynaklar": [], "sira": 3}
+    path = write_result(tmp_path / "r.json", [], sorular=[{**row, "ihlal": True}])
+    [outcome] = results.read(path).judged_by([asked("7", forbidden=OLD)]).values()
+    assert (outcome.rank, outcome.reason(5)) == (3, "yasak_ihlal")
+
+
+def test_a_result_with_no_version_is_not_blamed_on_the_release(tmp_path):
+    with pytest.raises(AvluError, match="the key 'surum' is missing"):
+        results.read(write(tmp_path, {"r.json": '{"sorular": []}'}) / "r.json")

@@ -7,8 +7,6 @@ from sistem_oss.kasa import vault as vaults
 from sistem_oss.ortak import cli
 from sistem_oss.puanla import measurement, methods, metrics, outcome, programs, questions, results
 
-_MOST = 1000
-
 
 def main(argv: list[str] | None = None) -> int:
     return cli.run("sistem-puanla", _command, argv)
@@ -49,8 +47,8 @@ def _parser() -> cli.Parser:
 
 
 def _count(value: str) -> int:
-    if (count := cli.positive_int(value)) > _MOST:
-        raise argparse.ArgumentTypeError(f"{value} is past the limit of {_MOST}")
+    if (count := cli.positive_int(value)) > outcome.MOST_K:
+        raise argparse.ArgumentTypeError(f"{value} is past the limit of {outcome.MOST_K}")
     return count
 
 

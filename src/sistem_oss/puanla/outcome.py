@@ -7,6 +7,7 @@ from sistem_oss.kasa import paths
 from sistem_oss.puanla.questions import Question
 
 DEFAULT_K = 5
+MOST_K = 1000
 
 ERROR = "hata"
 VIOLATION = "yasak_ihlal"

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla.outcome import Outcome, first_rank, relabel
+from sistem_oss.puanla.outcome import MOST_K, Outcome, first_rank, relabel
 from sistem_oss.puanla.questions import Question
 
 VERSION = 1
@@ -96,18 +96,19 @@ def read(path: files.StrPath) -> Result:
     document = files.read_json(path, FILE_LIMIT)
     if not isinstance(document, dict) or "sorular" not in document:
         raise AvluError(f"{path} is not a result of sistem-puanla")
-    if document.get("surum") != VERSION:
-        raise AvluError(f"{path} has the unknown surum {document.get('surum')!r:.20}; update avlu")
     try:
+        if document["surum"] != VERSION:
+            raise AvluError(f"{path} has the unknown surum {document['surum']!r:.20}; update avlu")
+        k = _checked(document["k"], int)
         return Result(
             path=os.fspath(path),
             time=_time(document["zaman"]),
             method=_checked(document["yontem"], str),
-            k=_checked(document["k"], int),
+            k=k,
             complete=_checked(document.get("tam", True), bool),
             interrupted=_checked(document.get("kesildi", False), bool),
             skipped=_checked(document.get("atlanan", 0), int),
-            outcomes=[_outcome(_checked(row, dict)) for row in _checked(document["sorular"], list)],
+            outcomes=[_outcome(row, k) for row in _checked(document["sorular"], list)],
         )
     except KeyError as missing:
         raise AvluError(f"{path} is damaged: the key {missing} is missing") from None
@@ -145,21 +146,31 @@ def _time(text: str) -> datetime:
     return datetime.fromisoformat(text).astimezone()
 
 
-def _outcome(row: dict[str, Any]) -> Outcome:
+def _outcome(row: dict[str, Any], k: int) -> Outcome:
+    _checked(row, dict)
     expected, forbidden, sources = (
         [_checked(path, str) for path in _checked(value or [], list)]
         for value in (row["beklenen"], row.get("yasak"), row["kaynaklar"])
     )
-    in_a_repeat = _checked(row.get("yasak_sira") or 0, int)
+    # A row from another tool may list fewer sources than it ranked.
+    stated = _checked(row.get("sira") or 0, int)
+    if expected and len(sources) < stated <= MOST_K and not first_rank(expected, sources):
+        sources += [""] * (stated - len(sources) - 1) + expected[:1]
+    # The sources are those of the first repeat, and a violation may be from a later one.
+    forbidden_ranks = (
+        first_rank(forbidden, sources),
+        _checked(row.get("yasak_sira") or 0, int),
+        k if row.get("ihlal") else None,
+    )
     return Outcome(
-        id=_checked(row["id"], str),
+        id=str(row["id"]) if type(row["id"]) is int else _checked(row["id"], str),
         set=row.get("set"),
         kind=row.get("tur", ""),
         expected=expected,
         forbidden=forbidden,
         sources=sources,
         rank=first_rank(expected, sources),
-        forbidden_rank=in_a_repeat or first_rank(forbidden, sources),
+        forbidden_rank=min(filter(None, forbidden_ranks), default=None),
         among_candidates=row.get("adayda"),
         error=str(row["hata"]) if row.get("hata") else None,
         generated=bool(row.get("uretilmis")),
