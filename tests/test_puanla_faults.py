@@ -7,11 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+import types
 
 import pytest
 
 from puanla_support import Bench, at_rank, json_lines, judged, question, write_result
-from sistem_oss.puanla import ayir, cli, karne, results, uret
+from sistem_oss.kasa.vault import Vault
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.puanla import ayir, cli, karne, programs, results, uret
 from support import call, posix_only, write
 
 COMMANDS = {"puanla": cli, "ayir": ayir, "karne": karne, "uret": uret}
@@ -133,3 +136,18 @@ def test_an_interrupted_run_is_saved_as_incomplete(tmp_path):
     [result] = results.newest_first(bench.folder)
     assert (child.returncode, result.complete, result.interrupted) == (130, False, True)
     assert [got.id for got in result.outcomes] == ["quick"]
+
+
+@pytest.mark.parametrize("program", ["search.cmd", "{vault}/SEARCH.BAT", "search.cmd."])
+def test_no_question_reaches_a_batch_file_on_windows(tmp_path, monkeypatch, program):
+    monkeypatch.setattr(programs, "sys", types.SimpleNamespace(platform="win32"))
+    with pytest.raises(AvluError, match="batch file"):
+        programs.command_argv([program, "{soru}"], Vault(tmp_path), 10)
+    assert programs.command_argv(["node", "search.cmd", "{soru}"], Vault(tmp_path), 10)
+
+
+def test_advice_names_this_commands_own_flag(tmp_path):
+    bench = Bench(tmp_path)
+    bench.ask(question("q"))
+    for method in ("anlam", "karma"):
+        assert "use --yontem sozcuk" in bench.run("--yontem", method).err

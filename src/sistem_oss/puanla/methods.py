@@ -100,13 +100,21 @@ def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitSt
         queries = [Query(question.text, question.project) for question in asked]
         batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
         answers = (searcher.search(batch, method.name, depth, method.fusion) for batch in batches)
-        for found in itertools.chain.from_iterable(answers):
-            if found.error or found.degraded:
-                yield Answer(error=found.error or f"the answer is degraded: {found.degraded}")
-            else:
-                yield Answer([hit.source for hit in found.hits], found.candidates)
+        try:
+            for found in itertools.chain.from_iterable(answers):
+                if found.error or found.degraded:
+                    cause = found.error or f"the answer is degraded: {found.degraded}"
+                    yield Answer(error=_with_our_flag(cause))
+                else:
+                    yield Answer([hit.source for hit in found.hits], found.candidates)
+        except AvluError as error:
+            raise AvluError(_with_our_flag(str(error))) from None
 
     return ask
+
+
+def _with_our_flag(advice: str) -> str:
+    return advice.replace("use --sozcuk", "use --yontem sozcuk")
 
 
 def _keeping_secrets(ask: Ask, asked: Sequence[Question], may_send: bool) -> Iterator[Answer]:

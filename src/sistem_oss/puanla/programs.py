@@ -37,6 +37,8 @@ def command_argv(
 ) -> Callable[[Question], list[str]]:
     if not any("{soru}" in word for word in template[1:]):
         raise AvluError("the komut method needs a command with {soru} among its arguments")
+    if sys.platform == "win32":
+        _refuse_batch_file(template[0].replace("{vault}", vault.root))
 
     def argv(question: Question) -> list[str]:
         values = {
@@ -49,6 +51,18 @@ def command_argv(
         return [_PLACEHOLDER.sub(lambda name: values[name[1]], word) for word in template]
 
     return argv
+
+
+def _refuse_batch_file(program: str) -> None:
+    """Windows hands such a file's arguments to cmd.exe, where no quoting keeps all text inert."""
+    import shutil
+
+    found = shutil.which(program) or program
+    if found.rstrip(". ").lower().endswith((".bat", ".cmd")):
+        raise AvluError(
+            f"{found} is a batch file, so cmd.exe could run part of a question; "
+            "name the program that it starts, as in: node search.js {soru}"
+        )
 
 
 def rerank_argv(vault: Vault, depth: int) -> Callable[[Question], list[str]]:
