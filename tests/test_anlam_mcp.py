@@ -160,3 +160,9 @@ def test_a_note_swapped_for_a_link_to_the_outside_is_not_served(tmp_path):
         (vault / "a.md").unlink()
         (vault / "a.md").symlink_to(tmp_path / "outside.md")
         assert session.call("oku", source="a.md") is None
+
+
+def test_a_count_may_be_written_as_models_write_it(tmp_path):
+    with Session(write(tmp_path, dict.fromkeys(["a.md", "b.md", "c.md"], "word"))) as session:
+        assert [len(session.found("word", k=k)) for k in (2, 2.0, "2", None)] == [2, 2, 2, 3]
+        assert not any(session.call("ara", soru="word", k=k) for k in (0, 2.5, True, 101))

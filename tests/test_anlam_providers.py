@@ -123,6 +123,8 @@ def vectors(*values):
     [
         (Reply(402, {"detail": "empty"}), "no budget", 1),
         (Reply(400, {"error": {"message": "no", "reason": "API_KEY_INVALID"}}), "check the key", 1),
+        (Reply(400, {"error": {"message": "API key expired"}}), "check the key", 1),
+        (Reply(400, {"error": {"message": "here", "status": "FAILED_PRECONDITION"}}), "here\n", 1),
         (quota({"violations": [{"quotaId": "RequestsPerDay"}]}), "daily quota", 1),
         (Reply(429, b"", [("Retry-After", 9999)]), "wait 9999 s", 1),
         (Reply(503, b"down"), "503: down", 5),
@@ -193,3 +195,10 @@ def test_a_bad_setting_is_named(tmp_path, provider, monkeypatch, variable, value
     monkeypatch.setenv(variable, value)
     outcome = anlam("dizin", write(tmp_path, NOTES))
     assert outcome.code == 2 and variable in outcome.err and provider.requests == []
+
+
+def test_a_failing_context_model_is_named_with_the_way_around_it(tmp_path, provider):
+    provider.use("gemini")
+    provider.first(Reply(404, {"error": {"message": "no such model"}}))
+    outcome = anlam("dizin", write(tmp_path, {"a.md": "text"}))
+    assert outcome.code == 2 and "BEYIN_ANLAM_BAGLAM=0" in outcome.err

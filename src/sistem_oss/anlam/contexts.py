@@ -66,7 +66,12 @@ def _ask(provider: Provider, prompt: str, patience: float) -> str:
         "contents": [{"parts": [{"text": prompt}]}],
         "generationConfig": {"maxOutputTokens": 256},
     }
-    match transport.post(provider, f"/models/{MODEL}:generateContent", body, patience):
+    try:
+        reply = transport.post(provider, f"/models/{MODEL}:generateContent", body, patience)
+    except AvluError as error:
+        advice = f"that was {MODEL}, which BEYIN_ANLAM_BAGLAM=0 turns off"
+        raise type(error)(f"{error} ({advice})") from None
+    match reply:
         case {"candidates": [{"content": {"parts": [*parts]}}, *_]}:
             said = (
                 str(p.get("text", ""))

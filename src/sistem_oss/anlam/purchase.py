@@ -137,9 +137,9 @@ class Purchase:
 
     def _refusal(self) -> AvluError:
         path, reason = min(self._refused.items())
-        others = f" and {len(self._refused) - 1} more notes" if len(self._refused) > 1 else ""
+        others = f", and of {len(self._refused) - 1} more note(s)" if len(self._refused) > 1 else ""
         return AvluError(
-            f"a chunk of {path}{others} was refused ({reason}); "
+            f"a chunk of {path} was refused{others} ({reason}); "
             "if it is too long for the model, lower BEYIN_ANLAM_PARCA"
         )
 

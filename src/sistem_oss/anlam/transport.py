@@ -125,8 +125,11 @@ def _failure(
     if 300 <= status < 400:
         return AvluError(f"{provider.name} answered {status}, and redirects are not followed")
     # Gemini answers a wrong key with 400, and llama.cpp a long text with 500.
-    if status in _ADVICE or "API_KEY_INVALID" in text:
+    if status in _ADVICE or (status == 400 and ("API_KEY_" in text or "API key" in text)):
         return AvluError(f"{message}; {_ADVICE.get(status, _ADVICE[401])}")
+    # Gemini also answers 400 to an unserved country, or to an account with no billing.
+    if "FAILED_PRECONDITION" in text:
+        return AvluError(message)
     if status in _ABOUT_THE_TEXT or (status == 500 and "too large" in text):
         return RefusedError(message)
     if status == 429 and "PerDay" in text:

@@ -15,6 +15,7 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 
 MOST_RESULTS = 100
+_COUNTS = {str(count): count for count in range(1, MOST_RESULTS + 1)}
 
 
 def run(vault: Vault, _args: argparse.Namespace) -> int:
@@ -57,13 +58,12 @@ class _Tools:
         ]
 
     def _search(self, arguments: dict[str, Any]) -> str:
-        match {"proje": None, "k": 10} | {k: v for k, v in arguments.items() if v is not None}:
-            case {"soru": str(text), "proje": str() | None as project, "k": int(k)} if (
-                1 <= k <= MOST_RESULTS
-            ):
-                query = search.Query(text, project)
-            case _:
-                raise AvluError(f"ara takes soru (text), proje (text) and k (1 to {MOST_RESULTS})")
+        text, project, written = map(arguments.get, ("soru", "proje", "k"))
+        # Clients and models also write 5 as 5.0 or "5".
+        k = 10 if written is None else _COUNTS.get(str(written).removesuffix(".0"))
+        if not (k and isinstance(text, str) and isinstance(project, str | None)):
+            raise AvluError(f"ara takes soru (text), proje (text) and k (1 to {MOST_RESULTS})")
+        query = search.Query(text, project)
         document, problems = records.search(self._searcher, query, self._best_mode(), k)
         # These name notes that the model may not see, so they go to the user's log only.
         for problem in problems:
