@@ -51,11 +51,12 @@ def with_frozen(census: Census, lane: Lane, paths: list[str]) -> Census:
     text = functools.cache(functools.partial(text_on_disk, lane.root))
     files = Files(paths, lambda path: text(path) + tree.base.text(path))
     now = roll.count([case for case in run.cases if not case.whole_file], broke_off=False).tests
+    changed = set(tree.changed)
     tests = {}
     for test, due in now.items():
         # Approving a new version of a file does not demand what the base skipped already.
         path, old = files.holding(test), census.tests.get(test)
-        is_excused = old is not None and old.skips > 0 and path in tree.changed
+        is_excused = old is not None and old.skips > 0 and path in changed
         tests[test] = old if old and is_excused else Due(max(due.passes, 1), 0)
     yielding = set(map(files.holding, now))
     for test, due in census.tests.items():

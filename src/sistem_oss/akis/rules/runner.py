@@ -26,7 +26,8 @@ class Runner:
     def __init__(self, done: str, items: Iterable[str], base: Base, changes: list[Change]) -> None:
         self._base = base
         self._commands = Commands(done, items, base)
-        self._changes = runner_imports.Changes(changes)
+        self._imports = runner_imports.Imports(base, self._commands, changes)
+        self._added = {change.path for change in changes if not change.existed}
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
@@ -42,7 +43,7 @@ class Runner:
         if name.endswith("_test.go") and not change.existed:
             found = any(re.search(r"\bfunc\s++TestMain\b", text) for text in change.texts())
             return "A TestMain decides the exit code of all its package's tests" if found else None
-        return runner_imports.danger(change, self._base, self._commands, self._changes)
+        return self._imports.danger(change)
 
     def _changed_sections(self, change: Change) -> str | None:
         def sections(text: str) -> object:
@@ -115,7 +116,7 @@ class Runner:
         if is_mock:
             # jest applies the mock of a package unasked, wherever it lies. Others have an original.
             originals = (f"{owner}/{mocked}{end}" for end in _SCRIPT_ENDINGS)
-            return not any(self._base.has(p) or p in self._changes.added for p in originals)
+            return not any(self._base.has(p) or p in self._added for p in originals)
         rivals = (stem + end for end in _SCRIPT_ENDINGS)
         return (
             any(self._base.has(p) and test_files.is_test(p, self._base) for p in rivals)

@@ -1,5 +1,7 @@
 """Which files are tests, by the conventions of Python, JS/TS, Go, Rust, the JVM, .NET and Ruby."""
 
+import functools
+
 from sistem_oss.akis.rules.facts import Base, folders_above
 
 _JS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
@@ -53,6 +55,7 @@ def in_fixture_folder(path: str) -> bool:
     return not _FIXTURE_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
 
+@functools.lru_cache(maxsize=4096)
 def _is_test_folder(folder: str, base: Base) -> bool:
     name = folder.split("/")[-2]
     lower = name.lower()
