@@ -48,6 +48,11 @@ def with_block(block):
         'broken: "open\nvisibility: private\nother: "x"',
         "tags: [a, b\nvisibility: private",
         "tags:\n  - a\n  visibility: private",
+        "tags: [a visibility: private",
+        "tags: [a, visibility: family",
+        "about: x\n visibility: public, family",
+        "about: x\n visibility: 'public",
+        "visibility: public\n  scope: family",
     ],
 )
 def test_visibility_fails_closed(block):
@@ -114,10 +119,27 @@ def test_other_keys(block, expected):
         'about: "visibility: private"',
         "about: |\n  visibility: private",
         'broken: "open',
+        "about: [Draft] Zero trust: a guide",
+        "about: a long text on\n  zero trust: the idea",
+        "about: x\n visibility: public",
+        'visibility: "[[Public]]"\ntrust: "[[Verified]]"',
     ],
 )
 def test_an_open_note_stays_open(block):
     assert with_block(block) == set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '---\n{"visibility": "public", "trust": "high",}\n---\n',
+        '+++\nvisibility = "public"\n+++\n',
+        "---\nid: 1\n---\nIntro\n\n---\nTrust: the second slide\n---\n",
+        "---\n\n## Teams\n\nTrust: hard to earn.\n",
+    ],
+)
+def test_a_plainly_open_value_needs_no_sound_block(text):
+    assert codes(text) == set()
 
 
 def test_the_body_may_talk_about_privacy_keys():
@@ -190,3 +212,8 @@ def test_an_ambiguous_name_or_ones_own_supersedes_nothing(tmp_path):
 def test_a_name_with_a_comma_hides_only_the_note_that_has_it(tmp_path):
     files = {"Plan, v1.md": "", "Plan.md": "", "new.md": "---\nsupersedes: Plan, v1\n---\n"}
     assert list(contents.load(Vault(write(tmp_path, files))).superseded_by) == ["Plan, v1.md"]
+
+
+def test_a_last_comma_in_one_line_of_json_costs_no_key():
+    parsed = parse("a.md", '---\n{"id": "a,]", "supersedes": ["b",], "status": "retired",}\n---\n')
+    assert (parsed.id, parsed.supersedes, set(parsed.reasons)) == ("a,]", ["b"], {rules.RETIRED})

@@ -40,11 +40,16 @@ PRIVACY_KEYS = {
     "remoteallowed": LOCAL,
     "sensitivity": LOCAL,
 }
+_KEY = r"(visibility|trust|remote[_ -]?allowed|sensitivity)"
+# In text that could not be read: a key where an entry may begin, with its value if that is whole.
 _LOOSE_ENTRY = re.compile(
-    r"(?:(?<![a-z])(visibility|trust|remote[_ -]?allowed|sensitivity)[\"'*`\s]*+[:=]"
-    r"|^[ \t\"'-]*+(visibility|trust|remote[_ -]?allowed|sensitivity)[ \t\"']++"
-    r"(?=private|untrusted|false|no\b|sensitive))",
+    rf"(?:^|[^\w\s])[ \t_]*+{_KEY}[\"'*`\s]*+[:=]"
+    r"(?:[ \t]*+([\"']?+)([\w .-]++)\2[ \t]*+(?=,[ \t]*+[\"'}]|[,}]?$))?",
     re.MULTILINE,
+)
+# A key that says no counts wherever it stands, even with no colon.
+_LOOSE_REFUSAL = re.compile(
+    rf"(?<![a-z]){_KEY}[\"'*`\s:=\[]++(?:priv|ozel|gizli|untrusted|false|no\b|sensitive)"
 )
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
@@ -63,11 +68,19 @@ def own_reasons(path: str, front: FrontMatter) -> Reasons:
         name = plain_key(key)
         if name in PRIVACY_KEYS and not _allows(name, value):
             reasons[PRIVACY_KEYS[name]] = f"its {key} does not allow it"
-    # What could not be read might have said anything, so it counts as the strictest value.
-    for match in _LOOSE_ENTRY.finditer(fold(front.leftover)):
-        key = match[1] or match[2]
+    for key in _unread_keys(front):
         reasons.setdefault(PRIVACY_KEYS[plain_key(key)], f"its {key} cannot be read")
     return reasons
+
+
+def _unread_keys(front: FrontMatter) -> Iterator[str]:
+    """The privacy keys that were not read. They might have said anything, unless plainly open."""
+    if text := fold(front.leftover):
+        yield from (key for key in front.unreadable if plain_key(key) in PRIVACY_KEYS)
+        yield from _LOOSE_REFUSAL.findall(text)
+        for key, _, value in _LOOSE_ENTRY.findall(text):
+            if not _allows(plain_key(key), value):
+                yield key
 
 
 def is_live(reasons: Reasons) -> bool:
@@ -89,12 +102,12 @@ def texts(value: Any) -> list[str]:
 
 def _allows(name: str, value: Any) -> bool:
     """Only a value that is known to be open allows: a typing slip must not publish a note."""
-    said = [fold(text) for text in texts(value)]
+    said = [fold(text).removeprefix("[[").removesuffix("]]") for text in texts(value)]
     if not said or (isinstance(value, list) and len(said) < len(value)):
         return False
     if name == "trust":
         # People grade trust in words of their own, so here any plain word will do.
-        return all(text[0].isalnum() and not _DISTRUST.search(_letters(text)) for text in said)
+        return all(text[:1].isalnum() and not _DISTRUST.search(_letters(text)) for text in said)
     allowed = {"visibility": _VISIBLE, "remoteallowed": TRUE, "sensitivity": _HARMLESS}[name]
     return allowed.issuperset(said)
 

@@ -19,6 +19,7 @@ _MISPLACED = re.compile(
     r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
 )
 _ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)", re.MULTILINE)
+_STRING_OR_LAST_COMMAS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
 _JSON_START = re.compile(r'\s*+\{\s*+["}]')
 
 
@@ -91,7 +92,10 @@ def _json_entries(block: str) -> Iterator[plain_yaml.Entry]:
     try:
         fields = json.loads(block, object_pairs_hook=_without_repeats, strict=False)
     except (ValueError, RecursionError):
-        # A stray comma or a repeated key must not cost the other keys. JSON's members, one to
+        if (mended := _STRING_OR_LAST_COMMAS.sub(r"\1", block)) != block:
+            yield from _json_entries(mended)
+            return
+        # A lost comma or a repeated key must not cost the other keys. JSON's members, one to
         # a line, are YAML entries.
         members = block.strip().removeprefix("{").removesuffix("}")
         yield from plain_yaml.entries(re.sub(r",[ \t]*+$", "", members, flags=re.MULTILINE))
