@@ -1,6 +1,6 @@
 """What the rules are given, and what they give back. Paths are relative, with forward slashes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, Protocol
 
 
@@ -32,7 +32,7 @@ class Change(NamedTuple):
         return [(version or b"").decode("utf-8-sig", "replace") for version in self.versions()]
 
 
-class Base(Protocol):
+class Base(Hashable, Protocol):
     """The tree as it was when the lane opened. A folder ends in a slash; the root is empty."""
 
     def has(self, path: str) -> bool: ...

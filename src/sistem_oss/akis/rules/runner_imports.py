@@ -88,7 +88,7 @@ class Imports:
         return in_test_folder(f"{folder}{module}.py", base) and module in self._imported_in(folder)
 
     def _is_on_the_path(self, folder: str) -> bool:
-        """The runner puts a folder of tests at the front of the module path, if it is no package."""
+        """The runner puts a folder of tests first on the module path, unless it is a package."""
         marker = folder + "__init__.py"
         is_package = self._base.has(marker) or marker in self._changes
         if is_package and "unittest" not in self._commands.tools:
