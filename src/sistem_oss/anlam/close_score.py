@@ -113,6 +113,8 @@ class CloseScorer:
 
 def _closeness(first: Sequence[int], second: Sequence[int], are_neighbours: bool) -> float:
     """Grows, ever more slowly, with the passages in which two words stand together."""
+    if second[0] > first[-1] + _NEAR_WORDS or second[-1] < first[0] - _NEAR_WORDS:
+        return 0
     next_to, near = set(), set()
     for place in first:
         at = bisect_left(second, place - _NEAR_WORDS)

@@ -49,6 +49,7 @@ class Match:
         self.passage_rarity = math.log(2 + book.live_body_passages / (self.size + 0.5))
         self.weight = self.rarity * (1 + self.size / max(notes, 1)) ** _RECURRENCE_POWER
         self._frequencies: dict[int, float] = {}
+        self._asked = 0
 
     def frequencies(self, notes: Sequence[int] | None = None) -> dict[int, float]:
         """How often each note has the word, weighed by field and by length as in BM25F.
@@ -58,7 +59,9 @@ class Match:
         counts = self._counts
         if not counts:
             return self._frequencies
-        if notes is not None and len(notes) << FIELD_BITS < len(counts):
+        self._asked += 1
+        # Once many queries have wanted a few notes each, weighing all of them is cheaper.
+        if notes is not None and len(notes) * max(self._asked, 1 << FIELD_BITS) < len(counts):
             owners = (range(note << FIELD_BITS, note + 1 << FIELD_BITS) for note in notes)
             return self._weighed({o: counts[o] for span in owners for o in span if o in counts})
         self._frequencies, self._counts = self._weighed(counts), Counter()
@@ -91,6 +94,7 @@ class Vocabulary:
         self._index = index
         self._rows: dict[str, dict[str, bytes]] = {}
         self._forms: dict[str, dict[frozenset[str], float]] = {}
+        self._costs: dict[str, int] = {}
         self._matches: dict[frozenset[str], Match] = {}
         self.size = 0
         """How many occurrences it has taken in."""
@@ -105,7 +109,10 @@ class Vocabulary:
 
     def commonness(self, word: str) -> int:
         """How many occurrences `matches` would have to count. Knowing that costs little."""
-        return sum(len(self._row(f)[f]) for forms in self._shares(word) for f in forms) // 4
+        if word not in self._costs:
+            sizes = (len(self._row(form)[form]) for forms in self._shares(word) for form in forms)
+            self._costs[word] = sum(sizes) // 4
+        return self._costs[word]
 
     def matches(self, word: str) -> list[tuple[Match, float]]:
         """From the word itself to all its kin, with weights. Empty if the vault has none."""
