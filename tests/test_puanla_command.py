@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from puanla_support import NOTES, Bench, at_rank, question
-from sistem_oss.ortak import files, terminal
+from sistem_oss.ortak import files, parallel, terminal
 from sistem_oss.puanla import cli, results
 from support import ROOT, call, fake_key, git, make_repo, random_text, spawn, write
 
@@ -275,3 +275,15 @@ def test_a_run_is_compared_with_the_one_before_it(bench):
     assert "MRR: 0.500 -> 0.250, no change beyond noise" in done.out
     assert "violations: 0 -> 1\n  won (1): zebra\n  lost (2): backup, ban" in done.out
     assert bench.run("--karsilastir", "--json").json["karsilastirma"]["yontem"] == "komut"
+
+
+def test_several_cores_give_the_answers_of_one(tmp_path, monkeypatch):
+    notes = {f"n{n}.md": f"word{n} topic{n % 5} group{n % 3}" for n in range(30)}
+    bench = Bench(tmp_path, {**notes, "broken.md": b"\xff"})
+    bench.ask(*(question(f"topic{n % 5} group{n % 3} q{n}", [f"n{n}.md"]) for n in range(30)))
+    alone = bench.run("--json")
+    thirds = [range(10), range(10, 20), range(20, 30)]
+    monkeypatch.setattr(parallel, "shares_of", lambda count, least: thirds)
+    shared = bench.run("--json", "--tekrar", 2)
+    assert shared.json["sorular"] == alone.json["sorular"]
+    assert shared.err == alone.err and "broken.md" in alone.err

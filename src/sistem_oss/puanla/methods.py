@@ -1,14 +1,12 @@
 """The search methods behind one call, and which questions each may be given."""
 
 import contextlib
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.anlam import masking
 from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, garbage
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla import programs
 from sistem_oss.puanla.outcome import Answer
@@ -16,8 +14,6 @@ from sistem_oss.puanla.questions import Question
 
 NAMES = ("beyin", "anlam", "karma", "rerank", "sozcuk", "komut")
 TIMEOUT_SECONDS = beyin.TIMEOUT_SECONDS
-# A search call ranks all its queries before it returns, and the progress bar waits for it.
-_BATCH = 500
 
 Ask = Callable[[Sequence[Question]], Iterator[Answer]]
 """Yields one answer a question, in order."""
@@ -67,7 +63,9 @@ def opened(method: Method, vault: Vault, depth: int) -> Iterator[Ask]:
         elif method.name in ("komut", "rerank"):
             ask = _program(method, vault, depth)
         else:
-            ask = _built_in(method, vault, depth, stack)
+            from sistem_oss.puanla import built_in
+
+            ask = stack.enter_context(built_in.opened(vault, method.name, depth, method.fusion))
         yield lambda asked: _keeping_secrets(ask, asked, method.may_send)
 
 
@@ -83,38 +81,6 @@ def _program(method: Method, vault: Vault, depth: int) -> Ask:
     else:
         argv = programs.command_argv(method.command, vault, depth)
     return lambda asked: (programs.ask(argv(q), vault, method.cwd, method.timeout) for q in asked)
-
-
-def _built_in(method: Method, vault: Vault, depth: int, stack: contextlib.ExitStack) -> Ask:
-    from sistem_oss.anlam.search import Query, Searcher
-
-    searcher = stack.enter_context(Searcher(vault))
-    stack.enter_context(garbage.not_collected())
-
-    @stack.callback
-    def report_problems() -> None:
-        for line in dict.fromkeys(searcher.problems):
-            cli.warn(line)
-
-    def ask(asked: Sequence[Question]) -> Iterator[Answer]:
-        queries = [Query(question.text, question.project) for question in asked]
-        batches = (queries[start : start + _BATCH] for start in range(0, len(queries), _BATCH))
-        answers = (searcher.search(batch, method.name, depth, method.fusion) for batch in batches)
-        try:
-            for found in itertools.chain.from_iterable(answers):
-                if found.error or found.degraded:
-                    cause = found.error or f"the answer is degraded: {found.degraded}"
-                    yield Answer(error=_with_our_flag(cause))
-                else:
-                    yield Answer([hit.source for hit in found.hits], found.candidates)
-        except AvluError as error:
-            raise AvluError(_with_our_flag(str(error))) from None
-
-    return ask
-
-
-def _with_our_flag(advice: str) -> str:
-    return advice.replace("use --sozcuk", "use --yontem sozcuk")
 
 
 def _keeping_secrets(ask: Ask, asked: Sequence[Question], may_send: bool) -> Iterator[Answer]:
