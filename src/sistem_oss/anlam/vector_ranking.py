@@ -49,9 +49,8 @@ class VectorRanker:
                     cosine = 1 - math.dist(query, store.vector(file, row)) ** 2 / 2
                     cosines.append(cosine)
                     for note, offset in self._placement.places(row):
-                        if (allowed is None or note in allowed) and cosine > best.get(note, (-2,))[
-                            0
-                        ]:
+                        is_better = note not in best or cosine > best[note][0]
+                        if is_better and (allowed is None or note in allowed):
                             best[note] = cosine, offset
                             contenders.add(note)
                 leaders = heapq.nlargest(count, sorted(contenders), key=lambda note: best[note][0])

@@ -24,9 +24,8 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
             if args.sozcuk:
                 document, line = _words(index, args.kuru)
             else:
-                document, line = (_estimate if args.kuru else _vectors)(
-                    index, providers.from_environment()
-                )
+                work = _estimate if args.kuru else _vectors
+                document, line = work(index, providers.from_environment())
         finally:
             for problem in index.problems:
                 cli.warn(problem)

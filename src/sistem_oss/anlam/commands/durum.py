@@ -9,18 +9,19 @@ from sistem_oss.anlam import providers
 from sistem_oss.anlam.index import Index
 from sistem_oss.anlam.placement import Placement
 from sistem_oss.anlam.store import Store
+from sistem_oss.kasa import rules
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 
 _HELD_BACK = {
-    "arsiv": "in an archive folder",
-    "emekli": "retired",
-    "eskimis": "superseded",
-    "ozel": "private",
-    "guvenilmez": "untrusted",
-    "yerel": "local only",
+    rules.ARCHIVED: "in an archive folder",
+    rules.RETIRED: "retired",
+    rules.SUPERSEDED: "superseded",
+    rules.PRIVATE: "private",
+    rules.UNTRUSTED: "untrusted",
+    rules.LOCAL: "local only",
 }
 
 
