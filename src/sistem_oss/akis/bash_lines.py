@@ -3,6 +3,8 @@
 `bash -e` goes on past a line such as `lint && check` or `! grep TODO` that fails.
 """
 
+import os
+
 from sistem_oss.ortak import process
 
 _PRELUDE = "_avlu_status() { return $1; }; "
@@ -24,5 +26,6 @@ def strict(bash: str, block: str) -> str:
 
 def _is_whole(bash: str, command: str) -> bool:
     # An open here-document is only warned of.
-    result = process.run([bash, "-n"], stdin=command.encode(), env={})
+    env = {**os.environ, "LC_ALL": "C", "BASH_ENV": ""}
+    result = process.run([bash, "-n"], stdin=command.encode(), env=env)
     return result.ok and not result.stderr

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import mmap
+import os
 import zlib
 
 from sistem_oss.akis.tree.table import Table
@@ -83,7 +84,12 @@ class Manifest:
         try:
             with open(path, "rb") as file:
                 line = file.readline(_HEADER_LIMIT)
-                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                data: bytes | mmap.mmap
+                if os.name == "nt":
+                    # Windows would not let `taban` replace a file that is mapped.
+                    data = line + file.read()
+                else:
+                    data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             header = json.loads(line)
             if header["surum"] != _VERSION:
                 raise AvluError(f"{path} has format {header['surum']}; upgrade avlu to read it")
