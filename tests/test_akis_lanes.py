@@ -161,7 +161,7 @@ def test_an_unreadable_file_or_folder(lane, call, monkeypatch):
 
 
 def test_a_crash_is_no_verdict(hand_lane, monkeypatch):
-    monkeypatch.setattr("sistem_oss.akis.inspection.judge", lambda *_: 1 / 0)
+    monkeypatch.setattr("sistem_oss.akis.rules.judge.judge", lambda *_, **__: 1 / 0)
     outcome = hand_lane.open().run("denetle", "--json")
     assert (outcome.code, outcome.json["sonuc"]) == (2, "denetlenemedi")
     assert "ZeroDivisionError" in outcome.err

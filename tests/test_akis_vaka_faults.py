@@ -81,7 +81,7 @@ def test_kills_at_random_moments_lose_at_most_the_answer_under_way():
     for _ in range(3):
         before = calls()
         # The second call waits for the kill, so that the run never finishes first.
-        wait = "while kill -0 $PPID; do sleep 0.01; done"
+        wait = "for _ in $(seq 500); do kill -0 $PPID || break; sleep 0.01; done"
         Path("next").write_text(f"if [ $calls -gt {before + 1} ]; then {wait}; fi")
         with subprocess.Popen([sys.executable, "-m", "sistem_oss.akis.vaka", *ARGS]) as run:
             while calls() == before and run.poll() is None:

@@ -7,7 +7,6 @@ import hashlib
 import shlex
 
 from sistem_oss.akis.rules.facts import Change, Violation
-from sistem_oss.akis.rules.judge import judge
 from sistem_oss.akis.tree import history
 from sistem_oss.akis.tree.base import ManifestBase
 from sistem_oss.akis.tree.disk import Disk
@@ -28,15 +27,14 @@ class Inspection:
         self._lane = lane
         self._manifest = manifest = lane.manifest()
         self._disk = Disk(lane.root, manifest.base)
+        self.base = ManifestBase(lane.root, manifest)
         self._in_git: dict[bytes, set[bytes]] = {}
-        terms = lane.job.terms
         # With no base there are no ignore rules but those on disk.
         self._scan = Scan(self._disk, manifest, adopting=not manifest.base)
-        self._scan.run(full=full, meanwhile=self._read_git)
+        self._scan.run(full=full, meanwhile=self._prepare)
         on_disk = self._scan.changed
-        self.base = ManifestBase(lane.root, manifest)
         changes = [self._change(path) for path in sorted({*on_disk, *self._in_git})]
-        judgement = judge(changes, terms, self.base)
+        judgement = self._judge(changes)
         self._frozen = {path: self._frozen_hash(path) for path in lane.job.frozen}
         self.violations = [
             *self._frozen_violations(),
@@ -61,15 +59,20 @@ class Inspection:
 
     @functools.cached_property
     def _store(self) -> Store:
-        # Imported late, so that the scan is already under way on the other cores.
         from sistem_oss.ortak.git.store import Store
 
         return Store(self._lane.root)
 
-    def _read_git(self) -> None:
+    def _prepare(self) -> None:
+        """All that does not need the scan, done while it runs on the other cores."""
+        from sistem_oss.akis.rules.judge import judge
+
         self._manifest.verify()
-        if not self._manifest.base:
-            return
+        self._judge = functools.partial(judge, terms=self._lane.job.terms, base=self.base)
+        if self._manifest.base:
+            self._read_git()
+
+    def _read_git(self) -> None:
         for path, entries in history.changes(self._store, self._manifest).items():
             # Committing a file that was lying there when the lane opened changes nothing in it.
             recorded = self._manifest.recorded.get(path) or ABSENT

@@ -6,7 +6,7 @@ import re
 
 from sistem_oss.akis import contract
 from sistem_oss.akis.outline import LIMIT
-from sistem_oss.akis.rules.judge import Terms
+from sistem_oss.akis.rules.facts import Terms
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs

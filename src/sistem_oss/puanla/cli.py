@@ -5,7 +5,7 @@ import re
 
 from sistem_oss.kasa import vault as vaults
 from sistem_oss.ortak import cli
-from sistem_oss.puanla import measurement, methods, metrics, outcome, programs, questions, results
+from sistem_oss.puanla import measurement, methods, metrics, outcome, programs, questions
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -98,7 +98,7 @@ def _command(argv: list[str]) -> int:
     if args.trec:
         from sistem_oss.puanla import trec
 
-        results.make_folder(args.trec)
+        results_folder.make(args.trec)
         trec.write(args.trec, measured.outcomes, plan.method.name)
     if args.json:
         cli.print_json(measured.document)

@@ -11,7 +11,7 @@ from typing import Any
 
 from sistem_oss.kasa import contents
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli, files, garbage
+from sistem_oss.ortak import cli, files, garbage, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 from sistem_oss.puanla import gecerlilik, grading, metrics, results, signals
@@ -46,7 +46,7 @@ def _command(argv: list[str]) -> int:
     result = results.read(args.puan_sonucu) if args.puan_sonucu else None
     karne = _karne(vault, result, args.bugun, with_tasks=bool(args.klasor))
     folder = args.cikti or results.default_folder(vault.root)
-    results.make_folder(folder)
+    results_folder.make(folder)
     stem = os.path.join(folder, f"karne-{args.bugun}")
     files.write_json(f"{stem}.json", karne)
     files.write_atomic(f"{stem}.md", "\n".join(_markdown(karne)) + "\n")

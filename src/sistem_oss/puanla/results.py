@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla.outcome import MOST_K, Outcome, first_rank, relabel
 from sistem_oss.puanla.questions import Question
@@ -44,16 +44,10 @@ def default_folder(vault_root: files.StrPath) -> str:
     return os.path.join(vault_root, "araclar", "beyin-puan", "sonuclar")
 
 
-def make_folder(folder: str) -> None:
-    """Results name private notes, so git ignores a new folder. One in use is the user's."""
-    if not os.path.isdir(folder) or all(name.endswith(".tmp") for name in os.listdir(folder)):
-        files.make_ignored_folder(folder)
-
-
 @contextlib.contextmanager
 def reserved(folder: str, time: datetime, label: str | None) -> Iterator[str]:
     """A path that no earlier or simultaneous run has. Getting it proves the folder writable."""
-    make_folder(folder)
+    results_folder.make(folder)
     stem = f"{time:%Y-%m-%d-%H%M}" + (f"-{label}" if label else "")
     for number in itertools.count(1):
         name = f"{stem}.json" if number == 1 else f"{stem}-{number}.json"

@@ -1,7 +1,9 @@
 """What the rules are given, and what they give back. Paths are relative, with forward slashes."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple, Protocol
+
+from sistem_oss.ortak.globs import Globs
 
 
 class Violation(NamedTuple):
@@ -30,6 +32,16 @@ class Change(NamedTuple):
 
     def texts(self) -> list[str]:
         return [(version or b"").decode("utf-8-sig", "replace") for version in self.versions()]
+
+
+class Terms(NamedTuple):
+    owned: Globs | None
+    """None in a lane that has no ownership list, where that rule cannot run."""
+    exempt: Globs
+    tests: Globs
+    frozen: Mapping[str, str]
+    done: str
+    items: list[str]
 
 
 class Base(Hashable, Protocol):

@@ -1,25 +1,14 @@
 """Holds changes against a lane's terms: the `sahiplik`, `test` and `kosucu` rules."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from sistem_oss.akis.rules import test_files
-from sistem_oss.akis.rules.facts import Base, Change, Violation
+from sistem_oss.akis.rules.facts import Base, Change, Terms, Violation
 from sistem_oss.akis.rules.runner import Runner
 from sistem_oss.ortak.globs import Globs
 
 _ASK = "If the task needs it, say so in your report: the orchestrator can approve it."
 _GLOBS_SHOWN = 8
-
-
-class Terms(NamedTuple):
-    owned: Globs | None
-    """None in a lane that has no ownership list, where that rule cannot run."""
-    exempt: Globs
-    tests: Globs
-    frozen: Mapping[str, str]
-    done: str
-    items: list[str]
 
 
 class Judgement(NamedTuple):

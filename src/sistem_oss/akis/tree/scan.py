@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 
 from sistem_oss.akis.rules import runner_files
@@ -35,19 +36,24 @@ class Scan:
         self._manifest = manifest
         self._adopting = adopting
         self.ignores = Ignores(manifest)
-        self.paths = bytes(manifest.layout).split(b"\0")
         #: Each path that is not as the manifest expects, with the entry that it has now.
         self.changed: dict[bytes, bytes] = {}
         self.new_folders: list[bytes] = []
         self._new_links: list[bytes] = []
 
+    @functools.cached_property
+    def paths(self) -> list[bytes]:
+        # Each forked worker splits its own: touching a shared list would copy it page by page.
+        return bytes(self._manifest.layout).split(b"\0")
+
     def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
         """With `full`, or where there are no stamps, every file is hashed."""
-        if full or not self._manifest.stamps:
+        stamped = len(self._manifest.stamps) // stamps.SIZE
+        if full or not stamped:
             work, least = self._check_all, _FILES_PER_CORE
         else:
             work, least = self._check_moved, _STAMPS_PER_CORE
-        shares = parallel.shares_of(len(self.paths), least)
+        shares = parallel.shares_of(stamped or len(self.paths), least)
         if self._adopting:
             # Rules that are learnt in one folder hold in those below it, so folders go in order.
             for position in range(len(self.paths)):
