@@ -4,7 +4,7 @@ import argparse
 import re
 
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli
+from sistem_oss.ortak import cli, results_folder
 from sistem_oss.puanla import measurement, methods, metrics, outcome, programs, questions
 
 
