@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -10,7 +11,9 @@ import time
 import pytest
 
 from gate_support import BUGGY, FIXED, GUTTED, TEST, TEST_PATH, gate
-from sistem_oss.akis import ledger
+from sistem_oss.akis import bitti, ledger
+from sistem_oss.akis.job import Job
+from sistem_oss.ortak.errors import AvluError
 from support import commit, fake_key, has_ended, posix_only, random_text, write
 
 DONE = "grep -q 'b + a' app.py"
@@ -215,3 +218,21 @@ def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
     monkeypatch.setattr("sistem_oss.akis.tree.stamps.moved", lambda *_: ())
     assert lane.violations("denetle", "--tam") == lane.violations("hukum") == {("test", TEST_PATH)}
     assert not (lane.folder / "ran").exists()
+
+
+def test_mangled_evidence_of_a_failure_is_never_a_pass(tmp_path):
+    chance = random.Random(2)
+    digest, job = "a" * 64, Job(tmp_path)
+    log = f"komut_sha256={bitti.command_hash('x')}\nagac_ozeti={digest}\ncikis=7\n\ncikis=0\n"
+    refused = 0
+    for _ in range(1500):
+        at = chance.randrange(len(log))
+        piece = chance.choice(["", "\n", "=", " ", "\0", "\r", "-", "²", "cikis"])
+        write(tmp_path, {"bitti.log": log[:at] + piece + log[at + chance.randint(0, 3) :]})
+        try:
+            evidence = bitti.read(job)
+        except AvluError:
+            refused += 1
+            continue
+        assert bitti.staleness(evidence, "x", digest, "") or bitti.failure(evidence)
+    assert 0 < refused < 1500

@@ -1,5 +1,6 @@
 """Opening lanes, the command line, and all that cannot be checked."""
 
+import json
 import os
 import random
 import shutil
@@ -23,6 +24,15 @@ def cannot_check(outcome, cause):
     assert outcome.code == 2
     assert cause in outcome.err.splitlines()[-1]
     assert "internal error" not in outcome.err
+
+
+def limited(name, size, *args):
+    """Run the gate under a limit of the system's, with nothing else writing or measuring."""
+    import resource
+
+    env = {"PYTHONDONTWRITEBYTECODE": "1", "COVERAGE_PROCESS_CONFIG": ""}
+    limit = getattr(resource, name)
+    return spawn(KAPI, *args, env=env, preexec_fn=lambda: resource.setrlimit(limit, (size, size)))
 
 
 def snapshot(folder):
@@ -208,10 +218,11 @@ def test_names_stay_text_in_a_terminal_and_on_github(hand_lane, monkeypatch):
 
 @pytest.mark.parametrize("locale", ["C", "tr_TR.UTF-8"])
 def test_any_locale(hand_lane, locale):
-    lane = hand_lane.open(owned=["ışık"])
+    lane = hand_lane.open(owned=["ışık"], done="test -e ışık/a")
     lane.write({"ışık/a": "", "İz.txt": ""})
     env = {"LC_ALL": locale, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert spawn(KAPI, "kapsam-disi", lane.job, lane.wt, env=env) == (1, "İz.txt\n", "")
+    assert spawn(KAPI, "bitti-kos", lane.job, lane.wt, env=env).code == 0
 
 
 @posix_only
@@ -262,17 +273,10 @@ def test_a_kill_at_any_moment_leaves_a_lane_that_opens(ac_lane):
 @posix_only
 @pytest.mark.parametrize("args", [("taban", "HEAD"), ("kabul", "src"), ("bitti-kos",), ("hukum",)])
 def test_a_full_disk_loses_nothing(ac_lane, args):
-    import resource
-
     lane = ac_lane.open(done="true")
     assert lane.run("kabul", "app.py").code == lane.run("bitti-kos").code == 0
     before = {path: path.read_bytes() for path in lane.job.iterdir()}
-    outcome = spawn(
-        KAPI,
-        *(args[0], lane.job, lane.wt, *args[1:]),
-        env={"PYTHONDONTWRITEBYTECODE": "1", "COVERAGE_PROCESS_CONFIG": ""},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
-    )
+    outcome = limited("RLIMIT_FSIZE", 50, args[0], lane.job, lane.wt, *args[1:])
     cannot_check(outcome, "cannot write")
     assert {path: path.read_bytes() for path in lane.job.iterdir()} == before
 
@@ -282,3 +286,42 @@ def test_a_read_only_folder(ac_lane):
     lane = ac_lane.open(done="true")
     cannot_check(gate("ac", "/proc/self/job", lane.wt, "--sahiplik=src"), "/proc/self/job")
     cannot_check(lane.run("hukum", "--defter", "/proc/self/ledger"), "/proc/self/ledger")
+
+
+@posix_only
+def test_an_opening_or_a_saved_report_that_is_cut_off_can_be_repeated(ac_lane):
+    lane = ac_lane.create()
+    write(lane.job, {"bitti.cmd": "true"})
+    write(lane.folder, {"r.md": "Durum: ENGEL\n\n" + "It cannot be done. " * 9})
+    opening = ("ac", lane.job, lane.wt, "--sahiplik=app.py")
+    saving = ("rapor", lane.job, lane.folder / "r.md", "0", "--kaydet")
+    cannot_check(limited("RLIMIT_FSIZE", 50, *opening), "cannot write")
+    chance = random.Random(0)
+    for args in (opening, saving) * 3:
+        argv = [sys.executable, "-m", KAPI, *args]
+        with subprocess.Popen(
+            argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as running:
+            time.sleep(chance.uniform(0.02, 0.12))
+            running.kill()
+        if not (lane.job / "taban.sha").exists():
+            assert gate(*opening).code == 0
+        assert lane.violations("hukum") == set()
+        (lane.job / "taban.sha").unlink()
+    assert gate(*saving).code == 0
+    log = (lane.job / "rapor.log").read_text()
+    cannot_check(limited("RLIMIT_FSIZE", 50, *saving), "cannot write")
+    assert (lane.job / "rapor.log").read_text() == log
+    saved = {(lane.job / json.loads(line)["dosya"]).read_text() for line in log.splitlines()}
+    assert saved == {(lane.folder / "r.md").read_text()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sparse files and a limit on memory")
+@pytest.mark.parametrize("name", ["sozlesme.md", "sahiplik.txt", "bitti.cmd", "kabul.sha256"])
+def test_a_huge_file_is_refused_without_being_read(hand_lane, name):
+    lane = hand_lane.open()
+    with open(lane.job / name, "ab") as file:
+        file.truncate(8 << 30)
+    cannot_check(
+        limited("RLIMIT_AS", 1 << 30, "denetle", lane.job, lane.wt), "larger than the limit"
+    )

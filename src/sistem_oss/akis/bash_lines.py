@@ -5,6 +5,7 @@
 
 import os
 
+from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak import process
 
 _PRELUDE = "_avlu_status() { return $1; }; "
@@ -27,5 +28,5 @@ def strict(bash: str, block: str) -> str:
 def _is_whole(bash: str, command: str) -> bool:
     # An open here-document is only warned of.
     env = {**os.environ, "LC_ALL": "C", "BASH_ENV": ""}
-    result = process.run([bash, "-n"], stdin=command.encode(), env=env)
+    result = process.run([bash, "-n"], stdin=encode(command), env=env)
     return result.ok and not result.stderr

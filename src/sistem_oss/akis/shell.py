@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 
 from sistem_oss.akis import bash_lines, durations, gizli
+from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak import process, secret_shapes, suite
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
@@ -29,7 +30,8 @@ class Shell:
 
     def run(self, command: str, *, census: bool = False) -> suite.SuiteRun:
         script = _PAST_FAILURES + command if census else bash_lines.strict(self._bash, command)
-        argv = [self._bash, "-eo", "pipefail", "-c", script]
+        # The contract's bytes reach bash as they are, whatever the locale.
+        argv = [self._bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))]
         return suite.run_suite(
             argv, cwd=self._root, env=self.env, timeout=self.seconds, census=census
         )

@@ -15,6 +15,7 @@ from sistem_oss.akis.outline import LIMIT
 from sistem_oss.akis.tree import commit, ignore, record
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import Manifest
+from sistem_oss.akis.tree.names import decode
 from sistem_oss.akis.tree.scan import Scan
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
@@ -186,7 +187,7 @@ def _ownership(globs: list[str], worktree: str) -> str:
             glob = os.path.relpath(glob, root)
         if ", " in glob and not os.path.lexists(os.path.join(root, glob)):
             raise AvluError(f"--sahiplik {glob!r} looks like a list; repeat the flag for each glob")
-        lines += os.fsencode(glob).decode(errors="replace").split("\n")
+        lines += decode(os.fsencode(glob)).split("\n")
     if not Globs(lines).lines:
         raise AvluError("--sahiplik is empty; give a glob such as 'src/**'")
     return "\n".join(lines) + "\n"
@@ -205,7 +206,7 @@ def _checked_contract(path: str) -> str:
 def _set_up(root: str, command: str) -> None:
     cli.warn("Running the set-up command.")
     with shell.opened(root) as bash:
-        result = bash.run(command).result
+        result = bash.run(decode(os.fsencode(command))).result
         if not result.ok:
             last_lines = " | ".join(bash.output(result).strip().split("\n")[-3:])[-600:]
             raise AvluError(f"the set-up command exited {shell.exit_code(result)}: {last_lines}")
