@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sistem_oss.akis import bitti
-from sistem_oss.akis.census import checking, stored
+from sistem_oss.akis.census import checking
 from sistem_oss.akis.inspection import Inspection
 from sistem_oss.akis.lane import Lane
 from sistem_oss.akis.shell import Shell, exit_code
@@ -21,7 +21,7 @@ class DoneRun(NamedTuple):
 def run(lane: Lane, bash: Shell, before: Inspection, *, full: bool = True) -> DoneRun:
     """Run the command on the tree that `before` saw, and write `bitti.log`."""
     job = lane.job
-    command, census, census_hash = job.required_done(), stored.load(job), _census_hash(lane)
+    command, census, census_hash = job.required_done(), lane.census, _census_hash(lane)
     suite = bash.run(command)
     after = Inspection(lane, full=full)
     code = exit_code(suite.result)
@@ -61,8 +61,8 @@ def stored_evidence(lane: Lane, digest: str) -> tuple[str | None, str | None]:
 
 def census_line(lane: Lane) -> str:
     take = f"{lane.command('taban')} {(lane.job.base or 'REV')[:12]}"
-    return checking.describe(stored.load(lane.job), take)
+    return checking.describe(lane.census, take)
 
 
 def _census_hash(lane: Lane) -> str:
-    return "" if stored.load(lane.job) is None else bitti.census_hash(lane.job)
+    return "" if lane.census is None else bitti.census_hash(lane.job)

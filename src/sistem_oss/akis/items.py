@@ -1,7 +1,7 @@
 """Runs the contract's items, and applies the `madde` rule."""
 
 from sistem_oss.akis.bitti import command_hash
-from sistem_oss.akis.census import checking, stored
+from sistem_oss.akis.census import checking
 from sistem_oss.akis.census.roll import Census, Due
 from sistem_oss.akis.contract import Item
 from sistem_oss.akis.inspection import Inspection
@@ -14,7 +14,7 @@ _OUTPUT_KEPT = 8000
 
 
 def run(lane: Lane, bash: Shell, tree: Inspection) -> list[Row]:
-    census = stored.load(lane.job)
+    census = lane.census
     # An item runs only some of the tests, so it owes none; it may skip what the base skipped.
     skips = census and Census({t: Due(0, due.skips) for t, due in census.tests.items()}, [], [])
     rows = []

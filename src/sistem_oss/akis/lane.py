@@ -1,11 +1,16 @@
 """A job directory together with its worktree."""
 
+import functools
 import os
 import shlex
 
 from sistem_oss.akis.job import Job
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.ortak.errors import AvluError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sistem_oss.akis.census.roll import Census
 
 
 class Lane:
@@ -21,6 +26,13 @@ class Lane:
         # That no lane is open here is the first thing to say, before what else is missing.
         _ = job.base
         return lane
+
+    @functools.cached_property
+    def census(self) -> "Census | None":
+        """Read when it is first needed, and then kept."""
+        from sistem_oss.akis.census import stored
+
+        return stored.load(self.job)
 
     def manifest(self) -> Manifest:
         """Read once, so that code which a verdict runs cannot swap it between two looks."""

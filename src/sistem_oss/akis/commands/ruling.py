@@ -4,7 +4,6 @@ import argparse
 import os
 
 from sistem_oss.akis import done, item_log, items, ledger, report, shell
-from sistem_oss.akis.census import stored
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.inspection import Inspection
 from sistem_oss.akis.job import ITEM_LOG
@@ -48,7 +47,7 @@ def _rule(args: argparse.Namespace) -> Verdict:
     job = lane.job
     seal = job.seal()
     job.required_done()
-    census, census_line = stored.load(job), done.census_line(lane)
+    census, census_line = lane.census, done.census_line(lane)
     # Read before the writer's code runs, which could otherwise rewrite the reviewer's answer.
     paths = {"yazici": args.report, "reviewer": args.reviewer}
     reports = {
