@@ -15,7 +15,5 @@ _SHORTEST_REAL_KEY = 12
 
 def mask(text: str) -> str:
     """`text` without secret shapes, and without the providers' keys, which need have no shape."""
-    for variable in KEY_VARIABLES.values():
-        if len(key := os.environ.get(variable, "").strip()) >= _SHORTEST_REAL_KEY:
-            text = text.replace(key, secret_shapes.MASK)
-    return secret_shapes.mask(text)
+    keys = (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES.values())
+    return secret_shapes.mask(text, [key for key in keys if len(key) >= _SHORTEST_REAL_KEY])
