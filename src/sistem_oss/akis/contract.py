@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from sistem_oss.akis import outline
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold
 
 _COMMAND = re.compile(r"komut[*_`]*+\s*+:(?:\*\*|__|\*(?=\s))?\s*+(.*)", re.I)
@@ -24,6 +25,10 @@ class Contract(NamedTuple):
     done: str | None
     problems: list[tuple[int, str]]
     """What makes it unusable, each with its line."""
+
+    def require_usable(self, path: str) -> None:
+        for line, problem in self.problems:
+            raise AvluError(f"{path}:{line}: {problem}")
 
 
 def parse(text: str) -> Contract:

@@ -117,8 +117,7 @@ class Job:
     @functools.cached_property
     def items(self) -> list[contract.Item]:
         """Raises `AvluError` if the contract cannot be relied on."""
-        for line, problem in self._contract.problems:
-            raise AvluError(f"{self.path(CONTRACT)}:{line}: {problem}")
+        self._contract.require_usable(self.path(CONTRACT))
         return self._contract.items
 
     @functools.cached_property

@@ -196,8 +196,7 @@ def _ownership(globs: list[str], worktree: str) -> str:
 def _checked_contract(path: str) -> str:
     text = files.read_text(path, LIMIT)
     parsed = contract.parse(text)
-    for line, problem in parsed.problems:
-        raise AvluError(f"{path}:{line}: {problem}")
+    parsed.require_usable(path)
     if not parsed.items and parsed.done is None:
         raise AvluError(f"{path}: {contract.NO_ITEMS}")
     return text
