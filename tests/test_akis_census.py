@@ -7,7 +7,7 @@ import pytest
 from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
 from sistem_oss.akis.census import roll
 from sistem_oss.akis.census.places import Files
-from sistem_oss.ortak.junit import Case
+from sistem_oss.ortak.formats.junit import Case
 from support import commit, write
 
 EXITS = "import os\n\ndef add(a, b):\n    os._exit(0)\n"

@@ -11,8 +11,9 @@ import time
 import pytest
 
 from gate_support import BUGGY, FIXED, GUTTED, TEST, TEST_PATH, gate
-from sistem_oss.akis import bitti, ledger
-from sistem_oss.akis.job import Job
+from sistem_oss.akis import bitti
+from sistem_oss.akis.lane import ledger
+from sistem_oss.akis.lane.job import Job
 from sistem_oss.ortak.errors import AvluError
 from support import commit, fake_key, has_ended, posix_only, random_text, write
 
@@ -215,7 +216,7 @@ def test_hukum_holds_a_report_against_this_runs_results(hand_lane):
 def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
     lane = ac_lane.open(done="touch ../ran", census=False)
     lane.write({TEST_PATH: GUTTED})
-    monkeypatch.setattr("sistem_oss.akis.tree.stamps.moved", lambda *_: ())
+    monkeypatch.setattr("sistem_oss.akis.tree.stat_cache.moved", lambda *_: ())
     assert lane.violations("denetle", "--tam") == lane.violations("hukum") == {("test", TEST_PATH)}
     assert not (lane.folder / "ran").exists()
 

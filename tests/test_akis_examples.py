@@ -10,7 +10,7 @@ import textwrap
 import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH, contract
-from sistem_oss.akis import ledger
+from sistem_oss.akis.lane import ledger
 from support import ROOT, commit, posix_only, write
 
 pytestmark = posix_only

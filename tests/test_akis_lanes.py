@@ -13,8 +13,8 @@ import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH, contract, gate
 from sistem_oss import __version__
-from sistem_oss.akis import ledger
 from sistem_oss.akis.kapi import COMMANDS
+from sistem_oss.akis.lane import ledger
 from support import commit, git, posix_only, spawn, write
 
 KAPI = "sistem_oss.akis.kapi"

@@ -10,7 +10,7 @@ import pytest
 
 import support
 import vaka_support
-from sistem_oss.akis import contract
+from sistem_oss.akis.documents import contract
 from sistem_oss.akis.vaka import cases, prompt
 from sistem_oss.ortak.errors import AvluError
 

@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 
 import support
-from sistem_oss.akis.report import Finding
+from sistem_oss.akis.documents.report import Finding
 from sistem_oss.akis.vaka import cases, judge, main, prompt, results, table
-from sistem_oss.ortak import process
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import fresh
+from sistem_oss.ortak.system import process
 from vaka_support import script
 
 CASES = cases.load()

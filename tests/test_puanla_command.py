@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from puanla_support import NOTES, Bench, at_rank, question
-from sistem_oss.ortak import files, parallel, terminal
+from sistem_oss.ortak import files, terminal
+from sistem_oss.ortak.system import parallel
 from sistem_oss.puanla import cli, results
 from support import ROOT, call, fake_key, git, make_repo, random_text, spawn, write
 

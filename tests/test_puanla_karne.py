@@ -8,7 +8,7 @@ import pytest
 from puanla_support import at_rank, judged, write_result
 from sistem_oss.kasa import contents, note
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import process
+from sistem_oss.ortak.system import process
 from sistem_oss.puanla import gecerlilik, grading, karne
 from support import call, commit, git, make_repo, posix_only, write
 

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping, Sequence
 
-from sistem_oss.ortak import process
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.numbers import is_number
+from sistem_oss.ortak.system import process
 
 OUTPUT_LIMIT = 4 * MB
 

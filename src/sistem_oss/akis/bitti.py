@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from sistem_oss.akis.job import EVIDENCE, Job
+from sistem_oss.akis.lane.job import EVIDENCE, Job
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold, printable

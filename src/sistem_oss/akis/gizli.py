@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 
 _SECRET_NAME = re.compile(
     r"key|token|secret|passw|credential|auth|passphrase|(_|^pg)pass$|_pwd?$", re.I

@@ -6,26 +6,26 @@ import sys
 from sistem_oss import __version__
 from sistem_oss.ortak import cli
 
-# Each command's module in `commands`, and its line in the usage.
+# Each command's folder in `commands`, and its line in the usage.
 COMMANDS = {
-    "ac": ("opening", "open a lane: record the base, the ownership and the test census"),
-    "hukum": ("ruling", "the whole verdict: rules, done command, items and reports"),
-    "denetle": ("checks", "apply the rules; runs nothing and writes nothing"),
-    "kabul": ("freezing", "freeze acceptance tests, or approve one version of a file"),
-    "taban": ("opening", "move the base after a rebase or a merge"),
-    "kanca": ("hook", "answer an agent's hook event on stdin"),
+    "ac": ("lanes", "open a lane: record the base, the ownership and the test census"),
+    "hukum": ("lanes", "the whole verdict: rules, done command, items and reports"),
+    "denetle": ("lanes", "apply the rules; runs nothing and writes nothing"),
+    "kabul": ("lanes", "freeze acceptance tests, or approve one version of a file"),
+    "taban": ("lanes", "move the base after a rebase or a merge"),
+    "kanca": ("lanes", "answer an agent's hook event on stdin"),
     "bitti-kos": ("evidence", "run the done command and write bitti.log"),
     "bitti": ("evidence", "say whether bitti.log is current and green"),
     "madde-kos": ("evidence", "run each item's command and print madde.log"),
-    "madde-cmd": ("documents", "print one item's command"),
-    "rapor": ("documents", "check a writer's or a reviewer's report"),
-    "bicim": ("documents", "print a report template"),
-    "sozlesme-dogrula": ("documents", "check a contract"),
-    "kapsam-disi": ("checks", "list the changed paths that are not owned"),
-    "ozet": ("checks", "print the tree digest"),
-    "muhur": ("checks", "print the job directory's seal, for AKIS_MUHUR"),
-    "profil": ("tools", "show model profiles, or who may review whom"),
-    "gizli": ("tools", "run a command without the environment's secrets"),
+    "madde-cmd": ("evidence", "print one item's command"),
+    "rapor": ("evidence", "check a writer's or a reviewer's report"),
+    "bicim": ("evidence", "print a report template"),
+    "sozlesme-dogrula": ("evidence", "check a contract"),
+    "kapsam-disi": ("lanes", "list the changed paths that are not owned"),
+    "ozet": ("lanes", "print the tree digest"),
+    "muhur": ("lanes", "print the job directory's seal, for AKIS_MUHUR"),
+    "profil": ("agents", "show model profiles, or who may review whom"),
+    "gizli": ("agents", "run a command without the environment's secrets"),
 }
 _USAGE = """\
 usage: sistem-kapi ac <is> <wt> --sahiplik GLOB [--sozlesme F]
@@ -45,8 +45,9 @@ example:
 def _dispatch(argv: list[str]) -> int:
     name = argv[0] if argv else ""
     if name in COMMANDS:
-        module = importlib.import_module(f"sistem_oss.akis.commands.{COMMANDS[name][0]}")
-        code: int = getattr(module, name.replace("-", "_"))(argv[1:])
+        folder, file = COMMANDS[name][0], name.replace("-", "_")
+        module = importlib.import_module(f"sistem_oss.akis.commands.{folder}.{file}")
+        code: int = module.run(argv[1:])
         return code
     if name == "--version":
         print(f"avlu {__version__}")

@@ -8,8 +8,9 @@ import os
 from sistem_oss.anlam import stamps as stamping
 from sistem_oss.anlam.layout import Layout
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, files, parallel
+from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

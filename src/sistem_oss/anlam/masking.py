@@ -2,7 +2,7 @@
 
 import os
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 
 KEY_VARIABLES = {
     "nebius": "NEBIUS_API_KEY",

@@ -10,8 +10,8 @@ from sistem_oss.anlam.index import Index
 from sistem_oss.anlam.providers import Provider
 from sistem_oss.anlam.store import Store
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import parallel
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

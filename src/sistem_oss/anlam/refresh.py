@@ -8,7 +8,7 @@ from sistem_oss.anlam.index import Index
 from sistem_oss.anlam.layout import Layout
 from sistem_oss.anlam.segment import Segment
 from sistem_oss.kasa.note import Note
-from sistem_oss.ortak import garbage
+from sistem_oss.ortak.system import garbage
 from sistem_oss.ortak.terminal import Progress
 
 # Each update adds a row to the stems that it touches. Past this many, all is written anew.

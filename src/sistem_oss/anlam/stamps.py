@@ -8,7 +8,7 @@ import time
 from operator import attrgetter
 
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import parallel
+from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import json
 import time
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from sistem_oss.ortak import files, secret_shapes
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.secrets import secret_shapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,9 @@ import os
 import sys
 
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import files, secret_shapes
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.secrets import secret_shapes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def sources(reply: object, program: str) -> list[str]:
 def _call(
     vault: Vault, arguments: list[str], stdin: bytes | None, timeout: float
 ) -> dict[str, Any]:
-    from sistem_oss.ortak import process
+    from sistem_oss.ortak.system import process
 
     path = script(vault)
     if not path:

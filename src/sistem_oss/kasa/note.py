@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from sistem_oss.kasa import paths, rules
-from sistem_oss.ortak import front_matter
+from sistem_oss.ortak.formats import front_matter
 
 _OUTCOMES = "knowledge/v3/outcomes.md"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sistem_oss.ortak.front_matter import FrontMatter
+from sistem_oss.ortak.formats.front_matter import FrontMatter
 from sistem_oss.ortak.text import fold
 
 ARCHIVED = "arsiv"

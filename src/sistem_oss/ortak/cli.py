@@ -116,7 +116,7 @@ def _discard_stdout() -> None:
 
 def _interrupt(_number: int, _frame: object) -> None:
     # Children live in groups of their own, which the terminal's signal does not reach.
-    runner = sys.modules.get("sistem_oss.ortak.process")
+    runner = sys.modules.get("sistem_oss.ortak.system.process")
     if runner and hasattr(runner, "end_all"):
         runner.end_all()
     raise KeyboardInterrupt

@@ -102,7 +102,7 @@ def json_line(row: object) -> str:
 
 def append_json_line(path: StrPath, row: object) -> None:
     """Add one whole line, even with other writers at work. On a full disk, add nothing."""
-    from sistem_oss.ortak.lock import locked
+    from sistem_oss.ortak.system.lock import locked
 
     line = _encode(json_line(row))
     with locked(path) as file:

@@ -7,8 +7,8 @@ import re
 import sys
 from typing import TYPE_CHECKING, NamedTuple
 
-from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.git import project
+from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import personal
 
 if TYPE_CHECKING:

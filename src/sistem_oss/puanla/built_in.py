@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from sistem_oss.anlam import search
 from sistem_oss.anlam.search import Query, Searcher
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, garbage, parallel
+from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import garbage, parallel
 from sistem_oss.puanla.outcome import Answer
 from sistem_oss.puanla.questions import Question
 

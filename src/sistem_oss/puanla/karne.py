@@ -11,8 +11,9 @@ from typing import Any
 
 from sistem_oss.kasa import contents
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli, files, garbage, results_folder
+from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import garbage
 from sistem_oss.ortak.text import printable
 from sistem_oss.puanla import gecerlilik, grading, metrics, results, signals
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, files, process
+from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import process
 from sistem_oss.puanla.outcome import Answer
 from sistem_oss.puanla.questions import Question
 

@@ -6,8 +6,9 @@ from collections import Counter
 
 from sistem_oss.kasa import contents
 from sistem_oss.kasa import vault as vaults
-from sistem_oss.ortak import cli, files, garbage
+from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import garbage
 from sistem_oss.puanla import generation, questions
 
 

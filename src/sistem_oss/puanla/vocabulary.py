@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sistem_oss.anlam import terms
 from sistem_oss.kasa import links
 from sistem_oss.kasa.note import Note
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 
 _SHORTEST_BASE = 5
 _LONGEST_ENDING = 4

@@ -6,11 +6,11 @@ import os
 from sistem_oss.akis.census import roll
 from sistem_oss.akis.census.places import Files, placed
 from sistem_oss.akis.census.roll import Census
-from sistem_oss.akis.inspection import Inspection
-from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.execution.suite import SuiteRun
+from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.test_files import is_test
-from sistem_oss.ortak.junit import Case
-from sistem_oss.ortak.suite import SuiteRun
+from sistem_oss.ortak.formats.junit import Case
 
 _TESTS_SHOWN = 5
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from sistem_oss.akis.census.roll import Test
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
-from sistem_oss.ortak.junit import Case
+from sistem_oss.ortak.formats.junit import Case
 
 _SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
 _DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from sistem_oss.ortak.junit import Case
+from sistem_oss.ortak.formats.junit import Case
 
 #: As a pending name: the run broke off, so any test may still be missing.
 EVERYTHING = ""

@@ -3,7 +3,7 @@
 import os
 
 from sistem_oss.akis.census.roll import Census, Due, Test
-from sistem_oss.akis.job import Job
+from sistem_oss.akis.lane.job import Job
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 

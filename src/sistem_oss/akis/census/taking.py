@@ -4,18 +4,18 @@ import functools
 import os
 import tempfile
 
-from sistem_oss.akis import shell
 from sistem_oss.akis.census import roll
 from sistem_oss.akis.census.places import Files, placed, text_on_disk, title_of
 from sistem_oss.akis.census.roll import Census, Due, Test
-from sistem_oss.akis.inspection import Inspection
-from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.execution import shell
+from sistem_oss.akis.execution.suite import SuiteRun
+from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.test_files import has_test_name
 from sistem_oss.akis.tree import commit
-from sistem_oss.akis.tree.ignore import DEPENDENCY_FOLDERS
+from sistem_oss.akis.tree.gitignore import DEPENDENCY_FOLDERS
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.suite import SuiteRun
 
 
 def of_worktree(root: str, done: str, module_path: tuple[str, ...] = ()) -> Census | None:

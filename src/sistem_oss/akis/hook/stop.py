@@ -2,12 +2,12 @@
 
 import os
 
-from sistem_oss.akis import done, durations, shell
-from sistem_oss.akis.inspection import Inspection
-from sistem_oss.akis.job import EVIDENCE
-from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.execution import done, durations, shell
+from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.job import EVIDENCE
+from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.verdict import Verdict
 from sistem_oss.akis.rules.facts import Violation
-from sistem_oss.akis.verdict import Verdict
 
 _WAY_OUT = "If you cannot finish honestly, say so (`Durum: ENGEL`, with the reason) and stop again."
 

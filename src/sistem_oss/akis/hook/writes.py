@@ -4,13 +4,13 @@ import contextlib
 import os
 
 from sistem_oss.akis.hook.event import Unpredictable, Write
-from sistem_oss.akis.job import inside
-from sistem_oss.akis.lane import Lane
+from sistem_oss.akis.lane.job import inside
+from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.facts import Base, Change, Violation, folder_of
 from sistem_oss.akis.rules.judge import judge
 from sistem_oss.akis.rules.runner_files import loaded_from
 from sistem_oss.akis.tree.base import ManifestBase
-from sistem_oss.akis.tree.ignore import Ignores, is_report
+from sistem_oss.akis.tree.gitignore import Ignores, is_report
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.akis.tree.names import decode, encode
 from sistem_oss.ortak import files
@@ -65,7 +65,7 @@ def _base(lane: Lane, paths: list[str]) -> tuple[Base, Manifest]:
     manifest = lane.stored_manifest()
     if manifest is not None:
         return ManifestBase(lane.root, manifest), manifest
-    from sistem_oss.akis.hook.sketch import Sketch
+    from sistem_oss.akis.hook.partial_base import Sketch
 
     sketch = Sketch(lane.root, lane.job.base or "HEAD", paths)
     return sketch, sketch.manifest

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from sistem_oss.akis.report import Report
+from sistem_oss.akis.documents.report import Report
 
 
 def problems(

@@ -5,9 +5,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from sistem_oss.akis.bash.command_reader import Commands
 from sistem_oss.akis.rules import runner_files, runner_imports, runner_sections, test_files
 from sistem_oss.akis.rules.facts import Base, Change, folders_above
-from sistem_oss.akis.rules.runner_commands import Commands
 
 _SET_UP_NAME = re.compile(r"setup|teardown|register|preset|environment|transform|reporter", re.I)
 _JS_SUFFIXES = (".js", ".cjs", ".mjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")

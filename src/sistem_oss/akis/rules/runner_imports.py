@@ -4,8 +4,8 @@ import functools
 import re
 import sys
 
+from sistem_oss.akis.bash.command_reader import Commands
 from sistem_oss.akis.rules.facts import Base, Change, folder_of, folders_above
-from sistem_oss.akis.rules.runner_commands import Commands
 from sistem_oss.akis.rules.runner_files import MODULE_SUFFIXES, RUNNER_MODULES
 from sistem_oss.akis.rules.test_files import has_test_name, in_test_folder, is_test
 

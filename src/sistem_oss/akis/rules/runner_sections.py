@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from sistem_oss.akis.rules.runner_commands import Commands
+from sistem_oss.akis.bash.command_reader import Commands
 
 _PYPROJECT = (
     ("tool", "pytest"),

@@ -7,7 +7,7 @@ import mmap
 import os
 import zlib
 
-from sistem_oss.akis.tree.table import Table
+from sistem_oss.akis.tree.path_table import Table
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 

@@ -2,7 +2,7 @@
 
 import os
 
-from sistem_oss.akis.tree import commit, history, stamps
+from sistem_oss.akis.tree import commit, git_changes, stat_cache
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
 from sistem_oss.akis.tree.scan import Scan
@@ -19,13 +19,13 @@ def as_it_stands(root: str, base: str) -> Manifest:
     attributes = _attributes(store, manifest)
     manifest.crlf = os.name == "nt" or b"crlf" in attributes or checkout.writes_crlf(store)
     manifest.personal_ignores = checkout.personal_ignores(store, root).decode("latin-1")
-    probed = stamps.probe(disk.root)
+    probed = stat_cache.probe(disk.root)
     scan = Scan(disk, manifest, adopting=True).run(full=True)
     tracked = manifest.tracked.parsed()
     respelled = {path: entry for path, entry in scan.changed.items() if path in tracked}
     differing = {
         *_unexplained(store, disk, manifest, respelled, attributes),
-        *history.changes(store, manifest),
+        *git_changes.changes(store, manifest),
     }
     if differing:
         names = ", ".join(os.fsdecode(path) for path in sorted(differing)[:5])
@@ -68,7 +68,7 @@ def moved_to(root: str, base: str, old: Manifest) -> Manifest:
 def stamp_unchanged(root: str, manifest: Manifest) -> None:
     """Stamp the files that are as `manifest` expects, and no folder that holds anything new."""
     disk = Disk(root, manifest.base)
-    probed = stamps.probe(disk.root)
+    probed = stat_cache.probe(disk.root)
     scan = Scan(disk, manifest).run(full=True)
     news = [*scan.changed, *scan.new_folders]
     _stamp(disk, manifest, probed, {*news, *(p[: p.rfind(b"/", 0, -1) + 1] for p in news)})
@@ -79,7 +79,7 @@ def _stamp(
 ) -> None:
     if probed:
         paths = bytes(manifest.layout).split(b"\0")
-        manifest.stamps = stamps.take(disk.root, paths, probed, doubtful)
+        manifest.stamps = stat_cache.take(disk.root, paths, probed, doubtful)
 
 
 def _attributes(store: Store, manifest: Manifest) -> bytes:

@@ -6,11 +6,11 @@ import functools
 import os
 
 from sistem_oss.akis.rules import runner_files
-from sistem_oss.akis.tree import stamps
+from sistem_oss.akis.tree import stat_cache
 from sistem_oss.akis.tree.disk import GONE, Disk
-from sistem_oss.akis.tree.ignore import Ignores, is_report, tools_own
+from sistem_oss.akis.tree.gitignore import Ignores, is_report, tools_own
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
-from sistem_oss.ortak import parallel
+from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Scan:
 
     def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
         """With `full`, or where there are no stamps, every file is hashed."""
-        stamped = len(self._manifest.stamps) // stamps.SIZE
+        stamped = len(self._manifest.stamps) // stat_cache.SIZE
         if full or not stamped:
             work, least = self._check_all, _FILES_PER_CORE
         else:
@@ -79,7 +79,7 @@ class Scan:
         return self.changed, self.new_folders, self._new_links
 
     def _check_moved(self, share: range) -> Findings:
-        for position in stamps.moved(self._disk.root, self.paths, self._manifest.stamps, share):
+        for position in stat_cache.moved(self._disk.root, self.paths, self._manifest.stamps, share):
             self._check(position)
         return self.changed, self.new_folders, self._new_links
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from sistem_oss.akis.report import Finding
+from sistem_oss.akis.documents.report import Finding
 from sistem_oss.akis.vaka.cases import Case
 
 FINDINGS_READ = 3

@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from sistem_oss.akis import report
+from sistem_oss.akis.documents import report
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 
 BASE_BRANCH, CHANGE_BRANCH = "main", "change"

@@ -8,13 +8,17 @@ import tempfile
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sistem_oss.akis import durations, gizli, report
+from sistem_oss.akis import gizli
+from sistem_oss.akis.documents import report
+from sistem_oss.akis.execution import durations
 from sistem_oss.akis.vaka import prompt
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 from sistem_oss.akis.vaka.judge import FINDINGS_READ, Answer
-from sistem_oss.ortak import process, results_folder, secret_shapes
+from sistem_oss.ortak import results_folder
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.git import call, fresh
+from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.ortak.system import process
 
 if TYPE_CHECKING:
     from sistem_oss.ortak.files import StrPath

@@ -13,7 +13,8 @@ from sistem_oss import __version__
 from sistem_oss.akis.vaka import cases, judge, results
 from sistem_oss.akis.vaka.journal import Journal
 from sistem_oss.akis.vaka.reviewer import Reviewer
-from sistem_oss.ortak import cli, process
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.system import process
 from sistem_oss.ortak.terminal import Progress
 
 if TYPE_CHECKING:

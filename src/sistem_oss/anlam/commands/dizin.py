@@ -12,7 +12,7 @@ from sistem_oss.anlam.store import Store
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.lock import locked
+from sistem_oss.ortak.system.lock import locked
 
 Report = tuple[dict[str, object], str]
 

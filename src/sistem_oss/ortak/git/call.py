@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 
-from sistem_oss.ortak import process
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import process
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
 from sistem_oss.ortak.git.store import Store
-from sistem_oss.ortak.lock import locked
+from sistem_oss.ortak.system.lock import locked
 
 
 def add_worktree(path: str, revision: str) -> None:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sistem_oss.ortak import files, process
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, project
+from sistem_oss.ortak.system import process
 from sistem_oss.puan.collectors.reading import Collector, Reading, Unmeasured, find_program
 from sistem_oss.puan.scene import Scene
 

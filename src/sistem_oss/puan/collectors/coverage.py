@@ -7,9 +7,10 @@ import re
 import tempfile
 from collections.abc import Mapping
 
-from sistem_oss.ortak import cli, files, process, results_folder
+from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
+from sistem_oss.ortak.system import process
 from sistem_oss.puan import badge, result
 from sistem_oss.puan.collectors import coverage_report, suites
 from sistem_oss.puan.collectors.coverage_report import Lines

@@ -6,8 +6,9 @@ import re
 import tempfile
 from collections import Counter
 
-from sistem_oss.ortak import files, process
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import process
 from sistem_oss.puan.collectors import skills
 from sistem_oss.puan.collectors.reading import (
     OWN_SCRIPTS,

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sistem_oss.akis import ledger
+from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.vaka import results
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan.collectors import suites

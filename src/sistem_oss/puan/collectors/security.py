@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from sistem_oss.ortak import cli, files, process
+from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import process
 from sistem_oss.ortak.terminal import Progress
 from sistem_oss.puan.collectors import suites
 from sistem_oss.puan.collectors.reading import (

@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from sistem_oss.ortak import files, front_matter
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import front_matter
 from sistem_oss.puan.collectors.reading import Collector, Reading, some_of
 from sistem_oss.puan.scene import Scene
 

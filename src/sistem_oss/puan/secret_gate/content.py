@@ -6,8 +6,8 @@ import codecs
 import itertools
 from typing import TYPE_CHECKING
 
-from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.files import MB
+from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import examples, personal
 from sistem_oss.puan.secret_gate.findings import finding
 

@@ -9,7 +9,7 @@ import time
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.secret_gate import personal
 from sistem_oss.puan.secret_gate.made_up import FILLER, is_made_up, is_name

@@ -14,9 +14,10 @@ import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
-from sistem_oss.ortak import files, process
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, history
+from sistem_oss.ortak.system import process
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.config import OWN_SCANNER
 

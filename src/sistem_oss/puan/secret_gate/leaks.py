@@ -6,7 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import blind_spots, examples, gitleaks, scan
 from sistem_oss.puan.secret_gate.findings import finding
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 
-from sistem_oss.ortak import secret_shapes
+from sistem_oss.ortak.secrets import secret_shapes
 
 _JUDGED_LENGTH = 200
 # However many words follow it, a random key stays one.

@@ -8,8 +8,8 @@ import os
 import stat
 from typing import TYPE_CHECKING, NamedTuple
 
-from sistem_oss.ortak import secret_shapes
 from sistem_oss.ortak.git import history
+from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import blind_spots, changes, content
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Commands that set agents to work."""

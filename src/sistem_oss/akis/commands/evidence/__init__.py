@@ -1,0 +1,1 @@
+"""Commands about contracts, reports and the logs of commands."""

@@ -1,0 +1,1 @@
+"""Commands that open, change and judge a lane."""

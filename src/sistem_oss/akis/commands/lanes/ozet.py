@@ -1,0 +1,12 @@
+"""`ozet`: print the tree digest."""
+
+from sistem_oss.akis.commands import parser
+from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.lane import Lane
+
+
+def run(argv: list[str]) -> int:
+    description = "Print the tree digest. An edit moves it; a commit or a cache file does not."
+    args = parser("ozet", description, "../job ../lane").parse_args(argv)
+    print(Inspection(Lane.open(args.job, args.worktree), full=False).digest)
+    return 0

@@ -1,0 +1,1 @@
+"""The Markdown that people and agents write: contracts and reports."""

@@ -1,0 +1,1 @@
+"""Runs a lane's commands, and records how they ended."""

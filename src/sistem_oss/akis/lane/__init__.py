@@ -1,0 +1,1 @@
+"""A lane: its job directory, what changed in it, and its verdict."""

@@ -1,0 +1,77 @@
+"""A job directory together with its worktree."""
+
+import functools
+import os
+import shlex
+
+from sistem_oss.akis.lane.job import Job
+from sistem_oss.akis.tree.manifest import Manifest
+from sistem_oss.ortak.errors import AvluError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sistem_oss.akis.census.roll import Census
+
+
+class Lane:
+    def __init__(self, job: Job, root: str) -> None:
+        self.job = job
+        self.root = root
+        self._manifest: Manifest | None = None
+
+    @classmethod
+    def open(cls, job_folder: str, worktree: str) -> "Lane":
+        job = Job.open(job_folder)
+        lane = cls(job, job.worktree(worktree))
+        # That no lane is open here is the first thing to say, before what else is missing.
+        _ = job.base
+        return lane
+
+    @functools.cached_property
+    def census(self) -> "Census | None":
+        """Read when it is first needed, and then kept."""
+        from sistem_oss.akis.census import stored
+
+        return stored.load(self.job)
+
+    def manifest(self) -> Manifest:
+        """Read once, so that code which a verdict runs cannot swap it between two looks."""
+        self._manifest = self._manifest or self._find_manifest()
+        return self._manifest
+
+    def _find_manifest(self) -> Manifest:
+        base, stored = self.job.base, self.stored_manifest()
+        if base is None:
+            return Manifest("")
+        if stored is None:
+            from sistem_oss.akis.tree import commit
+
+            return commit.manifest_of(self.root, base)
+        unread = (
+            folder.encode("latin-1") for folder, known in stored.submodules.items() if not known
+        )
+        if any(os.path.exists(os.path.join(os.fsencode(self.root), f, b".git")) for f in unread):
+            # A submodule was checked out after the lane opened, so its files can be read only now.
+            from sistem_oss.akis.tree import record
+
+            stored.verify()
+            return record.moved_to(self.root, base, stored)
+        return stored
+
+    def stored_manifest(self) -> Manifest | None:
+        """What `ac` or `taban` recorded, or None in a job directory that was made by hand."""
+        base = self.job.base
+        if base is None:
+            return None
+        if os.path.lexists(path := self.job.manifest_path(base)):
+            return Manifest.load(path, base)
+        if self.job.per_base_files():
+            raise AvluError(
+                f"{path} is missing, or taban.sha was edited by hand; "
+                f"run `{self.command('taban')} {base[:12]}`"
+            )
+        return None
+
+    def command(self, name: str) -> str:
+        """A gate command on this lane, ready to paste."""
+        return shlex.join(["sistem-kapi", name, self.job.folder, self.root])

@@ -1,0 +1,110 @@
+"""The one front matter reader: a JSON object or everyday YAML between `---` lines."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sistem_oss.ortak.formats import plain_yaml
+
+LIMIT = 1 << 20
+"""The most characters that a block may have. A longer one is left unread."""
+
+_OPENING = re.compile(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
+_CLOSING = re.compile(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
+# A block that lost its opening line, a JSON object with no `---`, and a block a few lines down.
+_MISPLACED = re.compile(
+    r"\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---"
+    r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
+    r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
+)
+_ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)", re.MULTILINE)
+_STRING_OR_LAST_COMMAS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
+_JSON_START = re.compile(r'\s*+\{\s*+["}]')
+
+
+class FrontMatter(NamedTuple):
+    pairs: list[tuple[str, Any]]
+    """Each key that was read, in order, repeats included. YAML scalars stay text, or `None`."""
+    unreadable: list[str]
+    """The keys whose values could not be read."""
+    leftover: str
+    """Text that may have been meant as front matter but was not read as such."""
+    body_start: int
+    """Where the body begins in the text: 0 if there is no front matter."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return dict(self.pairs)
+
+
+def parse(text: str) -> FrontMatter:
+    """Read the blocks at the top of `text`, whose line ends are LF. Never raises.
+
+    Plugins put a block of their own before the writer's, so adjacent blocks count as one.
+    """
+    pairs: list[tuple[str, Any]] = []
+    unreadable: list[str] = []
+    leftover: list[str] = []
+    body_start = position = 0
+    while opening := _OPENING.match(text, position):
+        closing = _CLOSING.search(text, opening.end())
+        if not closing:
+            leftover += _entry_lines(text[opening.end() :])
+            break
+        block = text[opening.end() : closing.start()]
+        entries = _entries(block) if position == body_start and opening[1] != "+++" else None
+        position = closing.end()
+        if entries is None:
+            leftover += _entry_lines(block)
+            continue
+        body_start = position
+        for key, value, unread in entries:
+            if not unread:
+                pairs.append((key, value))
+                continue
+            leftover.append(unread)
+            if key:
+                unreadable.append(key)
+    if misplaced := _MISPLACED.match(text, position):
+        leftover += _entry_lines("".join(misplaced.groups("")))
+    return FrontMatter(pairs, unreadable, "\n".join(leftover), body_start)
+
+
+def _entry_lines(text: str) -> list[str]:
+    """The lines that look like entries, in what is more likely prose under a rule."""
+    return _ENTRY_LINE.findall(text.partition("\n```")[0])
+
+
+def _entries(block: str) -> list[plain_yaml.Entry] | None:
+    """The block's entries, or `None` if it is prose."""
+    if len(block) > LIMIT:
+        return None
+    if _JSON_START.match(block):
+        return list(_json_entries(block))
+    entries = plain_yaml.entries(block)
+    keyed = sum(1 for entry in entries if entry.key)
+    is_front_matter = keyed and keyed * 2 >= len(entries)
+    return entries if is_front_matter or not block.strip() else None
+
+
+def _json_entries(block: str) -> Iterator[plain_yaml.Entry]:
+    try:
+        fields = json.loads(block, object_pairs_hook=_without_repeats, strict=False)
+    except (ValueError, RecursionError):
+        if (mended := _STRING_OR_LAST_COMMAS.sub(r"\1", block)) != block:
+            yield from _json_entries(mended)
+            return
+        # A lost comma or a repeated key must not cost the other keys. JSON's members, one to
+        # a line, are YAML entries.
+        members = block.strip().removeprefix("{").removesuffix("}")
+        yield from plain_yaml.entries(re.sub(r",[ \t]*+$", "", members, flags=re.MULTILINE))
+    else:
+        yield from (plain_yaml.Entry(key, value, "") for key, value in fields.items())
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("repeated key")
+    return fields

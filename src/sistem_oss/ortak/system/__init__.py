@@ -1,0 +1,1 @@
+"""Processes, locks and cores: what differs from one operating system to the next."""
