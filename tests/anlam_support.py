@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import pytest
 
-from sistem_oss.anlam import cli, transport
+from sistem_oss.anlam import cli
+from sistem_oss.anlam.providers import http
 from support import call, random_text, spawn
 
 KEY = "test" + random_text(24, seed=7)
@@ -159,7 +160,7 @@ def provider_fixture(monkeypatch):
     server.use = use
     use("nebius")
     monkeypatch.setenv("BEYIN_ANLAM_MODEL", "small")
-    monkeypatch.setattr(transport, "FIRST_DELAY_SECONDS", 0.001)
+    monkeypatch.setattr(http, "FIRST_DELAY_SECONDS", 0.001)
     yield server
     server.shutdown()
     server.server_close()

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from measurement_data import PlainSearch, exact_words, public_vault, read_rows, run
-from sistem_oss.anlam import terms
+from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import contents
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.puanla import confidence, metrics, outcome

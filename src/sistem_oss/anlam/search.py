@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sistem_oss.anlam import fusion as fusing
-from sistem_oss.anlam.index import Index
+from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
@@ -13,9 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from sistem_oss.anlam.layout import Layout, Ranked
-    from sistem_oss.anlam.meaning import Meaning
-    from sistem_oss.anlam.word_ranking import WordRanker
+    from sistem_oss.anlam.index.note_table import NoteTable, Ranked
+    from sistem_oss.anlam.vectors.query import VectorSearch
+    from sistem_oss.anlam.words.ranking import WordRanker
 
 WORDS = "sozcuk"
 MEANING = "anlam"
@@ -30,10 +30,10 @@ class Query:
 
 
 class Hit:
-    def __init__(self, book: Layout, note: int, score: float, offset: int) -> None:
-        self.source = book.paths[note]
+    def __init__(self, table: NoteTable, note: int, score: float, offset: int) -> None:
+        self.source = table.paths[note]
         self.score = score
-        self.title = book.titles[note]
+        self.title = table.titles[note]
         self.offset = offset
         """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
@@ -81,19 +81,21 @@ class Searcher:
         return map(run.answer, range(len(queries)))
 
     def word_ranker(self) -> WordRanker:
-        from sistem_oss.anlam.word_ranking import WordRanker
+        from sistem_oss.anlam.words.ranking import WordRanker
 
-        if not self._word_ranker or self._word_ranker[0] != self.index.layout.version:
-            self._word_ranker = self.index.layout.version, WordRanker(self.index)
+        if not self._word_ranker or self._word_ranker[0] != self.index.table.version:
+            self._word_ranker = self.index.table.version, WordRanker(self.index)
         return self._word_ranker[1]
 
     def allowed(self, project: str | None) -> set[int] | None:
         """The notes that a query may find, or `None` for all that are in the index."""
-        book = self.index.layout
+        table = self.index.table
         if not project and not self._for_model:
             return None
-        notes = book.projects.get(fold(project.strip()), []) if project else range(len(book.paths))
-        return set(filter(book.sendable.__getitem__, notes) if self._for_model else notes)
+        notes = (
+            table.projects.get(fold(project.strip()), []) if project else range(len(table.paths))
+        )
+        return set(filter(table.sendable.__getitem__, notes) if self._for_model else notes)
 
 
 class _Run:
@@ -105,7 +107,7 @@ class _Run:
         self._searcher, self._queries, self._mode, self._k = searcher, queries, mode, k
         self._vault = searcher.index.vault
         self.problems: list[str] = []
-        self._meaning: Meaning | None = None
+        self._meaning: VectorSearch | None = None
         self._no_meaning = ""
         self._asks_beyin = False
         self._fusion = fusing.RRF
@@ -125,16 +127,19 @@ class _Run:
             self.problems.append(f"{self._lacking} note(s) lack vectors; run sistem-anlam dizin")
 
     def _start_meaning(self, fusion: str | None) -> None:
-        from sistem_oss.anlam import meaning, providers
+        from sistem_oss.anlam.providers import selection
+        from sistem_oss.anlam.vectors import query as vector_query
         from sistem_oss.kasa import beyin
 
         self._asks_beyin = self._mode == BOTH and beyin.script(self._vault) is not None
-        provider = providers.from_environment()
+        provider = selection.from_environment()
         if self._asks_beyin and fusion == fusing.SUM:
             self.problems.append("beyin.py gives no scores to add up, so rrf is used")
         self._fusion = fusing.RRF if self._asks_beyin else fusion or provider.default_fusion
         try:
-            self._meaning = meaning.Meaning(self._vault, provider, [q.text for q in self._queries])
+            self._meaning = vector_query.VectorSearch(
+                self._vault, provider, [q.text for q in self._queries]
+            )
         except AvluError as error:
             if self._mode == MEANING:
                 raise
@@ -142,7 +147,7 @@ class _Run:
 
     def _read_index(self) -> None:
         searcher = self._searcher
-        self._book = searcher.index.layout
+        self._table = searcher.index.table
         self._allowed = {
             name: searcher.allowed(name) for name in {q.project for q in self._queries}
         }
@@ -162,7 +167,7 @@ class _Run:
             ranked, answer.error = self._by_meaning(number)
         else:
             ranked = self._fused(number, answer)
-        answer.hits = [Hit(self._book, *found) for found in ranked[: self._k]]
+        answer.hits = [Hit(self._table, *found) for found in ranked[: self._k]]
         return answer
 
     def _by_meaning(self, number: int) -> tuple[list[Ranked], str]:
@@ -183,7 +188,7 @@ class _Run:
             except AvluError as error:
                 answer.degraded = answer.degraded or f"{error}; the built-in word search stood in"
         offsets = {note: offset for note, _, offset in vectors + words}
-        answer.candidates = [self._book.paths[note] for note in offsets]
+        answer.candidates = [self._table.paths[note] for note in offsets]
         if not vectors:
             return words
         fuse = fusing.weighted_sum if self._fusion == fusing.SUM else fusing.reciprocal_rank
@@ -201,7 +206,7 @@ class _Run:
         allowed = self._allowed[query.project]
         numbers = {
             paths.key(path): note
-            for note, path in enumerate(self._book.paths)
+            for note, path in enumerate(self._table.paths)
             if path and (allowed is None or note in allowed)
         }
         named = dict.fromkeys(map(paths.key, reply.sources))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sistem_oss.anlam import terms
+from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import links
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.secrets import secret_shapes

@@ -2,7 +2,7 @@
 
 import argparse
 
-from sistem_oss.anlam import records, search
+from sistem_oss.anlam import results, search
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
@@ -15,7 +15,7 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
     mode = search.WORDS if args.sozcuk else search.BOTH if args.karma else search.MEANING
     with search.Searcher(vault) as searcher:
         query = search.Query(args.soru, args.project)
-        document, problems = records.search(searcher, query, mode, args.k, args.fuzyon)
+        document, problems = results.search(searcher, query, mode, args.k, args.fuzyon)
     for problem in problems:
         cli.warn(problem)
     if args.json:

@@ -4,11 +4,12 @@ import argparse
 import contextlib
 import os
 
-from sistem_oss.anlam import providers
-from sistem_oss.anlam.index import FILE, Index
-from sistem_oss.anlam.placement import Placement
-from sistem_oss.anlam.sketch import Sketch
-from sistem_oss.anlam.store import Store
+from sistem_oss.anlam.index.vault_index import FILE, Index
+from sistem_oss.anlam.providers import selection
+from sistem_oss.anlam.providers.base import Provider
+from sistem_oss.anlam.vectors.bit_index import BitIndex
+from sistem_oss.anlam.vectors.file import VectorFile
+from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
@@ -25,14 +26,14 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
                 document, line = _words(index, args.kuru)
             else:
                 work = _estimate if args.kuru else _vectors
-                document, line = work(index, providers.from_environment())
+                document, line = work(index, selection.from_environment())
         finally:
             for problem in index.problems:
                 cli.warn(problem)
     if args.json:
-        cli.print_json({"not": index.layout.live_notes, **document})
+        cli.print_json({"not": index.table.live_notes, **document})
     else:
-        print(f"{index.layout.live_notes:,} notes; {line}")
+        print(f"{index.table.live_notes:,} notes; {line}")
     return 0
 
 
@@ -47,12 +48,12 @@ def _words(index: Index, is_dry: bool) -> Report:
     return {}, "the word index is up to date"
 
 
-def _estimate(index: Index, provider: providers.Provider) -> Report:
-    from sistem_oss.anlam.purchase import Purchase
+def _estimate(index: Index, provider: Provider) -> Report:
+    from sistem_oss.anlam.vectors.embed import Embedder
 
-    store = Store(index.vault.cache, provider)
+    store = VectorFile(index.vault.cache, provider)
     placement = index.fresh(lambda: Placement(index, store))
-    chunks, characters, calls = Purchase(index, provider, store, placement).estimate()
+    chunks, characters, calls = Embedder(index, provider, store, placement).estimate()
     return (
         {"parca": chunks, "karakter": characters, "cagri": calls},
         f"a run would send {chunks} chunks, {characters} characters, "
@@ -60,7 +61,7 @@ def _estimate(index: Index, provider: providers.Provider) -> Report:
     )
 
 
-def _vectors(index: Index, provider: providers.Provider) -> Report:
+def _vectors(index: Index, provider: Provider) -> Report:
     if lack := provider.lacks():
         raise AvluError(lack)
     vault = index.vault
@@ -68,27 +69,27 @@ def _vectors(index: Index, provider: providers.Provider) -> Report:
     vault.remember_folders()
     # A second run waits here, and then finds nothing left to buy.
     with locked(os.path.join(vault.cache, f"{provider.name}.lock")):
-        store = Store(vault.cache, provider)
+        store = VectorFile(vault.cache, provider)
         placement = index.fresh(lambda: Placement(index, store))
         bought = _buy(index, provider, store, placement) if placement.lacking else 0
         store.describe()
         if bought:
             placement = index.fresh(lambda: Placement(index, store))
         if store.rows:
-            Sketch(store)
+            BitIndex(store)
     line = (
         f"{placement.placed:,} of {placement.chunks:,} chunks have vectors, {bought:,} of them new"
     )
     return {"parca": placement.chunks, "yeni": bought}, line
 
 
-def _buy(index: Index, provider: providers.Provider, store: Store, placement: Placement) -> int:
-    from sistem_oss.anlam.purchase import Purchase
+def _buy(index: Index, provider: Provider, store: VectorFile, placement: Placement) -> int:
+    from sistem_oss.anlam.vectors.embed import Embedder
 
-    purchase = Purchase(index, provider, store, placement)
+    embedder = Embedder(index, provider, store, placement)
     try:
-        purchase.run()
+        embedder.run()
     except AvluError as error:
-        saved = f" ({purchase.bought:,} new vectors are saved, and dizin goes on from there)"
-        raise AvluError(f"{error}{saved if purchase.bought else ''}") from None
-    return purchase.bought
+        saved = f" ({embedder.bought:,} new vectors are saved, and dizin goes on from there)"
+        raise AvluError(f"{error}{saved if embedder.bought else ''}") from None
+    return embedder.bought

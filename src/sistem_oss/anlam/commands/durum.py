@@ -5,10 +5,10 @@ import contextlib
 import os
 from typing import Any
 
-from sistem_oss.anlam import providers
-from sistem_oss.anlam.index import Index
-from sistem_oss.anlam.placement import Placement
-from sistem_oss.anlam.store import Store
+from sistem_oss.anlam.index.vault_index import Index
+from sistem_oss.anlam.providers import selection
+from sistem_oss.anlam.vectors.file import VectorFile
+from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa import rules
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
@@ -35,23 +35,25 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
 
 
 def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
-    provider = providers.from_environment()
-    store = Store(vault.cache, provider)
+    provider = selection.from_environment()
+    store = VectorFile(vault.cache, provider)
     with contextlib.closing(Index(vault)) as index:
         placement = index.fresh(lambda: Placement(index, store))
     for problem in index.problems:
         cli.warn(problem)
-    book = index.layout
+    table = index.table
     folders = [folder or "." for folder in vault.folders()]
-    held = [f"{book.held_back[c]:,} {why}" for c, why in _HELD_BACK.items() if c in book.held_back]
+    held = [
+        f"{table.held_back[c]:,} {why}" for c, why in _HELD_BACK.items() if c in table.held_back
+    ]
     document = {
         "vault": vault.root,
         "klasor": folders,
-        "not": book.all_notes,
-        "canli": book.live_notes,
-        "gonderilebilir": sum(book.sendable),
-        "nedenler": book.held_back,
-        "atlanan": book.skipped_notes,
+        "not": table.all_notes,
+        "canli": table.live_notes,
+        "gonderilebilir": sum(table.sendable),
+        "nedenler": table.held_back,
+        "atlanan": table.skipped_notes,
         "saglayici": provider.name,
         "model": provider.model,
         "hazir": not provider.lacks(),
@@ -63,8 +65,8 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
     lacking = f"; {len(placement.lacking):,} notes wait for dizin" if placement.lacking else ""
     return document, [
         f"vault      {vault.root} (reads {', '.join(folders)})",
-        f"notes      {book.all_notes:,}: {book.live_notes:,} searched, "
-        f"{sum(book.sendable):,} may be sent",
+        f"notes      {table.all_notes:,}: {table.live_notes:,} searched, "
+        f"{sum(table.sendable):,} may be sent",
         f"held back  {', '.join(held) or 'none'}",
         f"provider   {provider.lacks() or f'{provider.name}, {provider.model}'}",
         f"vectors    {placement.placed:,} of {placement.chunks:,} chunks{lacking}",

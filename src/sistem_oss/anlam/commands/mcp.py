@@ -6,9 +6,12 @@ import json
 import sys
 from typing import Any
 
-from sistem_oss.anlam import masking, mcp_protocol, providers, records, search
-from sistem_oss.anlam.mcp_protocol import Tool
-from sistem_oss.anlam.store import Store
+from sistem_oss.anlam import masking, results, search
+from sistem_oss.anlam.mcp import protocol
+from sistem_oss.anlam.mcp.protocol import Tool
+from sistem_oss.anlam.providers import selection
+from sistem_oss.anlam.providers.base import Provider
+from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
@@ -19,19 +22,19 @@ _COUNTS = {str(count): count for count in range(1, MOST_RESULTS + 1)}
 
 
 def run(vault: Vault, _args: argparse.Namespace) -> int:
-    provider = providers.from_environment()
+    provider = selection.from_environment()
     if not provider.lacks():
         # Otherwise the process that each search forks would load it anew.
-        importlib.import_module("sistem_oss.anlam.transport")
+        importlib.import_module("sistem_oss.anlam.providers.http")
     with search.Searcher(vault, for_model=True) as searcher:
-        mcp_protocol.serve(_Tools(searcher, provider).offered(), sys.stdin.buffer, sys.stdout)
+        protocol.serve(_Tools(searcher, provider).offered(), sys.stdin.buffer, sys.stdout)
     return 0
 
 
 class _Tools:
     """All that these return reaches a model, so it obeys the rules for sending."""
 
-    def __init__(self, searcher: search.Searcher, provider: providers.Provider) -> None:
+    def __init__(self, searcher: search.Searcher, provider: Provider) -> None:
         self._searcher = searcher
         self._provider = provider
         self._told: set[str] = set()
@@ -64,7 +67,7 @@ class _Tools:
         if not (k and isinstance(text, str) and isinstance(project, str | None)):
             raise AvluError(f"ara takes soru (text), proje (text) and k (1 to {MOST_RESULTS})")
         query = search.Query(text, project)
-        document, problems = records.search(self._searcher, query, self._best_mode(), k)
+        document, problems = results.search(self._searcher, query, self._best_mode(), k)
         # These name notes that the model may not see, so they go to the user's log only.
         for problem in problems:
             if problem not in self._told:
@@ -77,7 +80,9 @@ class _Tools:
     def _best_mode(self) -> str:
         try:
             is_ready = not self._provider.lacks()
-            has_vectors = is_ready and Store(self._searcher.index.vault.cache, self._provider).rows
+            has_vectors = (
+                is_ready and VectorFile(self._searcher.index.vault.cache, self._provider).rows
+            )
         except AvluError as error:
             cli.warn(str(error))
             return search.WORDS
@@ -98,9 +103,9 @@ class _Tools:
         """Only a path that the index itself listed is ever opened."""
         index = self._searcher.index
         index.fresh(lambda: None)
-        book, wanted = index.layout, paths.key(source)
-        if source in book.paths:
-            note = book.paths.index(source)
+        table, wanted = index.table, paths.key(source)
+        if source in table.paths:
+            note = table.paths.index(source)
         else:
-            note = next((n for n, path in enumerate(book.paths) if paths.key(path) == wanted), 0)
-        return index.text(note) if book.sendable[note] else None
+            note = next((n for n, path in enumerate(table.paths) if paths.key(path) == wanted), 0)
+        return index.text(note) if table.sendable[note] else None

@@ -1,0 +1,1 @@
+"""The word index on disk, and how it follows the vault."""

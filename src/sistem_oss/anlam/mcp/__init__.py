@@ -1,0 +1,1 @@
+"""The search, served to agents over the Model Context Protocol."""

@@ -1,0 +1,1 @@
+"""Search by meaning: buying, storing and ranking vectors."""

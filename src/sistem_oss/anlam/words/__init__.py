@@ -1,0 +1,1 @@
+"""Ranking notes by a query's words."""

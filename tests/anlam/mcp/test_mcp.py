@@ -1,0 +1,168 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from anlam_support import KEY, anlam, note, provider_fixture  # noqa: F401
+from sistem_oss.anlam.mcp import protocol
+from support import fake_key, posix_only, spawn, write
+
+META = "io.modelcontextprotocol/"
+STATELESS = {"_meta": {f"{META}protocolVersion": "2026-07-28", f"{META}clientCapabilities": {}}}
+
+
+def request(method, **params):
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+
+
+def exchange(vault, *messages):
+    lines = "".join(f"{m if isinstance(m, str) else json.dumps(m)}\n" for m in messages)
+    outcome = spawn("sistem_oss.anlam", "mcp", "--vault", vault, stdin=lines)
+    assert outcome.code == 0
+    return [json.loads(line) for line in outcome.out.splitlines()]
+
+
+class Session:
+    def __init__(self, vault):
+        argv = [sys.executable, "-m", "sistem_oss.anlam", "mcp", "--vault", vault]
+        self.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.__exit__(*error)
+
+    def call(self, name, **arguments):
+        """The tool's text, or `None` if it failed."""
+        message = request("tools/call", name=name, arguments=arguments, **STATELESS)
+        self.process.stdin.write(json.dumps(message).encode() + b"\n")
+        self.process.stdin.flush()
+        result = json.loads(self.process.stdout.readline())["result"]
+        return None if result["isError"] else result["content"][0]["text"]
+
+    def found(self, query, **arguments):
+        return [
+            r["source"] for r in json.loads(self.call("ara", soru=query, **arguments))["records"]
+        ]
+
+
+def test_the_generation_with_a_handshake(tmp_path):
+    old, unknown, ping, tools, called, batch = exchange(
+        write(tmp_path, {"a.md": "ışık"}),
+        request("initialize", protocolVersion="2024-11-05"),
+        request("initialize", protocolVersion="1999"),
+        {"jsonrpc": "2.0", "method": "notifications/initialized"},
+        request("ping"),
+        request("tools/list"),
+        request("tools/call", name="oku", arguments={"source": "A.md"}),
+        [request("ping"), {"jsonrpc": "2.0", "method": "notifications/cancelled"}],
+    )
+    assert [r["result"]["protocolVersion"] for r in (old, unknown)] == ["2024-11-05", "2025-11-25"]
+    assert batch == [ping] == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
+    required = {tool["name"]: tool["inputSchema"]["required"] for tool in tools["result"]["tools"]}
+    assert required == {"ara": ["soru"], "oku": ["source"]}
+    assert called["result"] == {"content": [{"type": "text", "text": "ışık"}], "isError": False}
+
+
+def test_the_stateless_generation(tmp_path):
+    future = {"_meta": {**STATELESS["_meta"], f"{META}protocolVersion": "2099-01-01"}}
+    discovered, tools, bare, half, unknown = exchange(
+        tmp_path,
+        request("server/discover", **STATELESS),
+        request("tools/list", **STATELESS),
+        request("tools/list"),
+        request("tools/list", _meta={f"{META}protocolVersion": "2026-07-28"}),
+        request("tools/list", **future),
+    )
+    assert "2026-07-28" in discovered["result"]["supportedVersions"]
+    for reply in (discovered, tools):
+        assert reply["result"]["resultType"] == "complete"
+        assert {"ttlMs", "cacheScope"} <= reply["result"].keys()
+    assert [reply["error"]["code"] for reply in (bare, half, unknown)] == [-32602, -32602, -32022]
+    assert unknown["error"]["data"]["requested"] == "2099-01-01"
+
+
+def test_bad_messages_are_refused_and_the_session_goes_on(tmp_path):
+    *refusals, last = exchange(
+        tmp_path,
+        "{not json",
+        "",
+        "42",
+        "x" * (protocol.MESSAGE_LIMIT * 2 + 5),
+        {"jsonrpc": "2.0", "id": 5, "result": {}},
+        {**request("ping"), "params": [1]},
+        request("resources/list", **STATELESS),
+        request("tools/call", name="yaz", **STATELESS),
+        request("ping"),
+    )
+    assert [r["error"]["code"] for r in refusals] == [
+        -32700,
+        -32600,
+        -32600,
+        -32602,
+        -32601,
+        -32602,
+    ]
+    assert last["result"] == {}
+
+
+def test_an_open_session_is_never_stale(tmp_path):
+    with Session(write(tmp_path, {"a.md": "osprey"})) as session:
+        assert session.found("osprey") == ["a.md"]
+        write(tmp_path, {"b.md": note("osprey", supersedes="a", project="p")})
+        assert session.call("oku", source="a.md") is None
+        assert session.found("osprey", proje="p", k=1) == ["b.md"]
+        write(tmp_path, {"b.md": note("osprey", visibility="private")})
+        assert session.found("osprey") == ["a.md"]
+        assert session.call("oku", source="b.md") is None
+        write(tmp_path, {"c.md": note("", supersedes="a")})
+        # Another process brings the index up to date first, once the edit's stamp can be trusted.
+        time.sleep(0.05)
+        anlam("dizin", tmp_path, "--sozcuk")
+        assert session.found("osprey") == []
+        for arguments in ({}, {"soru": 1}, {"soru": "x", "k": 0}, {"soru": "x", "proje": []}):
+            assert session.call("ara", **arguments) is None
+
+
+@pytest.mark.parametrize("mode", ["sozcuk", "karma"])
+def test_a_model_gets_only_what_may_be_sent(tmp_path, provider, mode):
+    held = {
+        "local.md": note("osprey [[open|salmon]]", remote_allowed="false"),
+        "private.md": note("osprey", visibility="private"),
+        ".obsidian/hidden.md": "osprey",
+        "data.txt": "osprey",
+    }
+    vault = write(tmp_path / "vault", {**held, "open.md": f"osprey {fake_key()} {KEY}"})
+    reply = json.dumps({"records": [{"source": source} for source in [*held, "open.md"]]})
+    write(tmp_path, {"outside.md": "osprey", "vault/beyin.py": f"print({reply!r})"})
+    anlam("dizin", vault, *(["--sozcuk"] if mode == "sozcuk" else []))
+    with Session(vault) as session:
+        answer = json.loads(session.call("ara", soru="osprey"))
+        assert answer["yontem"] == mode
+        masked = "osprey [gizli] [gizli]"
+        assert [(r["source"], r["kesit"]) for r in answer["records"]] == [("open.md", masked)]
+        assert session.call("oku", source="open.md") == masked
+        write(vault, {f"{fake_key()}.md": "heron"})
+        assert fake_key() not in session.call("ara", soru="heron")
+        assert mode == "karma" or session.found("salmon") == []
+        for source in [*held, "../outside.md", str(tmp_path / "outside.md"), "", None]:
+            assert session.call("oku", source=source) is None
+
+
+@posix_only
+def test_a_note_swapped_for_a_link_to_the_outside_is_not_served(tmp_path):
+    vault = write(tmp_path, {"vault/a.md": "osprey", "outside.md": "osprey"}) / "vault"
+    with Session(vault) as session:
+        assert session.call("oku", source="a.md") == "osprey"
+        (vault / "a.md").unlink()
+        (vault / "a.md").symlink_to(tmp_path / "outside.md")
+        assert session.call("oku", source="a.md") is None
+
+
+def test_a_count_may_be_written_as_models_write_it(tmp_path):
+    with Session(write(tmp_path, dict.fromkeys(["a.md", "b.md", "c.md"], "word"))) as session:
+        assert [len(session.found("word", k=k)) for k in (2, 2.0, "2", None)] == [2, 2, 2, 3]
+        assert not any(session.call("ara", soru="word", k=k) for k in (0, 2.5, True, 101))
