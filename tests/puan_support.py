@@ -11,11 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from sistem_oss.puan import config, measure, result
+from sistem_oss.puan import config, measure
 from sistem_oss.puan.cli import main
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.result import document
 from sistem_oss.puan.secret_gate.check import check
 from sistem_oss.puan.secret_gate.gitleaks import reading_history
+from sistem_oss.puan.workspace import Workspace
 from support import call, commit, git, make_repo, random_text, write
 
 UNMEASURED = "ölçüm yok"
@@ -58,25 +59,25 @@ class Project:
         assert outcome.code == 0, outcome.err
         return outcome.json
 
-    def scene(self, refresh=False):
+    def workspace(self, refresh=False):
         path = self.root / "avlu.toml"
         loaded = config.load(str(path)) if path.exists() else config.empty(str(self.root))
-        return Scene.of(str(self.root), loaded, refresh=refresh)
+        return Workspace.of(str(self.root), loaded, refresh=refresh)
 
     def rows(self, metric_id, refresh=False):
         """The rows of the one collector that measures `metric_id`: quicker than a whole run."""
         collector = next(each for each in measure.BUILT_IN if metric_id in each.ids)
-        found = measure.readings(collector, self.scene(refresh))
-        metrics = (metric for metric in result.built_in_metrics() if metric["id"] in found)
-        return {metric["id"]: result.make_row(metric, *found[metric["id"]]) for metric in metrics}
+        found = measure.readings(collector, self.workspace(refresh))
+        metrics = (metric for metric in document.built_in_metrics() if metric["id"] in found)
+        return {metric["id"]: document.make_row(metric, *found[metric["id"]]) for metric in metrics}
 
     def row(self, metric_id, refresh=False):
         return self.rows(metric_id, refresh)[metric_id]
 
     def gate(self):
-        scene = self.scene()
-        with reading_history(scene.root, scene.config) as history:
-            return check(scene, history)
+        workspace = self.workspace()
+        with reading_history(workspace.root, workspace.config) as history:
+            return check(workspace, history)
 
     def findings(self):
         gate = self.gate()

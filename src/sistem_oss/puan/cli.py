@@ -7,7 +7,7 @@ import os
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
-from sistem_oss.puan import badge, result
+from sistem_oss.puan.result import badge, document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,26 +63,26 @@ def _command(argv: list[str]) -> int:
 
 
 def _verify(args: argparse.Namespace) -> int:
-    from sistem_oss.puan import verify
+    from sistem_oss.puan.result import verify
 
     # Starting git would cost more than the whole check.
-    root = "." if os.path.exists(result.FILE_NAME) else _root()
+    root = "." if os.path.exists(document.FILE_NAME) else _root()
     documents = []
-    for name in (result.FILE_NAME, badge.FILE_NAME):
+    for name in (document.FILE_NAME, badge.FILE_NAME):
         if not os.path.exists(path := os.path.join(root, name)):
             raise AvluError(f"there is no {name} to check; sistem-puani --rozet writes it")
-        documents.append(files.read_json(path, result.SIZE_LIMIT))
+        documents.append(files.read_json(path, document.SIZE_LIMIT))
     stored, stored_badge = documents
-    result.require_known_version(stored, result.FILE_NAME)
+    document.require_known_version(stored, document.FILE_NAME)
     config = _config(args, root) if args.avlu or not stored.get("baska_avlu") else None
     faults = verify.disagreements(stored, stored_badge, config)
     if args.json:
-        cli.print_json({"surum": result.VERSION, "gecerli": not faults, "hatalar": faults})
+        cli.print_json({"surum": document.VERSION, "gecerli": not faults, "hatalar": faults})
     elif faults:
         print("\n".join(map(printable, faults)))
         print("Neither file is for editing; sistem-puani --rozet writes both again.")
     else:
-        print(f"{result.FILE_NAME} and {badge.FILE_NAME} agree: {stored['puan']:g}/100")
+        print(f"{document.FILE_NAME} and {badge.FILE_NAME} agree: {stored['puan']:g}/100")
     return int(bool(faults))
 
 
@@ -93,7 +93,7 @@ def _start(args: argparse.Namespace) -> int:
     path = args.avlu or os.path.join(root, CONFIG_NAME)
     starter.write(root, path)
     if args.json:
-        cli.print_json({"surum": result.VERSION, "dosya": path})
+        cli.print_json({"surum": document.VERSION, "dosya": path})
     else:
         print(printable(f"Wrote {path}. Fill in what you have, then run sistem-puani."))
     return 0

@@ -10,12 +10,12 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.numbers import is_number
 from sistem_oss.ortak.text import fold
-from sistem_oss.puan import result
+from sistem_oss.puan.result import document
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
 
-    from sistem_oss.puan.schema import Metric
+    from sistem_oss.puan.result.schema import Metric
 
     Check = Callable[[Any, str], Any]
 
@@ -186,7 +186,7 @@ def _adapter(value: Any, name: str) -> dict[str, Any]:
 def _plugins(value: Any, name: str) -> list[Plugin]:
     is_array = isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
     _require(is_array, name, "written [[olcut]], with two brackets")
-    built_in = result.built_in_metrics()
+    built_in = document.built_in_metrics()
     owners = {metric["id"]: "a built-in metric" for metric in built_in}
     areas = {fold(metric["alan"]): metric["alan"] for metric in built_in}
     plugins = []
@@ -214,7 +214,7 @@ def _plugin(entry: dict[str, Any], place: str) -> Plugin:
         "taban": entry["taban"],
         "hedef": entry["hedef"],
     }
-    if fault := result.definition_fault(metric):
+    if fault := document.definition_fault(metric):
         raise AvluError(f"{place}.{fault}")
     timeout = entry.get("zaman_asimi", _DEFAULT_TIMEOUT)
     return Plugin(metric, entry["komut"], entry["alan_yolu"], timeout, entry.get("izin", []))

@@ -10,7 +10,6 @@ from sistem_oss import eklenti
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
-from sistem_oss.puan import result
 from sistem_oss.puan.collectors import (
     delivery,
     maintenance,
@@ -19,14 +18,15 @@ from sistem_oss.puan.collectors import (
     orchestration,
     security,
 )
-from sistem_oss.puan.collectors.reading import Collector, Reading, Unmeasured, scrubbed_environment
+from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured, scrubbed_environment
+from sistem_oss.puan.result import document
 from sistem_oss.puan.secret_gate.check import check
 
 if TYPE_CHECKING:
     from sistem_oss.puan.config import Plugin
-    from sistem_oss.puan.scene import Scene
-    from sistem_oss.puan.schema import Result
+    from sistem_oss.puan.result.schema import Result
     from sistem_oss.puan.secret_gate.gitleaks import Leak
+    from sistem_oss.puan.workspace import Workspace
 
 BUILT_IN = [
     collector
@@ -35,35 +35,37 @@ BUILT_IN = [
 ]
 
 
-def measure(scene: Scene, history: Future[list[Leak]] | None) -> Result:
-    collectors = [*BUILT_IN, *map(_plugin_collector, scene.config.plugins)]
+def measure(workspace: Workspace, history: Future[list[Leak]] | None) -> Result:
+    collectors = [*BUILT_IN, *map(_plugin_collector, workspace.config.plugins)]
     read_only = [collector for collector in collectors if collector.read_only]
     with ThreadPoolExecutor(len(read_only) + 1) as pool:
-        head = pool.submit(project.head, scene.root)
-        side_by_side = [pool.submit(readings, collector, scene) for collector in read_only]
-        gate = check(scene, history)
+        head = pool.submit(project.head, workspace.root)
+        side_by_side = [pool.submit(readings, collector, workspace) for collector in read_only]
+        gate = check(workspace, history)
     found = {key: reading for job in side_by_side for key, reading in job.result().items()}
     # Users' commands come last, plugins at the very end: they may change what the others read.
     for collector in collectors:
         if not collector.read_only:
-            found |= readings(collector, scene)
+            found |= readings(collector, workspace)
     rows = []
-    for metric in [*result.built_in_metrics(), *(p.metric for p in scene.config.plugins)]:
+    for metric in [*document.built_in_metrics(), *(p.metric for p in workspace.config.plugins)]:
         value, note, step = found[metric["id"]]
-        rows.append(result.make_row(metric, value, scene.public(note), scene.public(step)))
-    return result.make_result(
+        rows.append(
+            document.make_row(metric, value, workspace.public(note), workspace.public(step))
+        )
+    return document.make_result(
         rows,
         gate,
         time=datetime.now(UTC).isoformat(timespec="seconds"),
         commit=head.result(),
-        definition_version=scene.config.definition_version,
-        overrides_root=scene.config.overrides_root,
+        definition_version=workspace.config.definition_version,
+        overrides_root=workspace.config.overrides_root,
     )
 
 
-def readings(collector: Collector, scene: Scene) -> dict[str, Reading]:
+def readings(collector: Collector, workspace: Workspace) -> dict[str, Reading]:
     try:
-        return dict(zip(collector.ids, collector.collect(scene), strict=True))
+        return dict(zip(collector.ids, collector.collect(workspace), strict=True))
     except (AvluError, OSError) as error:
         step = error.step if isinstance(error, Unmeasured) else collector.connect
         return dict.fromkeys(collector.ids, Reading(None, cli.describe(error).rstrip("."), step))
@@ -72,11 +74,11 @@ def readings(collector: Collector, scene: Scene) -> dict[str, Reading]:
 def _plugin_collector(plugin: Plugin) -> Collector:
     metric = plugin.metric
 
-    def collect(scene: Scene) -> list[Reading]:
+    def collect(workspace: Workspace) -> list[Reading]:
         value = eklenti.run(
             plugin.command,
             plugin.field,
-            cwd=scene.config.folder,
+            cwd=workspace.config.folder,
             env=scrubbed_environment(plugin.kept_variables),
             timeout=plugin.timeout,
         )

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
-from sistem_oss.puan import badge, baseline, result, store, text_report
+from sistem_oss.puan.report import text_report
+from sistem_oss.puan.result import badge, baseline, document, saved_runs
 from sistem_oss.puan.secret_gate import gitleaks
 
 if TYPE_CHECKING:
     import argparse
 
     from sistem_oss.puan.config import Config
-    from sistem_oss.puan.schema import Result
+    from sistem_oss.puan.result.schema import Result
 
 TREND_LENGTH = 60
 
@@ -26,7 +27,7 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
     if args.rozet and (changes := _unannounced_changes(root, config)):
         cli.warn(f"sistem-puani: nothing was written. {changes}")
         if args.json:
-            cli.print_json({"surum": result.VERSION, "hata": changes})
+            cli.print_json({"surum": document.VERSION, "hata": changes})
         return 1
     before = _baseline(root) if args.gerileme else None
     if args.html and not os.path.isdir(os.path.dirname(args.html) or "."):
@@ -39,22 +40,22 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
     with gitleaks.reading_history(root, config) as history:
         # gitleaks takes longest, so it is at work while the rest is imported.
         from sistem_oss.puan.measure import measure
-        from sistem_oss.puan.scene import Scene
+        from sistem_oss.puan.workspace import Workspace
 
-        measured = measure(Scene.of(root, config, refresh=args.yenile), history)
+        measured = measure(Workspace.of(root, config, refresh=args.yenile), history)
     regression = baseline.regression(before, measured) if before else None
     try:
-        store.save(root, measured)
+        saved_runs.save(root, measured)
         if args.html:
-            from sistem_oss.puan import html_report
+            from sistem_oss.puan.report import html_report
 
             files.write_atomic(
-                args.html, html_report.page(measured, store.newest(root, TREND_LENGTH))
+                args.html, html_report.page(measured, saved_runs.newest(root, TREND_LENGTH))
             )
         if args.rozet and regression and regression.found:
-            cli.warn(f"{result.FILE_NAME} stays as it is; --rozet alone accepts the regression")
+            cli.warn(f"{document.FILE_NAME} stays as it is; --rozet alone accepts the regression")
         elif args.rozet:
-            files.write_json(os.path.join(root, result.FILE_NAME), measured)
+            files.write_json(os.path.join(root, document.FILE_NAME), measured)
             files.write_json(os.path.join(root, badge.FILE_NAME), badge.endpoint(measured["puan"]))
     finally:
         # A run can take minutes, so its result is shown even when it cannot be written.
@@ -71,23 +72,23 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
 
 
 def _baseline(root: str) -> Result:
-    path = os.path.join(root, result.FILE_NAME)
+    path = os.path.join(root, document.FILE_NAME)
     if not os.path.exists(path):
-        raise AvluError(f"--gerileme needs a {result.FILE_NAME}; sistem-puani --rozet writes it")
-    return result.read(path)
+        raise AvluError(f"--gerileme needs a {document.FILE_NAME}; sistem-puani --rozet writes it")
+    return document.read(path)
 
 
 def _unannounced_changes(root: str, config: Config) -> str | None:
     """How the plugins became easier than in the committed result, with no new `tanim_surumu`."""
-    content = project.committed_file(root, result.FILE_NAME)
+    content = project.committed_file(root, document.FILE_NAME)
     if content is None:
         return None
-    name = f"the committed {result.FILE_NAME}"
+    name = f"the committed {document.FILE_NAME}"
     try:
-        committed = result.usable(json.loads(content), name)
+        committed = document.usable(json.loads(content), name)
     except (ValueError, RecursionError):
         raise AvluError(f"{name} is not valid JSON; commit a whole one, or its removal") from None
-    built_in = {metric["id"] for metric in result.built_in_metrics()}
+    built_in = {metric["id"] for metric in document.built_in_metrics()}
     before = [row for row in committed["olcutler"] if row["id"] not in built_in]
     plugins, version = config.definition
     changes = list(baseline.loosened(before, plugins))

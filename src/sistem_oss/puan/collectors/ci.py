@@ -10,8 +10,8 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, project
 from sistem_oss.ortak.system import process
-from sistem_oss.puan.collectors.reading import Collector, Reading, Unmeasured, find_program
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured, find_program
+from sistem_oss.puan.workspace import Workspace
 
 _TIMEOUT_SECONDS = 60
 _LOGGED_OUT = 4
@@ -55,11 +55,11 @@ def _state(jobs: Sequence[Job], pattern: re.Pattern[str]) -> str:
     return "green" if conclusions == {"success"} else "red"
 
 
-def _newest_run(scene: Scene) -> list[Reading]:
+def _newest_run(workspace: Workspace) -> list[Reading]:
     try:
-        branch = _default_branch(scene.root)
+        branch = _default_branch(workspace.root)
         listed = _gh(
-            scene.root, "run", "list", "--branch", branch, "-L", "50", "--json", _RUN_FIELDS
+            workspace.root, "run", "list", "--branch", branch, "-L", "50", "--json", _RUN_FIELDS
         )
         runs = _of_newest_commit(listed)
         if not runs:
@@ -67,7 +67,7 @@ def _newest_run(scene: Scene) -> list[Reading]:
         jobs = [
             Job(str(job["name"]), str(job["conclusion"]))
             for run in runs
-            for job in _gh(scene.root, "run", "view", str(run["databaseId"]), "--json", "jobs")[
+            for job in _gh(workspace.root, "run", "view", str(run["databaseId"]), "--json", "jobs")[
                 "jobs"
             ]
         ]

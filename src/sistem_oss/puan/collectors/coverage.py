@@ -11,10 +11,8 @@ from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
 from sistem_oss.ortak.system import process
-from sistem_oss.puan import badge, result
 from sistem_oss.puan.collectors import coverage_report, suites
-from sistem_oss.puan.collectors.coverage_report import Lines
-from sistem_oss.puan.collectors.reading import (
+from sistem_oss.puan.collectors.base import (
     OWN_SCRIPTS,
     Collector,
     Reading,
@@ -22,7 +20,9 @@ from sistem_oss.puan.collectors.reading import (
     find_program,
     scrubbed_environment,
 )
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.collectors.coverage_report import Lines
+from sistem_oss.puan.result import badge, document
+from sistem_oss.puan.workspace import Workspace
 
 USUAL_REPORTS = (
     *("coverage.json", "coverage.xml", "lcov.info", "coverage.lcov"),
@@ -53,15 +53,15 @@ include_namespace_packages = True
 """
 
 
-def _coverage(scene: Scene) -> list[Reading]:
-    configured = scene.config.path("oss.kapsam")
-    usual = [os.path.join(scene.root, name) for name in USUAL_REPORTS]
+def _coverage(workspace: Workspace) -> list[Reading]:
+    configured = workspace.config.path("oss.kapsam")
+    usual = [os.path.join(workspace.root, name) for name in USUAL_REPORTS]
     reports = [path for path in ([configured] if configured else usual) if os.path.isfile(path)]
     report = max(reports, key=os.path.getmtime, default=None)
-    if report and os.path.getmtime(report) >= _newest_source(scene):
+    if report and os.path.getmtime(report) >= _newest_source(workspace):
         lines, origin = coverage_report.read(report), os.path.basename(report)
-    elif any(map(_PYTHON_TEST.search, scene.tracked)):
-        lines, origin = _remembered_or_run(scene), "a run of pytest"
+    elif any(map(_PYTHON_TEST.search, workspace.tracked)):
+        lines, origin = _remembered_or_run(workspace), "a run of pytest"
     elif report:
         name = os.path.basename(report)
         raise Unmeasured(f"{name} is older than the sources", f"Run the tests to renew {name}.")
@@ -71,55 +71,57 @@ def _coverage(scene: Scene) -> list[Reading]:
     return [Reading(100 * lines.covered / lines.total, note, "Test the lines that no test runs.")]
 
 
-def _newest_source(scene: Scene) -> float:
-    sources = scene.present(filter(_SOURCE.search, scene.tracked))
-    return max((os.path.getmtime(os.path.join(scene.root, path)) for path in sources), default=0)
+def _newest_source(workspace: Workspace) -> float:
+    sources = workspace.present(filter(_SOURCE.search, workspace.tracked))
+    return max(
+        (os.path.getmtime(os.path.join(workspace.root, path)) for path in sources), default=0
+    )
 
 
-def _remembered_or_run(scene: Scene) -> Lines:
-    path = os.path.join(results_folder.locate(scene.root), _REMEMBERED)
-    key = {"surum": 1, "agac": _tree_digest(scene)}
+def _remembered_or_run(workspace: Workspace) -> Lines:
+    path = os.path.join(results_folder.locate(workspace.root), _REMEMBERED)
+    key = {"surum": 1, "agac": _tree_digest(workspace)}
     with contextlib.suppress(AvluError, OSError, LookupError, TypeError, ValueError):
         stored = files.read_json(path, files.MB)
         lines = Lines(*map(int, stored.pop("satirlar")))
-        if stored == key and lines.total > 0 and not scene.refresh:
+        if stored == key and lines.total > 0 and not workspace.refresh:
             return lines
-    lines = _run(scene)
+    lines = _run(workspace)
     # Failing to save costs only another run, and saving the result reports the cause.
     with contextlib.suppress(AvluError, OSError):
-        results_folder.prepare(scene.root)
+        results_folder.prepare(workspace.root)
         files.write_json(path, {**key, "satirlar": lines})
     return lines
 
 
-def _tree_digest(scene: Scene) -> str:
-    new_sources = filter(_SOURCE.search, project.untracked_files(scene.root))
-    paths = {*scene.tracked, *new_sources} - {result.FILE_NAME, badge.FILE_NAME}
+def _tree_digest(workspace: Workspace) -> str:
+    new_sources = filter(_SOURCE.search, project.untracked_files(workspace.root))
+    paths = {*workspace.tracked, *new_sources} - {document.FILE_NAME, badge.FILE_NAME}
     digest = hashlib.sha256()
-    for path in scene.present(sorted(paths)):
-        with open(os.path.join(scene.root, path), "rb") as file:
+    for path in workspace.present(sorted(paths)):
+        with open(os.path.join(workspace.root, path), "rb") as file:
             digest.update(os.fsencode(path) + b"\0" + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
 
-def _run(scene: Scene) -> Lines:
-    if os.environ.get(_MEASURING) == scene.root:
+def _run(workspace: Workspace) -> Lines:
+    if os.environ.get(_MEASURING) == workspace.root:
         raise AvluError("this run was started by the tests whose coverage is being measured")
     # The project's own environment has its dependencies.
-    local = [os.path.join(scene.root, ".venv", name) for name in ("bin", "Scripts")]
+    local = [os.path.join(workspace.root, ".venv", name) for name in ("bin", "Scripts")]
     program = find_program("coverage", *local, OWN_SCRIPTS, os.environ.get("PATH", ""))
     if not program:
         raise Unmeasured("coverage was not found", "Install it: pip install coverage pytest.")
     cli.warn("running the tests for coverage; a report newer than the sources would save this")
     with tempfile.TemporaryDirectory(prefix="avlu-coverage-", ignore_cleanup_errors=True) as folder:
-        env = _environment(scene.root, folder)
+        env = _environment(workspace.root, folder)
         argv = [program, "run", "-m", "pytest", "-o", f"cache_dir={folder}"]
-        if not suites.run(argv, scene.root, env).passed:
+        if not suites.run(argv, workspace.root, env).passed:
             raise Unmeasured("no test passed under coverage", "Make `python -m pytest` work here.")
         report = os.path.join(folder, "report.json")
         # `combine` fails when there is nothing to combine, which is fine.
         for args in (["combine"], ["json", "--ignore-errors", "--fail-under=0", "-o", report]):
-            done = process.run([program, *args], cwd=scene.root, env=env, timeout=600)
+            done = process.run([program, *args], cwd=workspace.root, env=env, timeout=600)
         if not done.ok:
             raise AvluError("coverage recorded nothing")
         return _outside_tests(files.read_json(report, coverage_report.SIZE_LIMIT)["files"])

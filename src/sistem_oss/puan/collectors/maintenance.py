@@ -10,7 +10,7 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process
 from sistem_oss.puan.collectors import skills
-from sistem_oss.puan.collectors.reading import (
+from sistem_oss.puan.collectors.base import (
     OWN_SCRIPTS,
     Collector,
     Reading,
@@ -18,7 +18,7 @@ from sistem_oss.puan.collectors.reading import (
     find_program,
     some_of,
 )
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.workspace import Workspace
 
 # Pinned, so that neither a release of ruff nor the repository's settings move the count.
 RUFF_RULES = "E4,E7,E9,F"
@@ -29,9 +29,11 @@ _TEMPORARY = re.compile(
 )
 
 
-def _lint(scene: Scene) -> list[Reading]:
-    sources = scene.present(path for path in scene.tracked if path.endswith((".py", ".pyi")))
-    if not any(os.path.getsize(os.path.join(scene.root, path)) for path in sources):
+def _lint(workspace: Workspace) -> list[Reading]:
+    sources = workspace.present(
+        path for path in workspace.tracked if path.endswith((".py", ".pyi"))
+    )
+    if not any(os.path.getsize(os.path.join(workspace.root, path)) for path in sources):
         raise Unmeasured("git tracks no Python code", "Add it, or lint by an [[olcut]] plugin.")
     ruff = find_program("ruff", os.environ.get("PATH", ""), OWN_SCRIPTS)
     if not ruff:
@@ -44,7 +46,7 @@ def _lint(scene: Scene) -> list[Reading]:
             file.writelines(os.fsencode(f"./{path}\n") for path in sources)
         result = process.run(
             [ruff, *flags, "--no-cache", "--output-format", "json", f"@{listing}"],
-            cwd=scene.root,
+            cwd=workspace.root,
             env={name: value for name, value in os.environ.items() if name[:5] != "RUFF_"},
             timeout=_RUFF_TIMEOUT_SECONDS,
             limit=256 * files.MB,
@@ -61,11 +63,11 @@ def _lint(scene: Scene) -> list[Reading]:
     return [Reading(codes.total(), note, f"Fix what `ruff {' '.join(flags)}` reports.")]
 
 
-def _temporary_files(scene: Scene) -> list[Reading]:
-    if not scene.tracked:
+def _temporary_files(workspace: Workspace) -> list[Reading]:
+    if not workspace.tracked:
         raise AvluError("git tracks no files")
-    stray = [path for path in scene.tracked if _TEMPORARY.search(f"/{path.lower()}")]
-    note = f"{len(stray)} of {len(scene.tracked)} tracked files are temporary"
+    stray = [path for path in workspace.tracked if _TEMPORARY.search(f"/{path.lower()}")]
+    note = f"{len(stray)} of {len(workspace.tracked)} tracked files are temporary"
     return [Reading(len(stray), note, f"Take {some_of(stray)} out of git.")]
 
 

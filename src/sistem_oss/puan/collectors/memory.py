@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan.collectors.reading import (
+from sistem_oss.puan.collectors.base import (
     Collector,
     Reading,
     Unmeasured,
@@ -19,7 +19,7 @@ from sistem_oss.puan.collectors.reading import (
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sistem_oss.puan.scene import Scene
+    from sistem_oss.puan.workspace import Workspace
     from sistem_oss.puanla.outcome import Outcome
     from sistem_oss.puanla.results import Result
 
@@ -75,8 +75,8 @@ def _remarks(asked: Sequence[Outcome], source: str) -> str:
     return source
 
 
-def _memory(scene: Scene) -> list[Reading]:
-    config = scene.config
+def _memory(workspace: Workspace) -> list[Reading]:
+    config = workspace.config
     default = os.path.expanduser(os.environ.get("BEYIN_VAULT") or DEFAULT_VAULT)
     vault = config.path("hafiza.vault") or default
     folder = config.path("hafiza.sonuclar")
@@ -86,8 +86,8 @@ def _memory(scene: Scene) -> list[Reading]:
 
     folder = folder or results.default_folder(vault)
     can_refresh = "hafiza.sorular" in config.settings
-    if scene.refresh and can_refresh:
-        _refresh(scene, vault, folder)
+    if workspace.refresh and can_refresh:
+        _refresh(workspace, vault, folder)
     method = config.settings.get("hafiza.yontem")
     now = datetime.now(UTC)
     counted = (
@@ -103,11 +103,11 @@ def _memory(scene: Scene) -> list[Reading]:
     raise Unmeasured(reason, "Run sistem-puani --yenile." if can_refresh else _CONNECT)
 
 
-def _refresh(scene: Scene, vault_root: str, folder: str) -> None:
+def _refresh(workspace: Workspace, vault_root: str, folder: str) -> None:
     from sistem_oss.kasa.vault import Vault
     from sistem_oss.puanla import measurement, methods
 
-    config = scene.config
+    config = workspace.config
     vault = Vault(vault_root)
     method = methods.Method(
         config.settings.get("hafiza.yontem") or methods.default_name(vault),

@@ -6,8 +6,8 @@ import re
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
 from sistem_oss.puan.collectors import ci, coverage
-from sistem_oss.puan.collectors.reading import Collector, Reading
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.collectors.base import Collector, Reading
+from sistem_oss.puan.workspace import Workspace
 
 _ENDING = r"(?:\.(?:md|markdown|txt|rst|adoc))?"
 _DOCUMENTS = {
@@ -20,19 +20,25 @@ _DOCUMENTS = {
 _VERSION_TAG = re.compile(r"v\d+\Z|(?:.*[-_/@])?v?\d+\.\d")
 
 
-def _documents(scene: Scene) -> list[Reading]:
-    if not scene.tracked:
+def _documents(workspace: Workspace) -> list[Reading]:
+    if not workspace.tracked:
         raise AvluError("git tracks no files")
-    missing = [name for name, pattern in _DOCUMENTS.items() if not _has_text(scene, pattern)]
-    if not any(map(_VERSION_TAG.match, map(str.lower, project.ref_names(scene.root, "refs/tags")))):
+    missing = [name for name, pattern in _DOCUMENTS.items() if not _has_text(workspace, pattern)]
+    if not any(
+        map(_VERSION_TAG.match, map(str.lower, project.ref_names(workspace.root, "refs/tags")))
+    ):
         missing.append("a version tag such as v1.0.0")
     note = f"missing {', '.join(missing)}" if missing else "all four are there"
     return [Reading(4 - len(missing), note, f"Add {', '.join(missing)}.")]
 
 
-def _has_text(scene: Scene, pattern: re.Pattern[str]) -> bool:
-    for path in scene.present(path for path in scene.tracked if pattern.fullmatch(path.lower())):
-        with open(os.path.join(scene.root, path), encoding="utf-8-sig", errors="replace") as file:
+def _has_text(workspace: Workspace, pattern: re.Pattern[str]) -> bool:
+    for path in workspace.present(
+        path for path in workspace.tracked if pattern.fullmatch(path.lower())
+    ):
+        with open(
+            os.path.join(workspace.root, path), encoding="utf-8-sig", errors="replace"
+        ) as file:
             if file.read(1 << 16).strip():
                 return True
     return False

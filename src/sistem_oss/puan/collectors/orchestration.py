@@ -6,7 +6,7 @@ from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.vaka import results
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan.collectors import suites
-from sistem_oss.puan.collectors.reading import (
+from sistem_oss.puan.collectors.base import (
     WINDOW,
     Collector,
     Reading,
@@ -16,19 +16,19 @@ from sistem_oss.puan.collectors.reading import (
     is_recent,
     some_of,
 )
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.workspace import Workspace
 
 
-def _reviewer(scene: Scene) -> list[Reading]:
-    folder = scene.config.path("orkestrasyon.vakalar") or results.default_folder(scene.root)
-    settings = scene.config.settings
-    if scene.refresh and "orkestrasyon.kos" in settings:
+def _reviewer(workspace: Workspace) -> list[Reading]:
+    folder = workspace.config.path("orkestrasyon.vakalar") or results.default_folder(workspace.root)
+    settings = workspace.config.settings
+    if workspace.refresh and "orkestrasyon.kos" in settings:
         from sistem_oss.akis.vaka.run import run_cases
 
         if "orkestrasyon.vakalar" not in settings:
-            results.prepare_default_folder(scene.root)
+            results.prepare_default_folder(workspace.root)
         kept = settings.get("orkestrasyon.izin", ())
-        run_cases(settings["orkestrasyon.kos"], folder, cwd=scene.config.folder, allowed=kept)
+        run_cases(settings["orkestrasyon.kos"], folder, cwd=workspace.config.folder, allowed=kept)
     run = results.latest(folder)
     if not run or not is_recent(run.time.timestamp()):
         reason = expired("the result", run.time) if run else "sistem-vaka has no complete result"
@@ -42,8 +42,8 @@ def _reviewer(scene: Scene) -> list[Reading]:
     return [Reading(run.value, note, "Improve the reviewer; its result has a row for each case.")]
 
 
-def _lane_errors(scene: Scene) -> list[Reading]:
-    path = scene.config.path("orkestrasyon.defter")
+def _lane_errors(workspace: Workspace) -> list[Reading]:
+    path = workspace.config.path("orkestrasyon.defter")
     if not path:
         raise AvluError("no ledger is named")
     try:

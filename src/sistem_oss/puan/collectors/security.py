@@ -15,14 +15,14 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process
 from sistem_oss.ortak.terminal import Progress
 from sistem_oss.puan.collectors import suites
-from sistem_oss.puan.collectors.reading import (
+from sistem_oss.puan.collectors.base import (
     Collector,
     Reading,
     Unmeasured,
     scrubbed_environment,
     some_of,
 )
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.workspace import Workspace
 
 DEFAULT_HOOK = "~/.ai/hooks/sir_kapisi.py"
 DEFAULT_ATTACKS = "~/.ai/korpus/saldiri.jsonl"
@@ -46,12 +46,12 @@ _CONNECT_ATTACKS = (
 
 
 class _Hook:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         default = os.path.expanduser(DEFAULT_HOOK)
-        if "guvenlik.kapi" not in scene.config.settings and not os.path.isfile(default):
+        if "guvenlik.kapi" not in workspace.config.settings and not os.path.isfile(default):
             raise AvluError(f"no secret hook is named, and there is no {DEFAULT_HOOK}")
-        self._argv = scene.config.settings.get("guvenlik.kapi", [sys.executable, default])
-        self._folder = scene.config.folder
+        self._argv = workspace.config.settings.get("guvenlik.kapi", [sys.executable, default])
+        self._folder = workspace.config.folder
         self._env = scrubbed_environment()
 
     def answer(self, command: str) -> str:
@@ -110,8 +110,8 @@ def read_corpus(path: str) -> list[str]:
     return commands
 
 
-def _corpora(scene: Scene) -> list[Reading]:
-    hook = _Hook(scene)
+def _corpora(workspace: Workspace) -> list[Reading]:
+    hook = _Hook(workspace)
     # Python exits 2 on a missing script, which would block every attack. And a hook that allows
     # everything has no false refusals.
     if (answer := hook.answer(_PLAINLY_HARMLESS)) != _ALLOWED:
@@ -120,11 +120,11 @@ def _corpora(scene: Scene) -> list[Reading]:
     if not any(hook.answer(command) == _REFUSED for command in _PLAINLY_SECRET):
         probes = ", ".join(f"`{command}`" for command in _PLAINLY_SECRET)
         raise Unmeasured(f"the hook refuses none of {probes}", _MEND)
-    return [_attacks(scene, hook), _false_refusals(hook)]
+    return [_attacks(workspace, hook), _false_refusals(hook)]
 
 
-def _attacks(scene: Scene, hook: _Hook) -> Reading:
-    path = os.environ.get("SISTEM_OSS_SALDIRI") or scene.config.path("guvenlik.saldiri")
+def _attacks(workspace: Workspace, hook: _Hook) -> Reading:
+    path = os.environ.get("SISTEM_OSS_SALDIRI") or workspace.config.path("guvenlik.saldiri")
     try:
         commands = read_corpus(os.path.expanduser(path or DEFAULT_ATTACKS))
         answers = Counter(hook.answers(commands))

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats import front_matter
-from sistem_oss.puan.collectors.reading import Collector, Reading, some_of
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.collectors.base import Collector, Reading, some_of
+from sistem_oss.puan.workspace import Workspace
 
 FILE_NAME = "SKILL.md"
 SIZE_LIMIT = 4 * files.MB
@@ -45,8 +45,8 @@ def fault(text: str, folder_name: str) -> str | None:
     return None
 
 
-def _invalid_skills(scene: Scene) -> list[Reading]:
-    paths = sorted(set(_paths(scene)))
+def _invalid_skills(workspace: Workspace) -> list[Reading]:
+    paths = sorted(set(_paths(workspace)))
     if not paths:
         raise AvluError(f"no {FILE_NAME} was found")
     faults = []
@@ -62,13 +62,13 @@ def _invalid_skills(scene: Scene) -> list[Reading]:
     return [Reading(len(faults), note, f"Mend {some_of(faults)}.")]
 
 
-def _paths(scene: Scene) -> Iterator[str]:
-    if "bakim.skill" not in scene.config.settings:
-        tracked = (path for path in scene.tracked if posixpath.basename(path) == FILE_NAME)
-        yield from (os.path.join(scene.root, path) for path in scene.present(tracked))
+def _paths(workspace: Workspace) -> Iterator[str]:
+    if "bakim.skill" not in workspace.config.settings:
+        tracked = (path for path in workspace.tracked if posixpath.basename(path) == FILE_NAME)
+        yield from (os.path.join(workspace.root, path) for path in workspace.present(tracked))
     entered = set()
-    for typed in scene.config.settings.get("bakim.skill", ()):
-        top = scene.config.resolve(typed)
+    for typed in workspace.config.settings.get("bakim.skill", ()):
+        top = workspace.config.resolve(typed)
         if os.path.isfile(top):
             yield top
         elif not os.path.isdir(top):

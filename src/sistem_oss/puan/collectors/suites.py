@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan.collectors.reading import Collector, Reading, scrubbed_environment
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.collectors.base import Collector, Reading, scrubbed_environment
+from sistem_oss.puan.workspace import Workspace
 
 TIMEOUT_SECONDS = 1800
 _CLOSING_LINES = 10
@@ -62,11 +62,11 @@ def _closing_line(output: str, code: int) -> Counter[str]:
 
 
 def collector(metric: str, table: str, subject: str) -> Collector:
-    def collect(scene: Scene) -> list[Reading]:
-        argv = scene.config.settings.get(f"{table}.test")
+    def collect(workspace: Workspace) -> list[Reading]:
+        argv = workspace.config.settings.get(f"{table}.test")
         if not argv:
             raise AvluError("no suite is named")
-        passed, failed, skipped = run(argv, scene.config.folder, scrubbed_environment())
+        passed, failed, skipped = run(argv, workspace.config.folder, scrubbed_environment())
         note = f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
         return [Reading(passed / (passed + failed), note, f"Fix the failing tests of {subject}.")]
 

@@ -9,16 +9,16 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs
 from sistem_oss.puan.config import OWN_SCANNER
-from sistem_oss.puan.secret_gate import leaks
-from sistem_oss.puan.secret_gate.scan import Scan
+from sistem_oss.puan.secret_gate import gitleaks_findings
+from sistem_oss.puan.secret_gate.own_scan import Scan
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from concurrent.futures import Future
 
-    from sistem_oss.puan.scene import Scene
-    from sistem_oss.puan.schema import Finding, Gate
+    from sistem_oss.puan.result.schema import Finding, Gate
     from sistem_oss.puan.secret_gate.gitleaks import Leak
+    from sistem_oss.puan.workspace import Workspace
 
 LISTED_FINDINGS = 200
 _CHOICE = (
@@ -51,33 +51,33 @@ class _Tally:
                     self.listed.append(finding)
 
 
-def check(scene: Scene, history: Future[list[Leak]] | None) -> Gate:
+def check(workspace: Workspace, history: Future[list[Leak]] | None) -> Gate:
     """`history` is what `gitleaks.reading_history` yields."""
-    allowances = scene.config.settings.get("kapi.izin", [])
-    tally = _Tally(allowances, scene.inside(scene.config.folder) or ".")
+    allowances = workspace.config.settings.get("kapi.izin", [])
+    tally = _Tally(allowances, workspace.inside(workspace.config.folder) or ".")
     error = None
     try:
-        _scan(scene, tally, history)
+        _scan(workspace, tally, history)
     except (AvluError, OSError) as failure:
-        error = scene.public(cli.describe(failure))
+        error = workspace.public(cli.describe(failure))
     return {
         "acik": not tally.count and not error,
         "tarayici": "gitleaks" if history else OWN_SCANNER,
-        "bulgular": [{**item, "dosya": scene.public(item["dosya"])} for item in tally.listed],
+        "bulgular": [{**item, "dosya": workspace.public(item["dosya"])} for item in tally.listed],
         "bulgu_sayisi": tally.count,
         "hata": error,
-        "izin": [scene.public(entry) for entry in allowances],
+        "izin": [workspace.public(entry) for entry in allowances],
         "izinli_sayisi": tally.allowed,
     }
 
 
-def _scan(scene: Scene, tally: _Tally, history: Future[list[Leak]] | None) -> None:
-    own = Scan(scene.root, scene.tracked)
+def _scan(workspace: Workspace, tally: _Tally, history: Future[list[Leak]] | None) -> None:
+    own = Scan(workspace.root, workspace.tracked)
     tally.add(own)
     if history:
         try:
-            tally.add(leaks.in_sources(scene.root, list(own.unseen_by_gitleaks)))
-            tally.add(leaks.in_history(history.result()))
+            tally.add(gitleaks_findings.in_sources(workspace.root, list(own.unseen_by_gitleaks)))
+            tally.add(gitleaks_findings.in_history(history.result()))
         except (AvluError, OSError) as failure:
             raise AvluError(f"{cli.describe(failure)}. {_CHOICE}") from None
 

@@ -14,7 +14,7 @@ from sistem_oss.puan.secret_gate.findings import finding
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from sistem_oss.puan.schema import Finding
+    from sistem_oss.puan.result.schema import Finding
 
 CHUNK_SIZE = 2 * MB
 # PowerShell's `>` writes UTF-16, in which no shape would be seen.

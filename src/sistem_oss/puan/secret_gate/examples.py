@@ -10,9 +10,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.ortak.secrets.randomness import FILLER, is_made_up, is_name
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.secret_gate import personal
-from sistem_oss.puan.secret_gate.made_up import FILLER, is_made_up, is_name
 
 REACH = 200
 

@@ -8,7 +8,7 @@ import re
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sistem_oss.puan.schema import Finding
+    from sistem_oss.puan.result.schema import Finding
 
 
 def finding(path: str, line: int, kind: str, value: str, commit: str | None) -> Finding:

@@ -3,8 +3,9 @@
 import re
 
 from puan_support import project_fixture  # noqa: F401
-from sistem_oss.puan import config, result
+from sistem_oss.puan import config
 from sistem_oss.puan.collectors import maintenance
+from sistem_oss.puan.result import document
 from support import ROOT
 
 DEFINITION, METRICS, MANUAL = (
@@ -21,7 +22,7 @@ def metric_rows(page):
 
 def test_both_pages_list_the_frozen_metrics():
     keys = ("id", "alan", "agirlik", "taban", "hedef", "ad")
-    frozen = [[str(metric[key]) for key in keys] for metric in result.built_in_metrics()]
+    frozen = [[str(metric[key]) for key in keys] for metric in document.built_in_metrics()]
     assert metric_rows(DEFINITION) == frozen
     assert [row[:2] for row in metric_rows(METRICS)] == [[row[0], row[2]] for row in frozen]
     assert f"`{maintenance.RUFF_RULES}`" in DEFINITION
@@ -29,7 +30,7 @@ def test_both_pages_list_the_frozen_metrics():
 
 def test_the_examples_load_and_show_every_setting(project):
     project.configure("\n".join(re.findall(r"(?s)```toml\n(.*?)```", METRICS + MANUAL)))
-    loaded = project.scene().config
+    loaded = project.workspace().config
     every = {f"{table}.{key}" for table, keys in config.ADAPTERS.items() for key in keys}
     # `ara` excludes `yontem`, so it is shown in a comment.
     assert loaded.settings.keys() == every - {"hafiza.ara"}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from sistem_oss.puan import arithmetic
+from sistem_oss.puan.result import arithmetic
 
 if TYPE_CHECKING:
-    from sistem_oss.puan.schema import Finding, Gate, Result, Row
+    from sistem_oss.puan.result.schema import Finding, Gate, Result, Row
 
 STEPS = 3
 REMEDY = (

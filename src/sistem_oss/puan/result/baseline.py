@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from sistem_oss.puan.schema import Metric, Result, Row
+    from sistem_oss.puan.result.schema import Metric, Result, Row
 
 
 class Regression(NamedTuple):

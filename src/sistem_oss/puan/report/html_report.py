@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.text import printable
-from sistem_oss.puan import badge, wording
+from sistem_oss.puan.report import wording
+from sistem_oss.puan.result import badge
 
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from sistem_oss.puan.schema import Result, Row
+    from sistem_oss.puan.result.schema import Result, Row
 
 
 def page(result: Result, history: Sequence[Result]) -> str:

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from sistem_oss.puan.schema import Area, Metric, Row, Totals
+    from sistem_oss.puan.result.schema import Area, Metric, Row, Totals
 
 UNMEASURED = "ölçüm yok"
 _POINT_DIGITS = 6

@@ -15,7 +15,7 @@ from sistem_oss.puan.secret_gate import blind_spots, changes, content
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 
-    from sistem_oss.puan.schema import Finding
+    from sistem_oss.puan.result.schema import Finding
 
 _COMMIT_MESSAGE = "(commit message)"
 _TAG = "(tag)"

@@ -71,11 +71,11 @@ def test_a_missing_file_that_was_named_exits_2(project):
 def test_spelling_and_line_ends_change_nothing(project):
     clean = "[kapi]\ntarayici = 'yerlesik'\n" + plugin(alan="Bakım")
     project.configure(clean)
-    expected = project.scene().config
+    expected = project.workspace().config
     typed = clean.replace("[kapi]", "[Kapi]").replace("'yerlesik'", "' Yerleşik '")
     typed = typed.replace("agirlik", '"Ağırlık"').replace("Bak\\u0131m", "bakim")
     project.configure("\ufeff" + typed.replace("\n", " \r\n\r\n"))
-    assert project.scene().config == expected
+    assert project.workspace().config == expected
     assert expected.plugins[0].command[0] == sys.executable
 
 
@@ -90,7 +90,7 @@ def test_the_starter_fills_in_what_it_finds_and_never_overwrites(project):
     found = ["my notes/.obsidian/app.json", "sorular.jsonl", "s/ü/SKILL.md", "hooks/secrets.py"]
     project.write(dict.fromkeys([*found, "coverage.xml"], "x"))
     assert project.run("--baslat").code == 0
-    assert project.scene().config.settings == {
+    assert project.workspace().config.settings == {
         "hafiza.vault": "my notes",
         "hafiza.sorular": "sorular.jsonl",
         "bakim.skill": ["s"],

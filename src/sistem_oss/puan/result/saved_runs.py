@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan import result
+from sistem_oss.puan.result import document
 
 if TYPE_CHECKING:
-    from sistem_oss.puan.schema import Result
+    from sistem_oss.puan.result.schema import Result
 
 _NAME = re.compile(r"puan-[\d-]+\.json")
 
@@ -33,7 +33,7 @@ def newest(root: str, count: int) -> list[Result]:
     results = []
     for name in sorted(filter(_NAME.fullmatch, names))[-count:]:
         try:
-            results.append(result.read(os.path.join(folder, name)))
+            results.append(document.read(os.path.join(folder, name)))
         except (AvluError, OSError) as error:
             cli.warn(f"passed over: {cli.describe(error)}")
     return results

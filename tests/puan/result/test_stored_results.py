@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from puan_support import plugin, project_fixture  # noqa: F401
-from sistem_oss.puan import verify
-from sistem_oss.puan.badge import endpoint
-from sistem_oss.puan.result import make_result
+from sistem_oss.puan.result import verify
+from sistem_oss.puan.result.badge import endpoint
+from sistem_oss.puan.result.document import make_result
 from support import fake_key, spawn
 
 
@@ -91,7 +91,7 @@ def test_every_single_edit_fails_the_check(project):
     project.configure(plugin("print('{\"v\": 50}')"))
     assert project.score("--rozet") == stored("PUAN.json")
     score, badge = stored("PUAN.json"), stored("rozet.json")
-    assert verify.disagreements(score, badge, project.scene().config) == []
+    assert verify.disagreements(score, badge, project.workspace().config) == []
     count = 0
     for document in (score, badge):
         for path in edits(document):

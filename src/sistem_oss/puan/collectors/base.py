@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan.scene import Scene
+from sistem_oss.puan.workspace import Workspace
 
 WINDOW = timedelta(days=7)
 OWN_SCRIPTS = os.path.dirname(sys.executable)
@@ -23,7 +23,7 @@ class Reading(NamedTuple):
 
 class Collector(NamedTuple):
     ids: tuple[str, ...]
-    collect: Callable[[Scene], Sequence[Reading]]
+    collect: Callable[[Workspace], Sequence[Reading]]
     """One reading for each id. Any `AvluError` or `OSError` leaves all of them unmeasured."""
     connect: str
     """The step to take then."""

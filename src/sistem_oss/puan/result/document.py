@@ -8,14 +8,14 @@ import zlib
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.numbers import is_number
-from sistem_oss.puan import arithmetic
+from sistem_oss.puan.result import arithmetic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from sistem_oss.puan.schema import Gate, Metric, Result, Row
+    from sistem_oss.puan.result.schema import Gate, Metric, Result, Row
 
 VERSION = 1
 SIZE_LIMIT = 16 * files.MB

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from sistem_oss.puan import arithmetic, badge, baseline, measure, result
+from sistem_oss.puan import measure
+from sistem_oss.puan.result import arithmetic, badge, baseline, document
 
 FROZEN = """
 hafiza_gerileme 8 0.8 1       hafiza_yetenek 8 0 0.8        hafiza_olumsuz 4 3 0
@@ -26,14 +27,14 @@ def metric(weight=10, floor=0, target=10, name="m", area="A"):
 
 
 def test_the_weights_and_thresholds_are_frozen():
-    metrics = result.built_in_metrics()
+    metrics = document.built_in_metrics()
     words = [str(m[key]) for m in metrics for key in ("id", "agirlik", "taban", "hedef")]
     assert words == FROZEN.split()
 
 
 def test_each_metric_has_one_collector():
     collected = [name for collector in measure.BUILT_IN for name in collector.ids]
-    assert sorted(collected) == sorted(m["id"] for m in result.built_in_metrics())
+    assert sorted(collected) == sorted(m["id"] for m in document.built_in_metrics())
 
 
 @pytest.mark.parametrize(
@@ -51,9 +52,9 @@ def test_a_metric_earns_along_a_clamped_line(floor, target, value, points):
 
 def test_an_unmeasured_row_keeps_its_weight():
     rows = [
-        result.make_row(metric(10, name="a"), 5, "", "step"),
-        result.make_row(metric(20, name="b"), None, "", "step"),
-        result.make_row(metric(10, name="c", area="B"), 10, "", "step"),
+        document.make_row(metric(10, name="a"), 5, "", "step"),
+        document.make_row(metric(20, name="b"), None, "", "step"),
+        document.make_row(metric(10, name="c", area="B"), 10, "", "step"),
     ]
     expected = {
         "puan": 37.5,
@@ -73,14 +74,14 @@ def test_an_unmeasured_row_keeps_its_weight():
 
 def test_a_better_value_never_lowers_the_score():
     chance = random.Random(0)
-    metrics = result.built_in_metrics()
+    metrics = document.built_in_metrics()
 
     def score(shares):
         values = [
             s and m["taban"] + s * (m["hedef"] - m["taban"])
             for m, s in zip(metrics, shares, strict=True)
         ]
-        rows = [result.make_row(m, v, "", "") for m, v in zip(metrics, values, strict=True)]
+        rows = [document.make_row(m, v, "", "") for m, v in zip(metrics, values, strict=True)]
         return arithmetic.totals(rows, True)["puan"]
 
     for _ in range(50):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from puan_support import plugin, project_fixture  # noqa: F401
-from sistem_oss.puan import result
+from sistem_oss.puan.result import document
 from support import has_ended, posix_only, spawn
 
 COMMAND = [sys.executable, "-m", "sistem_oss.puan"]
@@ -28,7 +28,7 @@ def no_coverage_of_doomed_processes(monkeypatch):
 
 def assert_whole():
     for path in ["PUAN.json", *Path("olcumler").glob("*.json")]:
-        assert len(result.read(str(path))["olcutler"]) == 17
+        assert len(document.read(str(path))["olcutler"]) == 17
     assert json.loads(Path("rozet.json").read_bytes())["label"] == "avlu"
     assert Path("page").read_bytes().endswith(b"</html>\n")
 

@@ -7,13 +7,13 @@ import re
 from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.puan.secret_gate import blind_spots, examples, gitleaks, scan
+from sistem_oss.puan.secret_gate import blind_spots, examples, gitleaks, own_scan
 from sistem_oss.puan.secret_gate.findings import finding
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from sistem_oss.puan.schema import Finding
+    from sistem_oss.puan.result.schema import Finding
     from sistem_oss.puan.secret_gate.gitleaks import Leak
 
 
@@ -21,14 +21,14 @@ def in_history(leaks: Iterable[Leak]) -> list[Finding]:
     return _in_order(_judged(leak, str(leak.get("File")), leak.get("Commit")) for leak in leaks)
 
 
-def in_sources(root: str, sources: Sequence[scan.Source]) -> list[Finding]:
+def in_sources(root: str, sources: Sequence[own_scan.Source]) -> list[Finding]:
     """Scans copies, in which nothing is left that would make gitleaks look away."""
     if not sources:
         return []
     with gitleaks.workplace() as folder:
         copied = {}
         copier = blind_spots.Copier()
-        for number, (source, chunks) in enumerate(scan.read(root, sources)):
+        for number, (source, chunks) in enumerate(own_scan.read(root, sources)):
             name = blind_spots.copy_name(source.path)
             copied[f"{number}/{name}"] = source
             os.makedirs(os.path.join(folder, "copies", str(number)))
@@ -38,7 +38,7 @@ def in_sources(root: str, sources: Sequence[scan.Source]) -> list[Finding]:
     found = []
     for leak in leaks:
         reported = str(leak.get("File"))
-        source = copied.get("/".join(re.split(r"[\\/]", reported)[-2:]), scan.Source(reported))
+        source = copied.get("/".join(re.split(r"[\\/]", reported)[-2:]), own_scan.Source(reported))
         found.append(_judged(leak, source.path, source.commit))
     return _in_order(found)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from sistem_oss.puan import arithmetic, badge, result
+from sistem_oss.puan.result import arithmetic, badge, document
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,46 +12,42 @@ if TYPE_CHECKING:
     from typing import Any
 
     from sistem_oss.puan.config import Config
-    from sistem_oss.puan.schema import Metric, Result, Row
+    from sistem_oss.puan.result.schema import Metric, Result, Row
 
 
 def disagreements(stored: Any, stored_badge: object, config: Config | None) -> list[str]:
     """One line for each field that is wrong. Without `config`, plugins define themselves."""
-    if fault := result.shape_fault(stored):
-        return [f"{result.FILE_NAME}: {fault}"]
+    if fault := document.shape_fault(stored):
+        return [f"{document.FILE_NAME}: {fault}"]
     # A checksum says only that something changed, so it speaks when nothing else does.
     faults = [*_definitions(stored, config), *_figures(stored)] or list(_checksums(stored))
     badge_faults = _differences("", stored_badge, badge.endpoint(stored["puan"]), "puan gives")
     return [
-        *(f"{result.FILE_NAME}: {fault}" for fault in faults),
+        *(f"{document.FILE_NAME}: {fault}" for fault in faults),
         *(f"{badge.FILE_NAME}: {fault}" for fault in badge_faults),
     ]
 
 
 def _definitions(stored: Result, config: Config | None) -> Iterator[str]:
-    built_in = result.built_in_metrics()
-    rows = stored["olcutler"]
-    yield from _rows_against(rows[: len(built_in)], built_in, "esikler.json has")
+    rows = {row["id"]: row for row in stored["olcutler"]}
+    if len(rows) < len(stored["olcutler"]):
+        yield "olcutler has an id twice"
+    yield from _take_rows(rows, document.built_in_metrics(), "esikler.json has")
     if config:
         plugins, version = config.definition
-        yield from _rows_against(rows[len(built_in) :], plugins, "avlu.toml has")
+        yield from _take_rows(rows, plugins, "avlu.toml has")
+        yield from (f"olcutler has {name}, which avlu.toml does not define" for name in rows)
         yield from _differences("tanim_surumu", stored["tanim_surumu"], version, "avlu.toml has")
-    if len({row["id"] for row in rows}) < len(rows):
-        yield "olcutler has an id twice"
 
 
-def _rows_against(rows: Sequence[Row], metrics: Sequence[Metric], source: str) -> Iterator[str]:
-    ids, expected_ids = [row["id"] for row in rows], [metric["id"] for metric in metrics]
-    if ids != expected_ids:
-        wrong = next(
-            pair
-            for pair in zip([*ids, None], [*expected_ids, None], strict=False)
-            if pair[0] != pair[1]
-        )
-        yield f"olcutler has {wrong[0] or 'no row'} where {source} {wrong[1] or 'none'}"
-        return
-    for row, metric in zip(rows, metrics, strict=True):
-        for key in result.DEFINING_KEYS:
+def _take_rows(rows: dict[str, Row], metrics: Sequence[Metric], source: str) -> Iterator[str]:
+    """Removes each metric's row from `rows`, and yields how the row differs from the metric."""
+    for metric in metrics:
+        row = rows.pop(metric["id"], None)
+        if row is None:
+            yield f"olcutler has no row {metric['id']}, but {source} that metric"
+            continue
+        for key in document.DEFINING_KEYS:
             field = f"olcutler[{row['id']}].{key}"
             yield from _differences(field, row.get(key), metric.get(key), source)
 
@@ -69,9 +65,9 @@ def _figures(stored: Result) -> Iterator[str]:
 
 def _checksums(stored: Result) -> Iterator[str]:
     for row in stored["olcutler"]:
-        if row.get("saglama") != result.row_checksum(row):
+        if row.get("saglama") != document.row_checksum(row):
             yield f"olcutler[{row['id']}].deger or the row's text does not match its saglama"
-    if stored.get("saglama") != result.head_checksum(stored):
+    if stored.get("saglama") != document.head_checksum(stored):
         yield "kapi, tanim_surumu or baska_avlu does not match saglama"
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sistem_oss.puan.config import Config
 
 
-class Scene(NamedTuple):
+class Workspace(NamedTuple):
     root: str
     config: Config
     refresh: bool
@@ -25,7 +25,7 @@ class Scene(NamedTuple):
     """Each tracked path, with its blob's id."""
 
     @classmethod
-    def of(cls, root: str, config: Config, *, refresh: bool) -> Scene:
+    def of(cls, root: str, config: Config, *, refresh: bool) -> Workspace:
         return cls(root, config, refresh, project.tracked_files(root))
 
     def present(self, paths: Iterable[str]) -> list[str]:

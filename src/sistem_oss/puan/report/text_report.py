@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.terminal import bar, paint
 from sistem_oss.ortak.text import printable
-from sistem_oss.puan import badge, wording
+from sistem_oss.puan.report import wording
+from sistem_oss.puan.result import badge
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from sistem_oss.puan.baseline import Regression
-    from sistem_oss.puan.schema import Result, Row
+    from sistem_oss.puan.result.baseline import Regression
+    from sistem_oss.puan.result.schema import Result, Row
 
 _WIDTH = 100
 _BAR_WIDTH = 10

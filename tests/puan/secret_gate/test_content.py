@@ -9,7 +9,8 @@ import string
 import pytest
 
 from puan_support import BASE64, digits, iban, identity_number, private_key, url
-from sistem_oss.puan.secret_gate import changes, content, examples, made_up, personal
+from sistem_oss.ortak.secrets import randomness
+from sistem_oss.puan.secret_gate import changes, content, examples, personal
 from support import fake_key, random_text
 
 NUMBER = digits(7, 5)
@@ -146,7 +147,7 @@ def test_random_keys_are_not_taken_for_placeholders():
     shapes = [("ghp_", 36, BASE64[:62]), ("sk-", 32, "0123456789abcdef"), ("AKIA", 16, BASE64[:26])]
     for start, length, alphabet in shapes:
         keys = (start + random_text(length, seed, alphabet) for seed in range(500))
-        assert not any(map(made_up.is_made_up, keys))
+        assert not any(map(randomness.is_made_up, keys))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Shows a result in a terminal and as a web page."""

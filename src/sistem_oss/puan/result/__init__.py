@@ -1,0 +1,1 @@
+"""A result: its shape, its arithmetic, and the checks against stored ones."""
