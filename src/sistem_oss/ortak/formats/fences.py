@@ -1,0 +1,32 @@
+"""The fenced code blocks of a Markdown text."""
+
+import re
+from collections.abc import Iterator
+
+# Starting at a line break lets the scan jump from line to line.
+_FENCE = re.compile(r"\n[ \t>]*+(```++|~~~++)([^\n`]*+)(?=\n|\Z)")
+
+
+def spans(text: str) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each block with its two fence lines, and whether it is closed."""
+    if "```" not in text and "~~~" not in text:
+        return
+    start, opening = 0, ""
+    for fence in _FENCE.finditer("\n" + text):
+        if not opening:
+            start, opening = fence.start(), fence[1]
+        elif fence[1].startswith(opening) and not fence[2].strip():
+            yield start, fence.end() - 1, True
+            opening = ""
+    if opening:
+        yield start, len(text), False
+
+
+def without_code(text: str, *, keep_unclosed: bool = False) -> str:
+    """`text` with an empty line in place of each block."""
+    pieces, position = [], 0
+    for start, end, is_closed in spans(text):
+        if is_closed or not keep_unclosed:
+            pieces.append(text[position:start])
+            position = end
+    return "".join([*pieces, text[position:]])
