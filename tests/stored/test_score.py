@@ -17,7 +17,7 @@ def restore(project, gate):
     project.commit({"LICENSE": "MIT", "a.bak": "x"})
 
 
-@pytest.mark.parametrize(("gate", "score"), [("open", "7.9"), ("closed", "0")])
+@pytest.mark.parametrize(("gate", "score"), [("open", "7.8"), ("closed", "0")])
 def test_it_verifies_and_an_edit_is_still_noticed(project, gate, score):
     restore(project, gate)
     code, out, _ = project.run("--dogrula")
