@@ -7,16 +7,22 @@ from support import fake_key, random_text, write
 
 MODES = [(), ("--sozcuk",), ("--karma",)]
 DEAD = {
+    ".gitignore": "ignored.md",
     "private.md": note("osprey CANARY", visibility="private"),
     "untrusted.md": note("osprey CANARY", trust="untrusted"),
     "retired.md": note("osprey CANARY", status="retired"),
     "archive/old.md": "osprey CANARY",
     "superseded.md": "osprey CANARY",
     "generated.md": note("osprey CANARY", generated="true"),
-    "receipts/r.md": "osprey CANARY",
     ".trash/t.md": "osprey CANARY",
 }
 LOCAL = {
+    "receipts/r.md": "osprey CANARY",
+    "flag.md": note("osprey CANARY", private="true"),
+    "tag.md": "osprey CANARY #özel",
+    "Private/folder.md": "osprey CANARY",
+    "ignored.md": "osprey CANARY [[open|CANARY]]",
+    "page.mdx": "osprey CANARY",
     "local.md": note("osprey CANARY [[open|CANARY]]", remote_allowed="false"),
     "sensitive.md": note("osprey CANARY", sensitivity="sensitive"),
 }

@@ -1,1 +1,1 @@
-"""A note vault: its notes, their links, and which of them are live or may be sent."""
+"""A note vault: its notes, their links, and which of them are open, local or hidden."""

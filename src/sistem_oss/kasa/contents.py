@@ -1,53 +1,97 @@
-"""A vault's notes taken together."""
+"""A vault's notes taken together, each with all its reasons."""
 
-from collections.abc import Iterable
+import codecs
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from sistem_oss.kasa import note as note_file
-from sistem_oss.kasa import paths, supersession
+from sistem_oss.kasa import paths, states, supersession
 from sistem_oss.kasa.links import Resolver
 from sistem_oss.kasa.note import Note
+from sistem_oss.kasa.scope.policy import Policy
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import front_matter
+
+# A note that is not UTF-8 is never indexed, but what it supersedes must stay hidden.
+_LIKELY_ENCODINGS = ("utf-8", "cp1254", "utf-16-le", "utf-16-be")
 
 
 class Contents:
-    """Every note, live or not, by path and with all its reasons. Generated files are no notes."""
+    def __init__(self, notes: Iterable[Note], policy: bytes) -> None:
+        """`notes` are as `read` gives them, and `policy` is `Listing.policy`."""
+        places = Policy(policy)
+        placed = {note.path: _with(note, places.reasons(note.path)) for note in notes}
+        self.skipped = {
+            path: note
+            for path, note in placed.items()
+            if note.reasons.keys() & states.SKIPPED_CODES
+        }
+        """The files that are generated or could not be read."""
+        readable = [note for path, note in placed.items() if path not in self.skipped]
+        self.resolver = Resolver(readable)
+        successors = (n for n in placed.values() if states.GENERATED not in n.reasons)
+        replaced = supersession.Replaced(successors, readable, self.resolver, places.is_usual)
+        self.superseded_by = replaced.by
+        self.notes = {n.path: _with(n, replaced.reasons.get(n.path, {})) for n in readable}
+        """All the others, in any state, and outside the chosen folders too."""
+        self.chosen = {p: n for p, n in self.notes.items() if states.OUTSIDE not in n.reasons}
+        """Those of `notes` that lie in the chosen folders."""
 
-    def __init__(self, notes: Iterable[Note], problems: Iterable[str] = ()) -> None:
-        own = {note.path: note for note in notes if not note.generated}
-        self.resolver = Resolver(own.values())
-        self.superseded_by, ambiguous = supersession.successors(own.values(), self.resolver)
-        self.notes = supersession.apply(own, self.superseded_by)
-        self.problems = [*problems, *ambiguous]
-        """Lines for stderr: skipped files, the count of notes outside, and ambiguous names."""
-        self._by_key = {paths.key(path): note for path, note in self.notes.items()}
+        skipped = [n for _, n in sorted(self.skipped.items()) if states.OUTSIDE not in n.reasons]
+        self.unopened = [n.path for n in skipped if states.UNOPENED in n.reasons]
+        """The notes and folders that could not be opened. They might supersede any note."""
+        self.unopened += places.unopened_folders
+        counts = Counter(code for note in self.chosen.values() for code in note.reasons)
+        counts.update(code for n in skipped for code in n.reasons.keys() & states.SKIPPED_CODES)
+        counts[states.OUTSIDE] = len(placed) - len(self.chosen) - len(skipped)
+        self.counts = {code: counts[code] for code in states.CODES if counts[code]}
+        """How many notes have each reason."""
+        self.problems = [*filter(None, map(why_unread, skipped)), *replaced.problems]
+        """Lines for stderr."""
+        self._by_key: dict[str, Note] = {}
 
     def find(self, path: str) -> Note | None:
         """The note at this vault-relative path, in any spelling."""
+        self._by_key = self._by_key or {paths.key(p): note for p, note in self.notes.items()}
         return self.notes.get(path) or self._by_key.get(paths.key(path))
 
 
 def load(vault: Vault) -> Contents:
     """Read every note afresh. Nothing is written."""
     listing = vault.listing()
-    notes, problems = [], listing.problems
-    for path in sorted(listing.paths()):
-        found = read(vault, path)
-        if isinstance(found, str):
-            problems.append(found)
-        else:
-            notes.append(found)
-    return Contents(notes, problems)
+    found = Contents((read(vault, path) for path in sorted(listing.paths())), listing.policy)
+    found.problems[:0] = listing.problems
+    return found
 
 
-def read(vault: Vault, path: str) -> Note | str:
-    """The note, or the line that says why it is skipped."""
+def read(vault: Vault, path: str, supersedes_before: Sequence[str] = ()) -> Note:
+    """The note. One that cannot be read has no text, and keeps only what it supersedes.
+
+    `supersedes_before` is what it superseded when it could last be read.
+    """
+    names = set(supersedes_before)
     try:
         return note_file.parse(path, vault.read(path))
-    except (OSError, AvluError) as error:
-        return skipped(error)
+    except OSError as error:
+        reasons = {states.UNOPENED: f"skipped: {cli.describe(error)}"}
+    except AvluError as error:
+        reasons = {states.UNREADABLE: f"skipped: {error}"}
+        with contextlib.suppress(OSError), open(os.path.join(vault.root, path), "rb") as file:
+            head = file.read(front_matter.LIMIT).removeprefix(codecs.BOM_UTF8)
+            for encoding in _LIKELY_ENCODINGS:
+                text = head.decode(encoding, "replace").replace("\r\n", "\n")
+                names.update(note_file.parse(path, text).supersedes)
+    return note_file.parse(path, "")._replace(supersedes=sorted(names), reasons=reasons)
 
 
-def skipped(error: Exception) -> str:
-    return f"skipped: {cli.describe(error)}"
+def why_unread(note: Note) -> str | None:
+    """The line for stderr, if the note could not be read."""
+    return note.reasons.get(states.UNREADABLE) or note.reasons.get(states.UNOPENED)
+
+
+def _with(note: Note, reasons: states.Reasons) -> Note:
+    return note._replace(reasons=reasons | note.reasons) if reasons else note

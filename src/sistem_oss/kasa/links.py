@@ -15,6 +15,7 @@ _LINK = re.compile(
     r"|([^\[\]]{0,500}+)\]\((?:<([^<>\n]{1,500}+)>|([^()\s]{1,500}+))(?: \"[^\"\n]{0,200}+\")?\))"
 )
 _PATH = re.compile(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
+_NOTE_SUFFIX = re.compile(r"\.(?:mdx?|markdown|rst|txt|org|adoc|[qr]md)\Z")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
 
 
@@ -62,7 +63,7 @@ class Resolver:
         self._by_id: dict[str, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
         for note in notes:
-            name = paths.key(note.path)[:-3]
+            name = _bare(paths.key(note.path))
             self._by_path[name].append(note.path)
             while "/" in name:
                 name = name.partition("/")[2]
@@ -85,7 +86,7 @@ class Resolver:
         if name.startswith("[["):
             name = next((link.target for link in find(name)), "")
         key = paths.key(name)
-        bare = key.removesuffix(".md")
+        bare = _bare(key)
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(paths.key(source)), bare))
         for found in (
             self._by_id.get(key),
@@ -99,3 +100,7 @@ class Resolver:
             if others := [path for path in found or () if path != source]:
                 return [name] if name in others else others
         return []
+
+
+def _bare(key: str) -> str:
+    return key[:-3] if key.endswith(".md") else _NOTE_SUFFIX.sub("", key)

@@ -3,11 +3,14 @@
 import re
 from typing import Any, NamedTuple
 
-from sistem_oss.kasa import paths, rules
+from sistem_oss.kasa import marks, paths, properties, states
+from sistem_oss.kasa.properties import plain_key, texts
 from sistem_oss.ortak.formats import front_matter
 
 _OUTCOMES = "knowledge/v3/outcomes.md"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")
+_TAG_KEYS = ("tags", "tag", "etiket", "etiketler")
+_DATE_KEYS = ("date", "tarih", "created", "createdat", "datecreated", "creationdate", "published")
 
 
 class Note(NamedTuple):
@@ -23,8 +26,11 @@ class Note(NamedTuple):
     aliases: list[str]
     projects: list[str]
     supersedes: list[str]
-    generated: bool
-    reasons: rules.Reasons
+    tags: list[str]
+    """As `properties.tag_key` spells them."""
+    date: str
+    """The day in its front matter or file name, as YYYY-MM-DD. Empty if it has none."""
+    reasons: states.Reasons
 
     @property
     def title(self) -> str:
@@ -36,18 +42,18 @@ class Note(NamedTuple):
 
     @property
     def live(self) -> bool:
-        """Whether it may be a search result."""
-        return rules.is_live(self.reasons)
+        """Whether a plain search at the terminal finds it: it is open or local."""
+        return states.is_found(self.reasons)
 
     @property
     def sendable(self) -> bool:
-        """Whether its text may reach a provider or a model."""
+        """Whether it is open, so that its text may reach a provider or a model."""
         return not self.reasons
 
     def values(self, *names: str) -> list[str]:
         """The scalars under these front matter keys, as text."""
         found = _under(self.fields, *names)
-        return [text for value in found for text in rules.texts(value)]
+        return [text for value in found for text in texts(value)]
 
     def facts(self, name: str) -> list[str]:
         """The scalars under `facts.<name>`, as text. There beyin keeps a user's own fields."""
@@ -56,18 +62,28 @@ class Note(NamedTuple):
             for entry in facts if isinstance(facts, list) else [facts]:
                 found += _under(entry, name)
         flat = (list(value.values()) if isinstance(value, dict) else value for value in found)
-        return [text for value in flat for text in rules.texts(value)]
+        return [text for value in flat for text in texts(value)]
 
 
 def parse(path: str, text: str) -> Note:
-    """The note without regard to the others: `supersession.apply` completes its reasons."""
+    """The note on its own. `Contents` adds the reasons that come from the rest of the vault."""
     front = front_matter.parse(text)
     said: dict[str, list[str]] = {}
     for key, value in front.pairs:
-        said.setdefault(rules.plain_key(key), []).extend(rules.texts(value))
+        said.setdefault(plain_key(key), []).extend(texts(value))
     titles = [title for title in said.get("title", ()) if "{{" not in title]
     if not titles and (top := _TOP_HEADING.match(text, front.body_start)):
         titles = [(top[1] or top[2]).strip().removesuffix(" #")]
+    inline = properties.inline_fields(text)
+    listed = (value for key, value in front.pairs + inline if plain_key(key) in _TAG_KEYS)
+    tags = properties.tags(listed, text)
+    dates = [written for key in _DATE_KEYS for written in said.get(key, ())]
+    day = next(filter(None, map(properties.day, [*dates, paths.stem(path)])), None)
+    reasons = marks.own_reasons(path, front, inline, tags)
+    if paths.key(path) == _OUTCOMES or any(
+        value.lower() in marks.TRUE for value in said.get("generated", ())
+    ):
+        reasons = {states.GENERATED: "it is generated"}
     return Note(
         path=path,
         text=text,
@@ -78,13 +94,13 @@ def parse(path: str, text: str) -> Note:
         aliases=said.get("aliases", []) + said.get("alias", []),
         projects=[name.strip("[]") for name in said.get("project", ())],
         supersedes=said.get("supersedes", []),
-        generated=paths.key(path) == _OUTCOMES
-        or any(value.lower() in rules.TRUE for value in said.get("generated", ())),
-        reasons=rules.own_reasons(path, front),
+        tags=tags,
+        date=day.isoformat() if day else "",
+        reasons=reasons,
     )
 
 
 def _under(fields: object, *names: str) -> list[Any]:
-    wanted = set(map(rules.plain_key, names))
+    wanted = set(map(plain_key, names))
     items = fields.items() if isinstance(fields, dict) else ()
-    return [value for key, value in items if rules.plain_key(key) in wanted]
+    return [value for key, value in items if plain_key(key) in wanted]

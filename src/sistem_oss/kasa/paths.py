@@ -1,6 +1,7 @@
 """How vault paths compare."""
 
 import unicodedata
+from collections.abc import Callable, Iterable
 
 
 def key(path: str) -> str:
@@ -13,5 +14,14 @@ def key(path: str) -> str:
 
 
 def stem(path: str) -> str:
-    """A note's file name without `.md`."""
-    return path.rpartition("/")[2][:-3]
+    """A note's file name without its suffix."""
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
+
+
+def matcher(globs: Iterable[str]) -> Callable[[str], bool]:
+    """A test of whether the globs cover a path, in any spelling."""
+    from sistem_oss.ortak.globs import Globs
+
+    folded = Globs(map(key, globs))
+    return lambda path: key(path) in folded

@@ -22,6 +22,6 @@ def load(vault: Vault) -> tuple[list[Receipt], list[str]]:
         names = sorted(entry.name for entry in entries if entry.is_file(follow_symlinks=False))
     read = [contents.read(vault, f"receipts/{n}") for n in names if n.lower().endswith(".md")]
     return (
-        [Receipt(found.path, found.values("refs")) for found in read if not isinstance(found, str)],
-        [found for found in read if isinstance(found, str)],
+        [Receipt(n.path, n.values("refs")) for n in read if not contents.why_unread(n)],
+        list(filter(None, map(contents.why_unread, read))),
     )

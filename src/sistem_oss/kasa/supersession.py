@@ -1,10 +1,51 @@
 """Which notes other notes have replaced."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from sistem_oss.kasa import links, rules
+from sistem_oss.kasa import links, states
 from sistem_oss.kasa.links import Resolver
 from sistem_oss.kasa.note import Note
+
+
+class Replaced:
+    def __init__(
+        self,
+        successors: Iterable[Note],
+        notes: Sequence[Note],
+        resolver: Resolver,
+        is_usual: Callable[[str], bool],
+    ) -> None:
+        """Work out which of `notes` the `successors` name. `resolver` knows all the `notes`."""
+        self.by: dict[str, list[str]] = {}
+        """For each superseded note, the notes that name it."""
+        self.reasons: dict[str, states.Reasons] = {}
+        self.problems: list[str] = []
+        naming = sorted((n for n in successors if n.supersedes), key=lambda note: note.path)
+        if not naming:
+            return
+        # A namesake in a folder that nobody chose must not save a note from its successor.
+        usual = [note for note in notes if is_usual(note.path)]
+        nearer = Resolver(usual) if len(usual) < len(notes) else resolver
+        for note in naming:
+            first = nearer if is_usual(note.path) else resolver
+            for name in dict.fromkeys(names(note, resolver)):
+                meant = first.candidates(name, note.path, strict=True)
+                self._add(note.path, meant or resolver.candidates(name, note.path, strict=True))
+
+    def _add(self, newer: str, meant: list[str]) -> None:
+        if len(meant) == 1:
+            if newer not in self.by.setdefault(meant[0], []):
+                self.by[meant[0]].append(newer)
+            code, reason = states.SUPERSEDED, f"{newer} supersedes it"
+        else:
+            code, reason = states.LOCAL, f"the supersedes of {newer} may mean it"
+        for path in meant:
+            self.reasons.setdefault(path, {}).setdefault(code, reason)
+        if len(meant) > 1:
+            self.problems.append(
+                f"the supersedes of {newer} fits {len(meant)} notes, such as {min(meant)}, "
+                "so all are found and none is sent; give the whole path"
+            )
 
 
 def names(note: Note, resolver: Resolver) -> Iterator[str]:
@@ -16,31 +57,3 @@ def names(note: Note, resolver: Resolver) -> Iterator[str]:
             yield from map(str.strip, value.split(","))
         else:
             yield value
-
-
-def successors(notes: Iterable[Note], resolver: Resolver) -> tuple[dict[str, list[str]], list[str]]:
-    """For each superseded note, the notes that name it. Then a line for each ambiguous name."""
-    found: dict[str, list[str]] = {}
-    problems: list[str] = []
-    for note in notes:
-        meant = [resolver.candidates(n, note.path, strict=True) for n in names(note, resolver)]
-        for old in {paths[0] for paths in meant if len(paths) == 1}:
-            found.setdefault(old, []).append(note.path)
-        problems += (
-            f"the supersedes of {note.path} fits {len(paths)} notes, such as {min(paths)}, "
-            "so it hides none; give the whole path"
-            for paths in meant
-            if len(paths) > 1
-        )
-    return found, sorted(problems)
-
-
-def apply(notes: dict[str, Note], superseded_by: dict[str, list[str]]) -> dict[str, Note]:
-    """`notes`, with supersession among the reasons of those that were replaced."""
-    replaced = {
-        path: notes[path]._replace(
-            reasons={**notes[path].reasons, rules.SUPERSEDED: f"{min(newer)} supersedes it"}
-        )
-        for path, newer in superseded_by.items()
-    }
-    return notes | replaced

@@ -1,144 +1,162 @@
-"""Where a vault is, and which of its files are notes."""
+"""A vault: where it is, which of its folders are searched, and how a note is read."""
 
 from __future__ import annotations
 
+import argparse
+import marshal
 import os
+from collections.abc import Sequence
 
+from sistem_oss.kasa import paths
+from sistem_oss.kasa.scope import settings as settings_file
+from sistem_oss.kasa.scope.listing import Listing, Walker
+from sistem_oss.kasa.scope.settings import Settings
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import argparse
-    from collections.abc import Iterator, Sequence
-
 NOTE_LIMIT = 16 * files.MB
-_BEYIN_FOLDERS = ("knowledge", "notes", "tasks")
-# Receipts, and the reports that avlu itself writes.
-_NOT_NOTES = ("receipts", "araclar/beyin-puan")
-_SETTINGS_VERSION = 1
-
-
-class Listing:
-    """The note files of a vault."""
-
-    def __init__(self) -> None:
-        self.names: dict[str, list[str]] = {}
-        """File names by folder. A folder is vault-relative, and ends in `/` unless it is empty."""
-        self.outside = 0
-        """How many notes lie outside the folders that are read."""
-        self.problems: list[str] = []
-
-    def paths(self) -> Iterator[str]:
-        return (folder + name for folder, names in self.names.items() for name in names)
+_BEYIN_FOLDERS = ("knowledge/", "notes/", "tasks/")
+_RECEIPTS = "receipts/"
+_OPEN_MARK = "tum-kasa"
+# Format 2 of marshal writes equal values as equal bytes.
+_COMPARABLE = 2
 
 
 class Vault:
     def __init__(self, root: files.StrPath, folders: Sequence[str] | None = None) -> None:
+        """`folders` replaces the folders that the settings choose."""
         self.root = os.path.abspath(os.path.expanduser(root))
         if not os.path.isdir(self.root):
             raise AvluError(f"the vault {root} is not a folder; check --vault or BEYIN_VAULT")
         self.cache = os.path.join(self.root, ".tmp", "beyin-anlam")
-        self._settings = os.path.join(self.cache, "ayarlar.json")
-        self._chosen = [self._checked(folder) for folder in folders or ()]
+        self._chosen = [self.folder(typed) for typed in folders or ()]
+
+    def settings(self) -> Settings:
+        """Read afresh, so that a running server obeys an edit at once."""
+        return settings_file.load(self.root, self.cache)
 
     def folders(self) -> list[str]:
-        """The folders that are read: the chosen, else the remembered, else the usual ones."""
-        if chosen := self._chosen or self._remembered():
-            return chosen
-        # The listing gives the true spelling on file systems that ignore case.
-        with os.scandir(self.root) as entries:
-            usual = [e for e in entries if e.name in _BEYIN_FOLDERS]
-        return sorted(e.name + "/" for e in usual if e.is_dir(follow_symlinks=False)) or [""]
+        """The folders that are searched."""
+        return self.listing().folders
 
-    def remember_folders(self) -> None:
-        """Make the chosen folders the default of every later command."""
-        if self._chosen:
-            files.make_ignored_folder(self.cache)
-            files.write_json(self._settings, {"surum": _SETTINGS_VERSION, "klasor": self._chosen})
+    def is_beyin(self, listing: Listing) -> bool:
+        return listing.has_notes_in("knowledge/") or os.path.isfile(self._at("beyin.py"))
 
     def listing(self) -> Listing:
-        listing = Listing()
-        read = tuple(self.folders())
-        pending = [""]
-        while pending:
-            folder = pending.pop()
-            try:
-                names, below = self._entries(folder)
-            except OSError as error:
-                if folder.startswith(read) and not isinstance(error, FileNotFoundError):
-                    listing.problems.append(f"skipped {folder or '.'}: {error.strerror}")
-                continue
-            pending += below
-            if not folder.startswith(read):
-                listing.outside += len(names)
-            elif names:
-                listing.names[folder] = names
-        if listing.outside:
-            listing.problems.append(
-                f"{listing.outside} note(s) lie outside {', '.join(read)} and are not read; "
-                "--klasor . reads them all"
-            )
+        """Every note file, also those outside the folders that are searched."""
+        settings = self.settings()
+        listing = Walker(self.root, settings).vault()
+        added = [path + "/" for path in settings.added]
+        chosen = self._chosen or self._standing(settings)
+        usual = chosen or self._usual_folders(listing) or [""]
+        listing.folders = chosen or [""]
+        if self.is_beyin(listing):
+            listing.names = {f: n for f, n in listing.names.items() if not f.startswith(_RECEIPTS)}
+            if not chosen and usual != [""]:
+                listing.folders = usual + [
+                    p if os.path.isdir(self._at(p)) else p[:-1] for p in added
+                ]
+        unopened = [f for f in sorted(listing.unopened) if _overlap(f, listing.folders)]
+        listing.problems += settings.problems
+        listing.problems += (f"skipped {f or '.'}: {listing.unopened[f]}" for f in unopened)
+        ignoring = sorted(listing.with_gitignore) if settings.honours_gitignore else ()
+        facts = {
+            "searched": listing.folders,
+            "usual": usual,
+            "unusual": [_RECEIPTS, *added],
+            "sent": settings.sent,
+            "unopened": unopened,
+            "gitignore": {folder: self._ignore_rules(folder) for folder in ignoring},
+            "obsidian": self._optional_text(".obsidian/app.json"),
+        }
+        listing.policy = marshal.dumps(facts, _COMPARABLE)
         return listing
 
     def read(self, path: str) -> str:
         """A listed note's text. Raises `OSError` or `AvluError`."""
-        file = os.path.join(self.root, path)
+        file = self._at(path)
         text = files.read_text(file, NOTE_LIMIT)
         if "\0" in text[:4]:
             # UTF-16 with no BOM decodes, but then its privacy keys would go unseen.
             raise AvluError(f"{file} is not UTF-8; save the file as UTF-8")
         return text
 
-    def _entries(self, folder: str) -> tuple[list[str], list[str]]:
-        """The notes and the folders directly in `folder`."""
-        names, below = [], []
-        with os.scandir(os.path.join(self.root, folder)) as entries:
-            for entry in entries:
-                name = entry.name
-                if name.endswith((".md", ".MD", ".Md")) and entry.is_file(follow_symlinks=False):
-                    if name[0] != ".":
-                        names.append(name)
-                elif _is_note_folder(entry, folder):
-                    below.append(f"{folder}{name}/")
-        return names, below
+    def make_cache(self, *, remember_folders: bool = False) -> None:
+        """Create the cache and back up the settings. The chosen folders can become the default."""
+        settings = self.settings()
+        folders = [] if settings.folders else settings.remembered_folders
+        if remember_folders and self._chosen and not settings.folders:
+            folders = self._chosen
+        elif remember_folders and {*self._chosen} not in (set(), {*self._standing(settings)}):
+            raise AvluError(
+                f"{settings_file.FILE} chooses other folders than --klasor; change klasor there"
+            )
+        is_new = not os.path.isdir(self.cache)
+        files.make_ignored_folder(self.cache)
+        if is_new and not any(
+            map(Walker(self.root, settings).vault().has_notes_in, _BEYIN_FOLDERS)
+        ):
+            files.write_atomic(os.path.join(self.cache, _OPEN_MARK), "")
+        settings_file.remember(self.root, self.cache, folders, settings.text)
 
-    def _checked(self, folder: str) -> str:
-        """`folder` as it is spelled on disk."""
-        from sistem_oss.kasa import paths
-
+    def folder(self, typed: str, given_by: str = "--klasor") -> str:
+        """The vault's folder `typed`, as it is spelled on disk."""
         found = ""
-        relative = os.path.relpath(os.path.join(self.root, folder), self.root)
+        relative = os.path.relpath(self._at(typed.replace("\\", "/")), self.root)
         for part in () if relative == "." else relative.split(os.sep):
-            below = self._entries(found)[1]
-            wanted = f"{found}{part}/"
-            alike = [name for name in below if paths.key(name) == paths.key(wanted)]
-            if not alike:
-                raise AvluError(f"--klasor {folder} is not a folder of notes inside {self.root}")
-            found = wanted if wanted in alike else alike[0]
+            names = os.listdir(self._at(found))
+            alike = (
+                [part] if part in names else [n for n in names if paths.key(n) == paths.key(part)]
+            )
+            if not alike or not os.path.isdir(self._at(found + alike[0])):
+                raise AvluError(f"{given_by} {typed} is not a folder of notes inside {self.root}")
+            found += alike[0] + "/"
+            is_plain = alike[0][0] != "." and not os.path.islink(self._at(found[:-1]))
+            if not is_plain and not _overlap(found, [p + "/" for p in self.settings().added]):
+                raise AvluError(
+                    f"{given_by} {typed} is a link or a dot folder; to read it, "
+                    f'put ekle = ["{found[:-1]}"] in {self._at(settings_file.FILE)}'
+                )
         return found
 
-    def _remembered(self) -> list[str]:
-        if not os.path.exists(self._settings):
-            return []
-        match files.read_json(self._settings, files.MB):
-            case {"surum": version, "klasor": [*folders]} if version == _SETTINGS_VERSION:
-                return [str(folder) for folder in folders]
-        raise AvluError(f"{self._settings} has an unknown format; update avlu or delete the file")
+    def _standing(self, settings: Settings) -> list[str]:
+        given_by = f"{settings_file.FILE}: klasor"
+        return [self.folder(f, given_by) for f in settings.folders] or settings.remembered_folders
+
+    def _usual_folders(self, listing: Listing) -> list[str]:
+        """Those of beyin's three folders that the vault has. Only they are sent by default."""
+        # The directory gives the true spelling on file systems that ignore case.
+        with os.scandir(self.root) as entries:
+            present = {e.name + "/" for e in entries if e.is_dir(follow_symlinks=False)}
+        usual = [folder for folder in _BEYIN_FOLDERS if folder in present]
+        # Empty folders count for nothing. But if they held notes back when the cache was made,
+        # they still do: finishing the last task must not send the rest of the vault.
+        was_open = not os.path.isdir(self.cache) or os.path.exists(
+            os.path.join(self.cache, _OPEN_MARK)
+        )
+        return [] if was_open and not any(map(listing.has_notes_in, usual)) else usual
+
+    def _ignore_rules(self, folder: str) -> str:
+        text = self._optional_text(folder + ".gitignore")
+        # Rules that cannot be read might name any note.
+        return "*" if text is None or "\0" in text else text
+
+    def _optional_text(self, path: str) -> str | None:
+        """Empty if there is no such file, and `None` if it cannot be read."""
+        try:
+            return files.read_text(self._at(path), files.MB)
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        except (OSError, AvluError):
+            return None
+
+    def _at(self, path: str) -> str:
+        return os.path.join(self.root, path)
 
 
-def _is_note_folder(entry: os.DirEntry[str], parent: str) -> bool:
-    name = entry.name
-    if name[0] == "." or name == "node_modules" or parent + name in _NOT_NOTES:
-        return False
-    if not entry.is_dir(follow_symlinks=False):
-        return False
-    # A Windows junction is a link that `is_symlink` does not report.
-    mount_point = 0xA0000003
-    return (
-        os.name != "nt"
-        or getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) != mount_point
-    )
+def _overlap(folder: str, others: Sequence[str]) -> bool:
+    """Whether `folder` lies in one of the `others`, or holds one."""
+    return any(folder.startswith(other) or other.startswith(folder) for other in others)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -147,12 +165,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--klasor",
         action="append",
         metavar="DIR",
-        help="read this folder of the vault; repeatable, and . means all",
+        help="use this folder of the vault; repeat it for more, or give . for all",
     )
 
 
-def from_arguments(args: argparse.Namespace) -> Vault:
-    root = args.vault or os.environ.get("BEYIN_VAULT")
-    if not root:
+def root_from_arguments(args: argparse.Namespace) -> str:
+    if not (root := args.vault or os.environ.get("BEYIN_VAULT")):
         raise AvluError("no vault is named; pass --vault DIR or set BEYIN_VAULT")
-    return Vault(root, args.klasor)
+    return str(root)
+
+
+def from_arguments(args: argparse.Namespace) -> Vault:
+    return Vault(root_from_arguments(args), args.klasor)

@@ -9,7 +9,7 @@ Backlinks = dict[str, dict[str, list[links.Link]]]
 
 def collect(contents: Contents) -> Backlinks:
     found: Backlinks = {}
-    for note in contents.notes.values():
+    for note in contents.chosen.values():
         for link in links.mentions(note.text):
             if target := contents.resolver.resolve(link.target, note.path):
                 found.setdefault(target, {}).setdefault(note.path, []).append(link)

@@ -75,7 +75,7 @@ class _Maker:
         )
 
     def negative(self) -> Iterator[Row]:
-        dead = (note for note in self._contents.notes.values() if not note.live)
+        dead = (note for note in self._contents.chosen.values() if not note.live)
         return self._rows("negative", dead, self._negative_row)
 
     def _rows(

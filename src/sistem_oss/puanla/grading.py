@@ -3,14 +3,14 @@
 import re
 from typing import Any, NamedTuple
 
-from sistem_oss.kasa import rules
+from sistem_oss.kasa import states
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.text import fold
 from sistem_oss.puanla import gecerlilik
 
 WEIGHTS = {"dogrulama": 25, "kullanim": 20, "baglanti": 20, "tazelik": 15, "bulunabilirlik": 20}
 CYCLE = "dongu"
-RETIRED_FLAGS = (rules.SUPERSEDED, rules.RETIRED, rules.ARCHIVED)
+RETIRED_FLAGS = (states.SUPERSEDED, states.RETIRED, states.ARCHIVED)
 _RETIRED_CAP = 20.0
 _ENOUGH_MENTIONS = 3
 _FRESH_DAYS = 30

@@ -88,7 +88,8 @@ def _chosen(plan: Plan) -> list[Question]:
 
 def _name_unknown_paths(vault: Vault, asked: Sequence[Question]) -> None:
     """A mistyped path is a miss that no search can mend, or a ban that none can break."""
-    listed = set(map(paths.key, vault.listing().paths()))
+    listing = vault.listing()
+    listed = {paths.key(p) for p in listing.paths() if p.startswith(tuple(listing.folders))}
     unknown: dict[str, str] = {}
     for question in asked:
         for role, named in (("expects", question.expected), ("forbids", question.forbidden)):

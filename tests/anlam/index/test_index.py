@@ -122,7 +122,7 @@ def test_a_note_that_could_not_be_opened_is_tried_again(tmp_path, monkeypatch, s
 
 
 def test_dizin_remembers_the_folders(tmp_path):
-    write(tmp_path, {"notes/a.md": "osprey", "daily/b.md": "osprey"})
+    write(tmp_path, {"notes/a.md": "osprey", "daily/b.md": "osprey", "beyin.py": ""})
     assert by_words(tmp_path, "osprey", "--klasor", "daily") == ["daily/b.md"]
     assert anlam("dizin", tmp_path, "--sozcuk", "--kuru", "--klasor", ".").code == 0
     assert by_words(tmp_path, "osprey") == ["notes/a.md"]
@@ -198,7 +198,7 @@ def test_simultaneous_first_searches_agree(tmp_path):
         ("notes/old.md", False, "eskimis"),
         ("notes/made.md", False, "uretilmis"),
         ("notes/latin.md", False, "atlandi"),
-        ("outside.md", False, "okunmaz"),
+        ("outside.md", True, "secilmemis"),
         ("notes/.hidden.md", False, "okunmaz"),
         ("notes/a.txt", False, "okunmaz"),
     ],

@@ -11,7 +11,7 @@ from sistem_oss.anlam.vectors.bit_index import BitIndex
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system.lock import locked
 
@@ -44,7 +44,7 @@ def _words(index: Index, is_dry: bool) -> Report:
     if index.unsaved:
         index.problems.remove(index.unsaved)
         raise AvluError(index.unsaved)
-    index.vault.remember_folders()
+    index.vault.make_cache(remember_folders=True)
     return {}, "the word index is up to date"
 
 
@@ -65,8 +65,7 @@ def _vectors(index: Index, provider: Provider) -> Report:
     if lack := provider.lacks():
         raise AvluError(lack)
     vault = index.vault
-    files.make_ignored_folder(vault.cache)
-    vault.remember_folders()
+    vault.make_cache(remember_folders=True)
     # A second run waits here, and then finds nothing left to buy.
     with locked(os.path.join(vault.cache, f"{provider.name}.lock")):
         store = VectorFile(vault.cache, provider)

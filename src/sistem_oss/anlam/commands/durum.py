@@ -9,19 +9,19 @@ from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement
-from sistem_oss.kasa import rules
+from sistem_oss.kasa import states
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 
 _HELD_BACK = {
-    rules.ARCHIVED: "in an archive folder",
-    rules.RETIRED: "retired",
-    rules.SUPERSEDED: "superseded",
-    rules.PRIVATE: "private",
-    rules.UNTRUSTED: "untrusted",
-    rules.LOCAL: "local only",
+    states.ARCHIVED: "in an archive folder",
+    states.RETIRED: "retired",
+    states.SUPERSEDED: "superseded",
+    states.PRIVATE: "private",
+    states.UNTRUSTED: "untrusted",
+    states.LOCAL: "local only",
 }
 
 

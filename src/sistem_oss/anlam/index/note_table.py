@@ -39,7 +39,7 @@ class NoteTable:
         self.problems: list[str] = []
         self.skipped_notes = 0
         self.held_back: dict[str, int] = {}
-        """How many notes have each of the reasons in `kasa.rules`."""
+        """How many notes have each of the reasons in `kasa.states`."""
         self.all_notes = 0
         self.segments = 0
         self.live_notes = 0

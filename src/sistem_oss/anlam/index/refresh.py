@@ -7,6 +7,7 @@ from sistem_oss.anlam.index.catalogue import Catalogue
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable
 from sistem_oss.anlam.index.segment import Segment
+from sistem_oss.kasa import states
 from sistem_oss.kasa.note import Note
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.system import garbage
@@ -23,7 +24,7 @@ def run(
 ) -> NoteTable:
     """Update the index, inside its caller's transaction."""
     catalogue, table = Catalogue(database.load("catalogue")), NoteTable(database.load("layout"))
-    cards, contents = dict(catalogue.cards), (dict(catalogue.checksums), dict(catalogue.skipped))
+    cards, contents = dict(catalogue.cards), dict(catalogue.checksums)
     known, catalogue.stamps = catalogue.stamps, stamps.by_path()
     for path in known.keys() - catalogue.stamps.keys():
         catalogue.forget(path)
@@ -31,9 +32,10 @@ def run(
         p for p, s in catalogue.stamps.items() if not s or s != known.get(p) or p in distrusted
     ]
     read = {path: found for path in changed if (found := catalogue.read(vault, path))}
-    if catalogue.cards != cards:
+    if is_judged_anew := catalogue.cards != cards or catalogue.policy != stamps.policy:
+        catalogue.policy = stamps.policy
         catalogue.judge()
-    if (catalogue.checksums, catalogue.skipped) != contents or not table.version:
+    if is_judged_anew or catalogue.checksums != contents or not table.version:
         table = _reindex(vault, database, catalogue, table, read)
         _describe(table, catalogue)
         database.save("layout", table.dump())
@@ -88,11 +90,13 @@ def _read_again(vault: Vault, catalogue: Catalogue, path: str) -> Note | None:
 
 def _describe(table: NoteTable, catalogue: Catalogue) -> None:
     table.version = os.urandom(8)
-    table.problems = [catalogue.skipped[path] for path in sorted(catalogue.skipped)]
-    table.problems += catalogue.problems
-    table.skipped_notes = len(catalogue.skipped)
+    table.problems = catalogue.problems
+    unread = (states.UNREADABLE, states.UNOPENED)
+    table.skipped_notes = sum(catalogue.held_back.get(code, 0) for code in unread)
     table.all_notes, table.held_back = catalogue.all_notes, catalogue.held_back
     table.projects = {}
+    may_be_sent = set(catalogue.open)
     for path, (number, _) in catalogue.indexed.items():
+        table.sendable[number] = path in may_be_sent
         for project in catalogue.live[path][1]:
             table.projects.setdefault(project, []).append(number)

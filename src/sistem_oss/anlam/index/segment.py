@@ -8,7 +8,7 @@ from itertools import chain
 
 from sistem_oss.anlam.index import note_table
 from sistem_oss.anlam.text import chunks, terms
-from sistem_oss.kasa import paths, rules
+from sistem_oss.kasa import marks, paths, properties
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.errors import AvluError
 
@@ -16,7 +16,7 @@ PASSAGE_SIZE = 1000
 _MOST_PASSAGES = 1 << (32 - note_table.PLACE_BITS)
 _PLACES = 1 << note_table.PLACE_BITS
 _LABELS = ("title", "alias", "aliases", "tag", "tags")
-_NOT_PROPERTIES = frozenset((*_LABELS, *rules.PRIVACY_KEYS, "supersedes", "cssclass", "cssclasses"))
+_NOT_PROPERTIES = frozenset((*_LABELS, *marks.KEYS, "supersedes", "cssclass", "cssclasses"))
 
 
 class _Occurrences(dict[bytes, list["array[int]"]]):
@@ -116,5 +116,7 @@ def _passages(note: Note, link_texts: Sequence[str]) -> Iterator[tuple[int, str,
 
 
 def _property_values(note: Note) -> Iterator[str]:
-    pairs = [(k, v) for k, v in note.fields.items() if rules.plain_key(k) not in _NOT_PROPERTIES]
-    return (text for _, value in rules.nested_pairs(pairs) for text in rules.texts(value))
+    pairs = [
+        (k, v) for k, v in note.fields.items() if properties.plain_key(k) not in _NOT_PROPERTIES
+    ]
+    return (text for _, value in properties.nested_pairs(pairs) for text in properties.texts(value))

@@ -24,7 +24,7 @@ _SECOND = 10**9
 COMPARABLE = 2
 
 
-def take(vault: Vault) -> tuple[int, list[bytes], list[str]]:
+def take(vault: Vault) -> tuple[int, list[bytes], list[str], bytes]:
     """List the vault and stamp its notes: the arguments of `Stamps`, fit to cross a pipe."""
     taken_at = time.time_ns()
     listing = vault.listing()
@@ -38,20 +38,24 @@ def take(vault: Vault) -> tuple[int, list[bytes], list[str]]:
         lambda first: [_stamp_batch(vault.root, *batch) for batch in batches[first::workers]],
         range(workers),
     )
-    return taken_at, sorted(batch for share in shares for batch in share), listing.problems
+    stamped = sorted(batch for share in shares for batch in share)
+    return taken_at, stamped, listing.problems, listing.policy
 
 
 class Stamps:
     """The stamps of a vault's notes at one moment."""
 
-    def __init__(self, taken_at: int, batches: list[bytes], problems: list[str]) -> None:
+    def __init__(
+        self, taken_at: int, batches: list[bytes], problems: list[str], policy: bytes
+    ) -> None:
+        self.policy = policy
         self._taken_at = taken_at
         self._batches = batches
         self.problems = problems
 
     def summary(self) -> bytes:
         """Equal at two moments only if no note was added, removed or changed in between."""
-        return b"".join(self._batches)
+        return b"".join([self.policy, *self._batches])
 
     def by_path(self) -> dict[str, Stamp]:
         """`UNKNOWN` for a note so new that it could change again within one tick of its clock."""
@@ -85,13 +89,13 @@ def _stamps_by_descriptor(place: str, names: list[str]) -> list[Stamp]:
     """Spares the kernel a walk down the whole path for each note."""
     descriptor = os.open(place, os.O_RDONLY)
     try:
-        return [_STAMP(os.lstat(name, dir_fd=descriptor)) for name in names]
+        return [_STAMP(os.stat(name, dir_fd=descriptor)) for name in names]
     finally:
         os.close(descriptor)
 
 
 def _stamp(path: str) -> Stamp:
     try:
-        return _STAMP(os.lstat(path))
+        return _STAMP(os.stat(path))
     except OSError:
         return UNKNOWN

@@ -7,7 +7,7 @@ import os
 from sistem_oss.anlam.index import stamps as stamping
 from sistem_oss.anlam.index.note_table import NoteTable, checksum
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import parallel
 
@@ -100,7 +100,7 @@ class Index:
 
         if file := self._file:
             try:
-                files.make_ignored_folder(self.vault.cache)
+                self.vault.make_cache()
                 try:
                     return self._checked(work, stamps)
                 except database.Error as error:

@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sistem_oss.ortak.formats import plain_yaml
+from sistem_oss.ortak.formats import fences, plain_yaml
 
 LIMIT = 1 << 20
 """The most characters that a block may have. A longer one is left unread."""
 
 _OPENING = re.compile(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
 _CLOSING = re.compile(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
-# A block that lost its opening line, a JSON object with no `---`, and a block a few lines down.
-_MISPLACED = re.compile(
-    r"\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---"
-    r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
-    r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
+# A block that lost its opening line, and a JSON object with no `---`.
+_UNOPENED = re.compile(
+    r'\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+))'
 )
-_ENTRY_LINE = re.compile(r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)", re.MULTILINE)
+# A rule, or a line of a merge conflict.
+_BORDER = re.compile(r"\n(?:-{3,}+[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
+_TEMPLATER_END = re.compile(r"%>-*+[ \t]*+\n")
+_ENTRY_LINE = re.compile(
+    r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)|^[ \t]*+- \S++$", re.MULTILINE
+)
 _STRING_OR_LAST_COMMAS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
 _JSON_START = re.compile(r'\s*+\{\s*+["}]')
 
@@ -50,13 +53,14 @@ def parse(text: str) -> FrontMatter:
     while opening := _OPENING.match(text, position):
         closing = _CLOSING.search(text, opening.end())
         if not closing:
-            leftover += _entry_lines(text[opening.end() :])
+            rest = fences.without_code(text[opening.end() :])
+            leftover += _ENTRY_LINE.findall(rest)
             break
         block = text[opening.end() : closing.start()]
         entries = _entries(block) if position == body_start and opening[1] != "+++" else None
         position = closing.end()
         if entries is None:
-            leftover += _entry_lines(block)
+            leftover += _ENTRY_LINE.findall(block)
             continue
         body_start = position
         for key, value, unread in entries:
@@ -66,14 +70,26 @@ def parse(text: str) -> FrontMatter:
             leftover.append(unread)
             if key:
                 unreadable.append(key)
-    if misplaced := _MISPLACED.match(text, position):
-        leftover += _entry_lines("".join(misplaced.groups("")))
+    for block in _misplaced_blocks(text, position):
+        leftover += _ENTRY_LINE.findall(block)
     return FrontMatter(pairs, unreadable, "\n".join(leftover), body_start)
 
 
-def _entry_lines(text: str) -> list[str]:
-    """The lines that look like entries, in what is more likely prose under a rule."""
-    return _ENTRY_LINE.findall(text.partition("\n```")[0])
+def _misplaced_blocks(text: str, position: int) -> Iterator[str]:
+    """What looks like front matter after `position`, where a merge or a template left it."""
+    if unopened := _UNOPENED.match(text, position):
+        yield "".join(unopened.groups(""))
+    # A `---` inside a code block of the front matter has not really closed it.
+    if any(not is_closed for *_, is_closed in fences.spans(text[:position])):
+        position = 0
+    rest = "\n" + text[position:]
+    if "%>" in rest:
+        rest = _TEMPLATER_END.sub("\n---\n", rest)
+    if _BORDER.search(rest):
+        for block in _BORDER.split(fences.without_code(rest, keep_unclosed=True))[1:-1]:
+            is_tight = "\n\n" not in block + "\n"
+            if is_tight or (_ENTRY_LINE.match(block, 1) and not block.endswith("\n")):
+                yield block
 
 
 def _entries(block: str) -> list[plain_yaml.Entry] | None:

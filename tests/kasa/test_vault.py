@@ -8,32 +8,13 @@ from sistem_oss.ortak.errors import AvluError
 from support import fake_key, posix_only, write
 
 
-def listed(root, *folders):
-    return sorted(Vault(root, folders).listing().paths())
-
-
-def test_a_beyin_vault_is_read_by_its_folders_and_says_what_it_leaves(tmp_path):
-    write(tmp_path, dict.fromkeys(["notes/a.md", "tasks/x/b.md", "c.md", "Daily/d.md"], ""))
-    write(tmp_path, {"araclar/beyin-puan/sonuclar/karne.md": ""})
-    assert listed(tmp_path) == ["notes/a.md", "tasks/x/b.md"]
-    assert Vault(tmp_path).listing().problems[0].startswith("2 note(s) lie outside")
-    assert listed(tmp_path, "daily/", tmp_path / "tasks" / "x") == ["Daily/d.md", "tasks/x/b.md"]
-    assert len(listed(tmp_path, ".")) == 4
-
-
-def test_any_other_vault_is_read_whole(tmp_path):
-    kept = ["B.MD", "Notes/a.md", "x/receipts/shop.md"]
-    left = [".git/a.md", "._a.md", "node_modules/p/a.md", "receipts/r.md", "a.txt", "d.md/e.txt"]
-    assert listed(write(tmp_path, dict.fromkeys(kept + left, ""))) == kept
-
-
 @posix_only
 def test_symlinks_are_never_followed(tmp_path):
     root = write(tmp_path, {"v/a.md": "", "outside/b.md": ""}) / "v"
     (root / "loop").symlink_to(root)
     (root / "notes").symlink_to(tmp_path / "outside")
     (root / "b.md").symlink_to(tmp_path / "outside" / "b.md")
-    assert listed(root) == ["a.md"]
+    assert sorted(Vault(root).listing().paths()) == ["a.md"]
 
 
 @pytest.mark.parametrize("folder", ["..", "missing", "../other"])

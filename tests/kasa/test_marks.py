@@ -3,7 +3,7 @@ import random
 import pytest
 
 from anlam_support import anlam
-from sistem_oss.kasa import contents, rules
+from sistem_oss.kasa import contents, states
 from sistem_oss.kasa.note import parse
 from sistem_oss.kasa.vault import Vault
 from support import write
@@ -36,10 +36,6 @@ def with_block(block):
         "meta:\n  visibility: private\n  visibility: public",
         "meta: {visibility: private, visibility: public}",
         "visibility: gizli",
-        "visibility:",
-        "visibility: {{choice}}",
-        'visibility: "public',
-        "visibility: {level: public}",
         "visibility: private\nvisibility: public",
         "  visibility: private",
         "- visibility: private",
@@ -49,14 +45,10 @@ def with_block(block):
         "tags: [a, b\nvisibility: private",
         "tags:\n  - a\n  visibility: private",
         "tags: [a visibility: private",
-        "tags: [a, visibility: family",
-        "about: x\n visibility: public, family",
-        "about: x\n visibility: 'public",
-        "visibility: public\n  scope: family",
     ],
 )
 def test_visibility_fails_closed(block):
-    assert with_block(block) == {rules.PRIVATE}
+    assert with_block(block) == {states.PRIVATE}
 
 
 @pytest.mark.parametrize(
@@ -77,30 +69,42 @@ def test_visibility_fails_closed(block):
         '---\n{"visibility": "private", "visibility": "public"}\n---\n',
         '---\n{"id": 1 "visibility": "private"\n---\n',
         "---\nvisibility: private\nstray\nlines\nhere\n---\n",
+        "---\ntitle: a\n```\nx\ny\n```\nvisibility: private\n---\n",
+        "---\ntitle: a\n```\n---\n```\nvisibility: private\n---\n",
+        "---\ntitle: a\n```\nx\n```\nvisibility: private\n\nThe block is never closed.",
+        "<%*\n" + "let a = 1;\n\n" * 9 + "-%>\n---\nvisibility: private\n---\n",
+        "<%* a() %>---\ncreated: <% b() %>\nvisibility: private\n---\n",
+        '<% "---" %>\nvisibility: private\n<% "---" %>\n',
+        "---\n<<<<<<< HEAD\nvisibility: public\n=======\nvisibility: private\n>>>>>>> b\n---\n",
+        "---\n<<<<<<< HEAD\nid: 1\n---\nbody\n=======\nvisibility: private\n---\n>>>>>>> b\n",
+        "<<<<<<< HEAD\n---\nvisibility: public\n---\n" + "body\n\n" * 9 + "=======\n"
+        "---\nid: 1\n\nvisibility: private\n---\nbody\n>>>>>>> b\n",
     ],
 )
 def test_a_damaged_block_still_keeps_a_note_private(text):
-    assert codes(text) == {rules.PRIVATE}
+    assert codes(text) == {states.PRIVATE}
 
 
 @pytest.mark.parametrize(
     ("block", "expected"),
     [
-        ("trust: Untrusted", rules.UNTRUSTED),
-        ("trust: not trusted", rules.UNTRUSTED),
-        ("trust: {{level}}", rules.UNTRUSTED),
-        ("trust: [open", rules.UNTRUSTED),
-        ("remote_allowed: false", rules.LOCAL),
-        ("Remote-Allowed: 'No'", rules.LOCAL),
-        ("remoteAllowed: maybe", rules.LOCAL),
-        ('remote_allowed: "true', rules.LOCAL),
-        ("sensitivity: SENSITIVE", rules.LOCAL),
-        ("sensitivity: high", rules.LOCAL),
-        ("sensitivity: [", rules.LOCAL),
-        ("status: Superseded by the new plan", rules.RETIRED),
-        ("Status: ARŞİVLENDİ", rules.RETIRED),
-        ("status: gecersiz", rules.RETIRED),
-        ('status:\n  - "[[Archived]]"', rules.RETIRED),
+        ("trust: Untrusted", states.UNTRUSTED),
+        ("trust: not trusted", states.UNTRUSTED),
+        ("trust: {{level}}", states.LOCAL),
+        ("trust: [open", states.LOCAL),
+        ("remote_allowed: false", states.LOCAL),
+        ("Remote-Allowed: 'No'", states.LOCAL),
+        ("remoteAllowed: maybe", states.LOCAL),
+        ('remote_allowed: "true', states.LOCAL),
+        ("sensitivity: SENSITIVE", states.LOCAL),
+        ("sensitivity: high", states.LOCAL),
+        ("sensitivity: [", states.LOCAL),
+        ("status: Superseded by the new plan", states.RETIRED),
+        ("Status: ARŞİVLENDİ", states.RETIRED),
+        ("status: gecersiz", states.RETIRED),
+        ("status: Replaced by the new plan", states.RETIRED),
+        ("status: replaced (2024)", states.RETIRED),
+        ('status:\n  - "[[Archived]]"', states.RETIRED),
     ],
 )
 def test_other_keys(block, expected):
@@ -114,6 +118,12 @@ def test_other_keys(block, expected):
         "visibility: internal",
         "visibility: Herkese açık",
         "status: eskişehir",
+        "status: replaced tyres",
+        "private: false\nconfidential: 'No'\ngizli: hayır",
+        "tags: [private-equity, privateer]",
+        "title: Private\naliases: [Secret]",
+        "about: [Draft] the private sector",
+        "publish: false\npublic: true",
         "status: not archived",
         "# visibility: private",
         'about: "visibility: private"',
@@ -142,6 +152,101 @@ def test_a_plainly_open_value_needs_no_sound_block(text):
     assert codes(text) == set()
 
 
+@pytest.mark.parametrize(
+    "block",
+    [
+        "visibility:",
+        "trust:",
+        "visibility: draft",
+        "visibility: 10 km",
+        "visibility: {{choice}}",
+        'visibility: "public',
+        "visibility: {level: public}",
+        "tags: [a, visibility: family",
+        "about: x\n visibility: public, family",
+        "about: x\n visibility: 'public",
+        "visibility: public\n  scope: family",
+        "private: true",
+        "Private: 'Yes'",
+        "private:",
+        "private:true",
+        "isPrivate: 1",
+        "confidential: true",
+        "Gizli: evet",
+        "ÖZEL: true",
+        "meta: {private: true}",
+        'broken: "open\nprivate: true\nother: "x"',
+        "public: false",
+        "access: Confidential",
+        'categories:\n  - "[[Private]]"',
+        "tags: private",
+        "tags: diary private",
+        "tags: a, özel",
+        "tags: [a, Private/health]",
+        "tags: [a, private",
+        "tags: #a #private",
+        "tags:\n  - '#gizli'",
+        "tags:\n  - #private",
+    ],
+)
+def test_what_is_private_or_unclear_stays_local(block):
+    assert with_block(block) == {states.LOCAL}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_local"),
+    [
+        ("#private", True),
+        ("A day. #Özel.", True),
+        ("%% #status/confidential %%", True),
+        ("```\nnever closed\n#private", True),
+        ("private:: true", True),
+        ("tags:: diary, gizli", True),
+        ("<%* a() -%>\n---\ntags:\n  - private\n---\n", True),
+        ("# Private\n\nprivate matters, #private-equity", False),
+        ("`#private` and\n```js\nclass A { #private = 1 }\n```", False),
+        ("[a](#private), [[#private]], [[b#private]], https://x.example/#private", False),
+        ("Date: today\nVisibility: 10 km\n\n---\n\nDate: later\nVisibility: 2 km\n\n---\n", False),
+    ],
+)
+def test_marks_in_the_text(text, is_local):
+    assert codes(text) == ({states.LOCAL} if is_local else set())
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_local"),
+    [
+        ("Private", True),
+        ("work/_private/2024", True),
+        ("🔒 90 GİZLİ", True),
+        ("Özel Notlar", True),
+        ("Private Equity", False),
+        ("notes", False),
+    ],
+)
+def test_private_folders(folder, is_local):
+    assert codes("x", f"{folder}/a.md") == ({states.LOCAL} if is_local else set())
+
+
+@pytest.mark.parametrize(
+    ("path", "block", "day"),
+    [
+        ("a.md", "date: 2024-03-05T10:00", "2024-03-05"),
+        ("a.md", 'created: "[[2024/3/5]]"', "2024-03-05"),
+        ("2020-01-01.md", "Tarih: 5.03.2024", "2024-03-05"),
+        ("2020-01-01 Trip.md", "date: {{date}}", "2020-01-01"),
+        ("a.md", "date: 2024-13-45", ""),
+    ],
+)
+def test_a_notes_own_date(path, block, day):
+    assert parse(path, f"---\n{block}\n---\n").date == day
+
+
+def test_tags_come_from_the_front_matter_and_the_text():
+    text = "---\ntags: [Işık, two words]\n---\n#a/b, #2024 C# `#code` #y2"
+    assert parse("a.md", text).tags == ["a/b", "isik", "two words", "y2"]
+
+
 def test_the_body_may_talk_about_privacy_keys():
     assert codes("---\nid: 1\n---\n---\nZero trust: a start\n```\nvisibility: hidden;") == set()
     assert (
@@ -161,7 +266,7 @@ def test_the_body_may_talk_about_privacy_keys():
     ],
 )
 def test_archive_folders(path, archived):
-    assert codes("x", path) == ({rules.ARCHIVED} if archived else set())
+    assert codes("x", path) == ({states.ARCHIVED} if archived else set())
 
 
 def test_damage_to_other_lines_never_opens_a_private_note():
@@ -174,7 +279,7 @@ def test_damage_to_other_lines_never_opens_a_private_note():
             block[at] = block[at][:cut] + rng.choice("\"'[]{}:#- \t") + block[at][cut + 1 :]
         block.insert(rng.randrange(len(block) + 1), rng.choice(["", " "]) + "visibility: private")
         text = "---\n" + "\n".join(block) + rng.choice(["\n---\n", "\n--\n", "\n"]) + "body"
-        assert rules.PRIVATE in codes(text), text
+        assert states.PRIVATE in codes(text), text
 
 
 @pytest.mark.parametrize(
@@ -216,4 +321,4 @@ def test_a_name_with_a_comma_hides_only_the_note_that_has_it(tmp_path):
 
 def test_a_last_comma_in_one_line_of_json_costs_no_key():
     parsed = parse("a.md", '---\n{"id": "a,]", "supersedes": ["b",], "status": "retired",}\n---\n')
-    assert (parsed.id, parsed.supersedes, set(parsed.reasons)) == ("a,]", ["b"], {rules.RETIRED})
+    assert (parsed.id, parsed.supersedes, set(parsed.reasons)) == ("a,]", ["b"], {states.RETIRED})

@@ -1,0 +1,128 @@
+"""The marks by which an owner holds a note back: properties, tags and folder names.
+
+A mark that cannot be read with confidence makes the note local. Only a plain statement hides it.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from sistem_oss.kasa.properties import Pairs, letters, nested_pairs, plain_key, texts
+from sistem_oss.kasa.states import ARCHIVED, LOCAL, PRIVATE, RETIRED, UNTRUSTED, Reasons
+from sistem_oss.ortak.formats.front_matter import FrontMatter
+from sistem_oss.ortak.text import fold
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+TRUE = _words("true yes on y 1 evet")
+_FALSE = _words("false no off n 0 hayir yok")
+_PRIVATE_WORDS = _words("private confidential secret sensitive gizli ozel mahrem hassas")
+_FOLDER_FILLERS = _words("my note notes files docs stuff notlar notlarim belgeler dosyalar")
+_ARCHIVE_FOLDERS = _words("archive archives archived arsiv arsivler")
+# `replaced tyres` and `eski model` describe a thing, so these words retire a note only alone.
+_RETIRED = re.compile(
+    r"(superseded|retired|archived|deprecated|obsolete|arsiv|arsivlendi|emekli|gecersiz)\b"
+    r"|(replaced|eski)(?:$| (?:by|with|on|in|see|yerine|yenisi|bkz|surum|not)\b)"
+)
+_OPEN = _words("public internal shared team open normal default all everyone acik genel dahili")
+_VISIBLE = _OPEN | _words("visible published unlisted project workspace org organization company")
+_VISIBLE |= {"herkese acik", "herkes", "ekip"}
+_HARMLESS = _OPEN | _FALSE | _words("none low standard ordinary general dusuk")
+_HIDING = r"priv|hidden|personal|kisisel|only me|" + "|".join(sorted(_PRIVATE_WORDS))
+_SAYS_HIDDEN = re.compile(rf"\b(?:{_HIDING})")
+_DISTRUST = re.compile(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
+
+_OPEN_VALUES = {
+    "visibility": _VISIBLE,
+    "remoteallowed": TRUE,
+    **dict.fromkeys(("sensitivity", "confidentiality", "privacy", "gizlilik"), _HARMLESS),
+    **dict.fromkeys((*_PRIVATE_WORDS, "personal", "kisisel", "isprivate"), _FALSE),
+}
+"""Under these keys, any other value holds the note back: a typing slip must not publish it."""
+KEYS = frozenset((*_OPEN_VALUES, "trust"))
+_SHARING_KEYS = _words("public ispublic share shareable")
+_NAMING_KEYS = _words("title alias aliases")
+
+# The rest is for text that was meant as front matter, but could not be read.
+_KEY = r"(visibility|trust|remote[_ -]?allowed|sensitivity)"
+# A key where an entry may begin, with its value if that is whole.
+_LOOSE_ENTRY = re.compile(
+    rf"(?:^|[^\w\s])[ \t_]*+{_KEY}[\"'*`\s]*+[:=]"
+    r"(?:[ \t]*+([\"']?+)([\w .-]++)\2[ \t]*+(?=,[ \t]*+[\"'}]|[,}]?(?:[ \t]#.*)?$))?",
+    re.MULTILINE,
+)
+# A key that says no counts wherever it stands, even with no colon.
+_LOOSE_REFUSAL = re.compile(
+    rf"(?<![a-z]){_KEY}[\"'*`\s:=\[>|-]++({_HIDING}|untrusted|false|no\b)",
+)
+# `private` as a key or as a whole value, but not inside a sentence.
+_LOOSE_WORD = re.compile(
+    rf"(?:^|[^\w\s])[ \t]*+(?:{'|'.join(sorted(_PRIVATE_WORDS))})[\"']?+[ \t]*+"
+    r"(?:$|[,\]/#]|[:=](?![ \t\"']*+(?:false|no|hayir)\b))",
+    re.MULTILINE,
+)
+
+
+def own_reasons(path: str, front: FrontMatter, inline: Pairs, tags: Iterable[str]) -> Reasons:
+    """The reasons that the note alone gives. `inline` holds its `key:: value` fields."""
+    reasons = dict(_folder_reasons(path.rpartition("/")[0]))
+    if any(_PRIVATE_WORDS.intersection(tag.split("/")) for tag in tags):
+        reasons[LOCAL] = "a tag marks it as private"
+    for key, value in front.pairs:
+        if plain_key(key) == "status":
+            for status in texts(value):
+                if word := _RETIRED.match(letters(status)):
+                    reasons[RETIRED] = f"its status is {word[1] or word[2]}"
+    for key, value in nested_pairs(front.pairs + inline):
+        if code := _reason(plain_key(key), value):
+            reasons[code] = f"its {key[:40] or 'front matter'} does not allow it"
+    for code, key in _unread_reasons(front):
+        reasons.setdefault(code, f"its {key} cannot be read")
+    if PRIVATE in reasons or UNTRUSTED in reasons:
+        reasons.pop(LOCAL, None)
+    return reasons
+
+
+def _reason(name: str, value: Any) -> str | None:
+    """The code that one property earns, if any."""
+    said = [fold(text).strip("[]#") for text in texts(value)]
+    if name not in KEYS:
+        refusals = _FALSE if name in _SHARING_KEYS else _PRIVATE_WORDS
+        return None if name in _NAMING_KEYS or refusals.isdisjoint(said) else LOCAL
+    is_whole = bool(said) and not (isinstance(value, list) and len(said) < len(value))
+    if name == "trust":
+        if any(_DISTRUST.search(letters(text)) for text in said):
+            return UNTRUSTED
+        # People grade trust in words of their own, so here any plain word will do.
+        return None if is_whole and all(text[:1].isalnum() for text in said) else LOCAL
+    if is_whole and _OPEN_VALUES[name].issuperset(said):
+        return None
+    return PRIVATE if name == "visibility" and _SAYS_HIDDEN.search(fold(str(value))) else LOCAL
+
+
+def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
+    """The code and key of each mark that was not read, unless it is plainly open."""
+    if not (text := fold(front.leftover)):
+        return
+    entries = [(key, value) for key, _, value in _LOOSE_ENTRY.findall(text)]
+    entries += [(key, None) for key in front.unreadable]
+    for key, value in entries + _LOOSE_REFUSAL.findall(text):
+        if code := _reason(plain_key(key), value):
+            yield code, key
+    if _LOOSE_WORD.search(text):
+        yield LOCAL, "front matter"
+
+
+@functools.lru_cache(maxsize=1024)
+def _folder_reasons(folder: str) -> Reasons:
+    reasons = {}
+    for name in map(letters, folder.split("/")):
+        if name in _ARCHIVE_FOLDERS:
+            reasons[ARCHIVED] = "it lies in an archive folder"
+        elif (words := set(name.split()) - _FOLDER_FILLERS) and words <= _PRIVATE_WORDS:
+            reasons[LOCAL] = "it lies in a private folder"
+    return reasons

@@ -1,0 +1,93 @@
+"""A note's properties as people write them: keys in any spelling, tags and dates."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import Any
+
+from sistem_oss.ortak.formats import fences
+from sistem_oss.ortak.text import fold
+
+Pairs = list[tuple[str, Any]]
+
+_NOT_A_LETTER = re.compile(r"[\W\d_]+")
+# Not the `#` of a web address, of `C#` or of a link to a heading.
+_TAG = re.compile(r"#(?<![^\s*_,>(%]#)(?<!\]\(#)(\d*+[^\W\d][\w/\u0300-\u036f-]*+)")
+_INLINE_FIELD = re.compile(
+    r"(?:^[ \t>*-]*+|[\[(])(\w[\w -]{0,40}+)\**+::[ \t]([^\n\])]{0,200}+)", re.MULTILINE
+)
+_CODE_SPAN = re.compile(r"`[^`\n]++`")
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+# With dots the day comes first everywhere. With slashes it depends on the country.
+_DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
+
+
+@functools.lru_cache(maxsize=1024)
+def plain_key(key: str) -> str:
+    """`Remote-Allowed` and `remote_allowed` are one key."""
+    return letters(key).replace(" ", "")
+
+
+def letters(text: str) -> str:
+    """The folded words of `text`, without digits and marks."""
+    return _NOT_A_LETTER.sub(" ", fold(text)).strip()
+
+
+def texts(value: Any) -> list[str]:
+    """A scalar, or the scalars of a list, as text."""
+    items = value if isinstance(value, list) else [value]
+    scalars = (str(item).strip() for item in items if isinstance(item, str | int | float))
+    return [text for text in scalars if text]
+
+
+def nested_pairs(pairs: Pairs) -> Iterator[tuple[str, Any]]:
+    pending = list(pairs)
+    while pending:
+        key, value = pending.pop()
+        yield key, value
+        if isinstance(value, dict):
+            pending += value.items()
+        elif isinstance(value, list):
+            pending += (("", item) for item in value if isinstance(item, dict | list))
+
+
+def tag_key(tag: str) -> str:
+    """Equal for two spellings of one tag, such as `#Özel` and `ozel`."""
+    return fold(tag).strip(" #[]/_")
+
+
+def tags(listed: Iterable[Any], text: str) -> list[str]:
+    """The tags in the values `listed`, and the `#tags` outside code in `text`."""
+    found = []
+    for value in listed:
+        # In a list an item may hold a space. On one line, a space separates two tags.
+        separator = "[,#]" if isinstance(value, list) else r"[,\s]"
+        found += [tag for item in texts(value) for tag in re.split(separator, item)]
+    # The front matter is searched too, since YAML reads `tags: #a` as a comment.
+    if in_text := _TAG.findall(text):
+        found += _TAG.findall(_prose(text)) if "`" in text or "~~~" in text else in_text
+    return sorted(set(map(tag_key, found)) - {""})
+
+
+def inline_fields(body: str) -> Pairs:
+    """The `key:: value` fields of Dataview and Logseq."""
+    if ":: " not in body:
+        return []
+    return [(key, value.split(",")) for key, value in _INLINE_FIELD.findall(_prose(body))]
+
+
+def day(text: str) -> date | None:
+    """The first date in `text`, written as 2026-11-07 or 7.11.2026."""
+    try:
+        if match := _YEAR_FIRST.search(text):
+            return date(*map(int, match.groups()))
+        if match := _DAY_FIRST.search(text):
+            return date(*map(int, reversed(match.groups())))
+    except ValueError:
+        pass
+    return None
+
+
+def _prose(text: str) -> str:
+    return _CODE_SPAN.sub(" ", fences.without_code(text, keep_unclosed=True))

@@ -1,0 +1,87 @@
+"""The reasons that a note's place gives: the chosen folders, the settings and ignore rules."""
+
+import json
+import marshal
+import re
+import unicodedata
+
+from sistem_oss.kasa import paths, states
+from sistem_oss.kasa.scope.settings import FILE
+from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
+
+_SENT_BY_DEFAULT = (".md", ".MD", ".Md")
+_ADVICE = f"gonder in {FILE} chooses what may be sent"
+
+
+class Policy:
+    def __init__(self, stored: bytes) -> None:
+        """`stored` is `Listing.policy`."""
+        facts = marshal.loads(stored)
+        self._searched: tuple[str, ...] = tuple(facts["searched"])
+        self._usual: tuple[str, ...] = tuple(facts["usual"])
+        self._unusual: tuple[str, ...] = tuple(facts["unusual"])
+        self._sent = None if facts["sent"] is None else paths.matcher(facts["sent"])
+        self.unopened_folders: list[str] = facts["unopened"]
+        # Macs and Windows ignore case, and Macs may store an accent apart from its letter.
+        ignores = {_as_git(folder): _as_git(text) for folder, text in facts["gitignore"].items()}
+        self._git = IgnoreFiles(lambda folder: ignores.get(folder, "")) if ignores else None
+        self._obsidian = _obsidian_filters(facts["obsidian"])
+
+    def reasons(self, path: str) -> states.Reasons:
+        reasons = {}
+        if not path.startswith(self._searched):
+            reasons[states.OUTSIDE] = (
+                f"it lies outside {', '.join(self._searched)}; --klasor . searches the whole vault"
+            )
+        elif cause := self._why_unchosen(path):
+            reasons[states.UNCHOSEN] = f"{cause}; {_ADVICE}"
+        if self._git and self._git.covers(_as_git(path).encode("latin-1")):
+            reasons[states.IGNORED] = "the vault's .gitignore names it"
+        elif self._obsidian is None:
+            reasons[states.IGNORED] = "the excluded files in .obsidian/app.json cannot be read"
+        elif any(rule.search(unicodedata.normalize("NFC", path)) for rule in self._obsidian):
+            reasons[states.IGNORED] = "Obsidian's excluded files name it"
+        return reasons
+
+    def is_usual(self, path: str) -> bool:
+        """Whether it is a plain note in the folders that are sent when `gonder` is not set."""
+        return (
+            path.startswith(self._usual)
+            and path.endswith(_SENT_BY_DEFAULT)
+            and not (path + "/").startswith(self._unusual)
+        )
+
+    def _why_unchosen(self, path: str) -> str:
+        if self._sent is not None:
+            return "" if self._sent(path) else "the settings do not name it"
+        if self.is_usual(path):
+            return ""
+        if not path.startswith(self._usual):
+            return f"it lies outside {', '.join(self._usual)}"
+        return "files of its type, or in its folder, are not sent by default"
+
+
+def _as_git(text: str) -> str:
+    """Lower case and composed, with one character for each byte."""
+    text = unicodedata.normalize("NFC", text).lower()
+    return text.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
+def _obsidian_filters(settings: str | None) -> list[re.Pattern[str]] | None:
+    """Each filter is the start of a path, or a `/regular expression/`. `None` if unreadable."""
+    if settings is None:
+        return None
+    try:
+        filters = json.loads(settings.strip() or "{}").get("userIgnoreFilters") or []
+        return [
+            re.compile(
+                text[1:-1]
+                if len(text) > 2 and text[0] == text[-1] == "/"
+                else "^" + re.escape(text),
+                re.IGNORECASE,
+            )
+            for written in filters
+            if (text := unicodedata.normalize("NFC", written).strip())
+        ]
+    except (ValueError, TypeError, AttributeError, RecursionError, OverflowError, re.error):
+        return None
