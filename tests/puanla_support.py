@@ -5,8 +5,9 @@ import shlex
 import sys
 from pathlib import Path
 
-from sistem_oss.puanla import cli, outcome, results
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla import cli
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results import outcome, result_file
 from support import call, write
 
 NOTES = {
@@ -61,7 +62,7 @@ def judged(sources=(), expected=("notes/a.md",), forbidden=(), k=5, id="q", kind
 
 
 def write_result(path, outcomes, k=5, **keys):
-    rows = [results.row(one, k) for one in outcomes]
+    rows = [result_file.row(one, k) for one in outcomes]
     document = {"surum": 1, "zaman": "2026-11-07T09:30:00+03:00", "yontem": "sozcuk", "k": k}
     write(path.parent, {path.name: json.dumps({**document, "sorular": rows, **keys})})
     return path

@@ -15,7 +15,7 @@ from measurement_data import PlainSearch, exact_words, public_vault, read_rows, 
 from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import contents
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.puanla import confidence, metrics, outcome
+from sistem_oss.puanla.results import confidence, metrics, outcome
 
 
 def weakened_searches(vault):

@@ -5,7 +5,7 @@ A question has a difficulty, and each run adds noise of its own to the rank that
 
 import random
 
-from sistem_oss.puanla import confidence, metrics
+from sistem_oss.puanla.results import confidence, metrics
 
 TRIALS = 2000
 

@@ -5,16 +5,25 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
-from sistem_oss.puanla import outcome, questions, results
-from sistem_oss.puanla.outcome import Outcome
-from sistem_oss.puanla.questions import CAPABILITY, REGRESSION, Question
+from sistem_oss.puanla.questions import question_set
+from sistem_oss.puanla.questions.question_set import CAPABILITY, REGRESSION, Question
+from sistem_oss.puanla.results import outcome, result_file
+from sistem_oss.puanla.results.outcome import Outcome
 
 _TOKEN = re.compile(r"[^:,\s]")
 _DECODER = json.JSONDecoder()
+
+
+class Sorted(NamedTuple):
+    question: Question
+    """As it was before the sorting."""
+    tries: list[Outcome | None]
+    set: str
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -31,19 +40,36 @@ def set_for(question: Question, tries: Sequence[Outcome | None], k: int, afresh:
     return question.set or CAPABILITY
 
 
-def with_set(line: str, name: str) -> str:
-    """A valid question line with its `set` changed, and every other character as it was."""
+def with_field(line: str, field: str, value: object) -> str:
+    """A valid question line with one field set, and every other character as it was."""
     spans = []
     end = line.index("{") + 1
     while line[start := _next_token(line, end)] != "}":
         key, end = _DECODER.raw_decode(line, start)
         start = _next_token(line, end)
         end = _DECODER.raw_decode(line, start)[1]
-        if questions.field_name(key) == "set":
+        if question_set.field_name(key) == field:
             spans.append((start, end))
+    written = json.dumps(value)
     for start, stop in reversed(spans):
-        line = f'{line[:start]}"{name}"{line[stop:]}'
-    return line if spans else f'{line[:end]}, "set": "{name}"{line[end:]}'
+        line = line[:start] + written + line[stop:]
+    return line if spans else f'{line[:end]}, "{field}": {written}{line[end:]}'
+
+
+def sort(
+    path: str, results: Sequence[str], k: int = outcome.DEFAULT_K, *, afresh: bool = False
+) -> list[Sorted]:
+    """Sort the question file at `path` by the result files, and rewrite the lines that change."""
+    original = files.read_bytes(path, question_set.FILE_LIMIT)
+    asked = question_set.load(path)
+    answers = [_answers(result, asked, k) for result in results]
+    every = []
+    for question in asked:
+        tries = [answered.get(question.id) for answered in answers]
+        every.append(Sorted(question, tries, set_for(question, tries, k, afresh)))
+    if moved := [one for one in every if one.question.set != one.set]:
+        _rewrite(path, original, moved)
+    return every
 
 
 def _next_token(line: str, position: int) -> int:
@@ -70,33 +96,23 @@ def _command(argv: list[str]) -> int:
     add("--yeniden", action="store_true", help="also move failing questions out of gerileme")
     args = parser.parse_args(argv)
 
-    original = files.read_bytes(args.sorular, questions.FILE_LIMIT)
-    asked = questions.load(args.sorular)
-    answers = [_answers(path, asked, args.k) for path in args.sonuc]
-    tries = {q.id: [answered.get(q.id) for answered in answers] for q in asked}
-    sets = {q.id: set_for(q, tries[q.id], args.k, args.yeniden) for q in asked}
-    moved = [q for q in asked if q.set != sets[q.id]]
-    if moved:
-        _rewrite(args.sorular, original, {q.line: sets[q.id] for q in moved})
-
-    sizes = Counter(sets.values())
-    print(
-        f"{sizes[REGRESSION]} {REGRESSION}, {sizes[CAPABILITY]} {CAPABILITY}, {len(moved)} changed"
-    )
-    for question in asked:
-        new = sets[question.id]
-        reasons = [reason for t in tries[question.id] if t and (reason := t.reason(args.k))]
+    every = sort(args.sorular, args.sonuc, args.k, afresh=args.yeniden)
+    sizes = Counter(one.set for one in every)
+    moved = sum(one.question.set != one.set for one in every)
+    print(f"{sizes[REGRESSION]} {REGRESSION}, {sizes[CAPABILITY]} {CAPABILITY}, {moved} changed")
+    for question, tries, new in every:
+        reasons = [reason for tried in tries if tried and (reason := tried.reason(args.k))]
         if question.set not in (None, new):
             print(printable(f"  {question.id}: {question.set} -> {new}"))
         elif new == REGRESSION and reasons:
             print(printable(f"  {question.id}: failed ({reasons[0]}), and stays in {REGRESSION}"))
-    if unasked := sum(None in tried for tried in tries.values()):
+    if unasked := sum(None in one.tries for one in every):
         cli.warn(f"{unasked} question(s) are missing from a result, or were reworded since it")
     return 0
 
 
 def _answers(path: str, asked: list[Question], k: int) -> dict[str, Outcome]:
-    result = results.read(path)
+    result = result_file.read(path)
     if k > (fetched := outcome.depth(result.k)):
         raise AvluError(f"{path} holds only {fetched} notes a question; measure with --k {k}")
     if not (answers := result.judged_by(asked)):
@@ -104,12 +120,18 @@ def _answers(path: str, asked: list[Question], k: int) -> dict[str, Outcome]:
     return answers
 
 
-def _rewrite(path: str, original: bytes, sets_by_line: dict[int, str]) -> None:
-    if files.read_bytes(path, questions.FILE_LIMIT) != original:
+def _rewrite(path: str, original: bytes, moved: list[Sorted]) -> None:
+    if files.read_bytes(path, question_set.FILE_LIMIT) != original:
         raise AvluError(f"{path} changed while it was being read; run the command again")
     lines = original.splitlines(keepends=True)
-    for number, name in sets_by_line.items():
-        lines[number - 1] = with_set(lines[number - 1].decode(), name).encode()
+    for question, _, new in moved:
+        line = with_field(lines[question.line - 1].decode(), "set", new)
+        # The score goes on counting a graduate towards the capability rate.
+        if question.set == CAPABILITY:
+            line = with_field(line, "mezun", True)
+        elif question.graduated and new == CAPABILITY:
+            line = with_field(line, "mezun", False)
+        lines[question.line - 1] = line.encode()
     files.write_atomic(path, b"".join(lines))
 
 

@@ -5,7 +5,10 @@ import re
 
 from sistem_oss.kasa import vault as vaults
 from sistem_oss.ortak import cli, results_folder
-from sistem_oss.puanla import measurement, methods, metrics, outcome, programs, questions
+from sistem_oss.puanla import measurement
+from sistem_oss.puanla.methods import programs, selection
+from sistem_oss.puanla.questions import question_set
+from sistem_oss.puanla.results import metrics, outcome
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -25,14 +28,14 @@ def _parser() -> cli.Parser:
     add("--sorular", required=True, metavar="FILE", help="the question set, in JSON Lines")
     add("--sonuclar", metavar="DIR", help="default: <vault>/araclar/beyin-puan/sonuclar")
     add("--k", type=_count, default=outcome.DEFAULT_K, help="the cut-off (default: 5)")
-    add("--set", choices=questions.SETS, help="ask only this set's questions")
-    add("--yontem", choices=methods.NAMES, help="default: beyin if the vault has it, else sozcuk")
+    add("--set", choices=question_set.SETS, help="ask only this set's questions")
+    add("--yontem", choices=selection.NAMES, help="default: beyin if the vault has it, else sozcuk")
     add("--komut", metavar="ARGV", help="a search command with {soru}, {k}, {proje} and {vault}")
     add("--fuzyon", choices=("rrf", "toplam"), help="how karma fuses its two lists")
     add(
         "--zaman-asimi",
         type=cli.positive_int,
-        default=methods.TIMEOUT_SECONDS,
+        default=selection.TIMEOUT_SECONDS,
         metavar="SECONDS",
         help="for each question of komut and rerank (default: %(default)s)",
     )
@@ -62,14 +65,14 @@ def _label(value: str) -> str:
 
 def _plan(parser: cli.Parser, args: argparse.Namespace) -> measurement.Plan:
     vault = vaults.from_arguments(args)
-    name = args.yontem or ("komut" if args.komut else methods.default_name(vault))
+    name = args.yontem or ("komut" if args.komut else selection.default_name(vault))
     if (name == "komut") != bool(args.komut):
         parser.error('--yontem komut and --komut "PROGRAM {soru}" go together')
     if args.jev and not (args.sync and name == "beyin"):
         parser.error("--jev needs --yontem beyin and --sync")
     if args.fuzyon and name != "karma":
         parser.error("--fuzyon needs --yontem karma")
-    method = methods.Method(
+    method = selection.Method(
         name,
         command=programs.split_command(args.komut or ""),
         timeout=args.zaman_asimi,
@@ -96,14 +99,14 @@ def _command(argv: list[str]) -> int:
     plan = _plan(parser, args)
     measured = measurement.measure(plan)
     if args.trec:
-        from sistem_oss.puanla import trec
+        from sistem_oss.puanla.results import trec
 
         results_folder.make(args.trec)
         trec.write(args.trec, measured.outcomes, plan.method.name)
     if args.json:
         cli.print_json(measured.document)
     else:
-        from sistem_oss.puanla import report
+        from sistem_oss.puanla.results import report
 
         print("\n".join(report.lines(measured)))
     if errors := [got for got in measured.outcomes if got.error]:

@@ -15,7 +15,9 @@ from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import garbage
 from sistem_oss.ortak.text import printable
-from sistem_oss.puanla import gecerlilik, grading, metrics, results, signals
+from sistem_oss.puanla import gecerlilik
+from sistem_oss.puanla.grading import grade, signals
+from sistem_oss.puanla.results import metrics, result_file
 
 VERSION = 1
 _TASKS = "tasks/"
@@ -44,9 +46,9 @@ def _command(argv: list[str]) -> int:
     args = parser.parse_args(argv)
 
     vault = vaults.from_arguments(args)
-    result = results.read(args.puan_sonucu) if args.puan_sonucu else None
+    result = result_file.read(args.puan_sonucu) if args.puan_sonucu else None
     karne = _karne(vault, result, args.bugun, with_tasks=bool(args.klasor))
-    folder = args.cikti or results.default_folder(vault.root)
+    folder = args.cikti or result_file.default_folder(vault.root)
     results_folder.make(folder)
     stem = os.path.join(folder, f"karne-{args.bugun}")
     files.write_json(f"{stem}.json", karne)
@@ -66,7 +68,7 @@ def _day(value: str) -> date:
 
 
 def _karne(
-    vault: vaults.Vault, result: results.Result | None, today: date, *, with_tasks: bool
+    vault: vaults.Vault, result: result_file.Result | None, today: date, *, with_tasks: bool
 ) -> dict[str, Any]:
     found = contents.load(vault)
     for line in found.problems:
@@ -78,14 +80,12 @@ def _karne(
         raise AvluError(f"{vault.root} has no notes to grade; check --vault and --klasor")
     cycles = gecerlilik.supersession_cycles(found)
     in_a_cycle = {path for cycle in cycles for path in cycle}
-    rows = list(
-        map(grading.grade, signals.collect(vault, found, graded, in_a_cycle, result, today))
-    )
+    rows = list(map(grade.grade, signals.collect(vault, found, graded, in_a_cycle, result, today)))
     rows.sort(key=lambda row: (row["puan"], row["yol"]))
     return {
         "surum": VERSION,
         "tarih": today.isoformat(),
-        "agirliklar": grading.WEIGHTS,
+        "agirliklar": grade.WEIGHTS,
         "ozet": {
             "n": len(rows),
             "ortalama": round(metrics.mean([row["puan"] for row in rows]), 1),
@@ -113,7 +113,7 @@ def _overview(karne: dict[str, Any]) -> Iterator[str]:
         yield f"supersedes cycle: {', '.join(cycle)}"
     for path in karne["gecerlilik"]["suresi_gecmis"]:
         yield f"valid_to has passed: {path}"
-    current = [r for r in karne["notlar"] if {*r["isaretler"]}.isdisjoint(grading.RETIRED_FLAGS)]
+    current = [r for r in karne["notlar"] if {*r["isaretler"]}.isdisjoint(grade.RETIRED_FLAGS)]
     if current:
         yield from ("", "Lowest, of the notes that are not retired:")
     for row in current[:_SHOWN_NOTES]:
@@ -124,9 +124,9 @@ def _markdown(karne: dict[str, Any]) -> Iterator[str]:
     # It names private notes and may lie inside the vault, so it is never indexed or sent.
     yield from ("---", "generated: true", "visibility: private", "---", "")
     yield from (f"# Karne {karne['tarih']}", "", _headline(karne), "")
-    weighted = " | ".join(f"{name} /{weight}" for name, weight in grading.WEIGHTS.items())
+    weighted = " | ".join(f"{name} /{weight}" for name, weight in grade.WEIGHTS.items())
     yield f"| Note | puan | {weighted} | Flags | Next step |"
-    yield f"|---|{'---:|' * (len(grading.WEIGHTS) + 1)}---|---|"
+    yield f"|---|{'---:|' * (len(grade.WEIGHTS) + 1)}---|---|"
     for row in karne["notlar"]:
         path = _MARKUP.sub(r"\\\g<0>", printable(row["yol"]))
         parts = (_UNMEASURED if part is None else f"{part:g}" for part in row["parcalar"].values())

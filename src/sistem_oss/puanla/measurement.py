@@ -10,10 +10,12 @@ from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.terminal import Progress
-from sistem_oss.puanla import comparison, methods, metrics, outcome, questions, results
-from sistem_oss.puanla.methods import Method
-from sistem_oss.puanla.outcome import Outcome
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.methods import selection
+from sistem_oss.puanla.methods.selection import Method
+from sistem_oss.puanla.questions import question_set
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results import comparison, metrics, outcome, result_file
+from sistem_oss.puanla.results.outcome import Outcome
 
 _NAMED_PATHS = 50
 
@@ -41,7 +43,7 @@ class Measurement(NamedTuple):
 def measure(plan: Plan) -> Measurement:
     """Run and save. After Ctrl-C the answers so far are saved, marked as incomplete."""
     chosen = _chosen(plan)
-    asked = methods.allowed(plan.method, plan.vault, chosen)
+    asked = selection.allowed(plan.method, plan.vault, chosen)
     if skipped := len(chosen) - len(asked):
         skipping = (
             f"skipped {skipped} question(s) made from notes that may not be sent or are gone; "
@@ -52,12 +54,12 @@ def measure(plan: Plan) -> Measurement:
         cli.warn(skipping)
     _name_unknown_paths(plan.vault, asked)
 
-    folder = plan.folder or results.default_folder(plan.vault.root)
+    folder = plan.folder or result_file.default_folder(plan.vault.root)
     started = datetime.now().astimezone()
     runs: list[list[Outcome]] = []
     with (
-        methods.opened(plan.method, plan.vault, outcome.depth(plan.k)) as ask,
-        results.reserved(folder, started, plan.label) as path,
+        selection.opened(plan.method, plan.vault, outcome.depth(plan.k)) as ask,
+        result_file.reserved(folder, started, plan.label) as path,
     ):
         try:
             _collect(runs, ask, asked, plan)
@@ -69,14 +71,14 @@ def measure(plan: Plan) -> Measurement:
         document = _document(plan, started, runs, skipped, interrupted=False)
         outcomes = _merged(runs)
         if plan.compare:
-            earlier = results.newest_first(folder)
+            earlier = result_file.newest_first(folder)
             document["karsilastirma"] = comparison.with_previous(earlier, asked, outcomes, plan.k)
         files.write_json(path, document)
     return Measurement(path, document, asked, outcomes)
 
 
 def _chosen(plan: Plan) -> list[Question]:
-    every = questions.load(plan.questions_file)
+    every = question_set.load(plan.questions_file)
     chosen = [question for question in every if plan.only_set in (None, question.set)]
     if not chosen:
         raise AvluError(
@@ -104,7 +106,7 @@ def _name_unknown_paths(vault: Vault, asked: Sequence[Question]) -> None:
 
 
 def _collect(
-    runs: list[list[Outcome]], ask: methods.Ask, asked: Sequence[Question], plan: Plan
+    runs: list[list[Outcome]], ask: selection.Ask, asked: Sequence[Question], plan: Plan
 ) -> None:
     with Progress(plan.method.name, len(asked) * plan.repeats) as progress:
         for _ in range(plan.repeats):
@@ -125,7 +127,7 @@ def _document(
 ) -> dict[str, Any]:
     outcomes = _merged(runs)
     return {
-        "surum": results.VERSION,
+        "surum": result_file.VERSION,
         "zaman": started.isoformat(timespec="microseconds"),
         "yontem": plan.method.name,
         "jev": plan.method.jev,
@@ -137,5 +139,5 @@ def _document(
         "atlanan": skipped,
         "ozet": metrics.summary(outcomes, plan.k),
         "tekrar": metrics.repeats([run for run in runs if len(run) == len(outcomes)], plan.k),
-        "sorular": [results.row(one, plan.k) for one in outcomes],
+        "sorular": [result_file.row(one, plan.k) for one in outcomes],
     }

@@ -9,7 +9,7 @@ from sistem_oss.kasa import vault as vaults
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import garbage
-from sistem_oss.puanla import generation, questions
+from sistem_oss.puanla.questions import generation, question_set
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -61,7 +61,7 @@ def _is_replaceable(path: str) -> bool:
     try:
         return os.path.isfile(path) and all(
             row.get("id") == generation.row_id(row)
-            for _, row in files.read_json_lines(path, questions.FILE_LIMIT)
+            for _, row in files.read_json_lines(path, question_set.FILE_LIMIT)
         )
     except AvluError:
         return False

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sistem_oss.puan.workspace import Workspace
-    from sistem_oss.puanla.outcome import Outcome
-    from sistem_oss.puanla.results import Result
+    from sistem_oss.puanla.results.outcome import Outcome
+    from sistem_oss.puanla.results.result_file import Result
 
 K = 5
 DEFAULT_VAULT = "~/beyin"
@@ -82,9 +82,9 @@ def _memory(workspace: Workspace) -> list[Reading]:
     folder = config.path("hafiza.sonuclar")
     if not os.path.isdir(vault) and not folder:
         raise AvluError(f"there is no vault at {vault}")
-    from sistem_oss.puanla import results
+    from sistem_oss.puanla.results import result_file
 
-    folder = folder or results.default_folder(vault)
+    folder = folder or result_file.default_folder(vault)
     can_refresh = "hafiza.sorular" in config.settings
     if workspace.refresh and can_refresh:
         _refresh(workspace, vault, folder)
@@ -92,7 +92,7 @@ def _memory(workspace: Workspace) -> list[Reading]:
     now = datetime.now(UTC)
     counted = (
         run
-        for run in results.newest_first(folder)
+        for run in result_file.newest_first(folder)
         if run.complete and run.time <= now and method in (None, run.method)
     )
     run = next(counted, None)
@@ -105,12 +105,13 @@ def _memory(workspace: Workspace) -> list[Reading]:
 
 def _refresh(workspace: Workspace, vault_root: str, folder: str) -> None:
     from sistem_oss.kasa.vault import Vault
-    from sistem_oss.puanla import measurement, methods
+    from sistem_oss.puanla import measurement
+    from sistem_oss.puanla.methods import selection
 
     config = workspace.config
     vault = Vault(vault_root)
-    method = methods.Method(
-        config.settings.get("hafiza.yontem") or methods.default_name(vault),
+    method = selection.Method(
+        config.settings.get("hafiza.yontem") or selection.default_name(vault),
         command=config.settings.get("hafiza.ara", ()),
         cwd=config.folder,
     )

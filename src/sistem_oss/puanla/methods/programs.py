@@ -13,8 +13,8 @@ from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process
-from sistem_oss.puanla.outcome import Answer
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results.outcome import Answer
 
 _OUTPUT_LIMIT = 64 * files.MB
 _PLACEHOLDER = re.compile(r"\{(soru|k|proje|vault)\}")

@@ -9,7 +9,8 @@ import pytest
 from puanla_support import NOTES, Bench, at_rank, question
 from sistem_oss.ortak import files, terminal
 from sistem_oss.ortak.system import parallel
-from sistem_oss.puanla import cli, results
+from sistem_oss.puanla import cli
+from sistem_oss.puanla.results import result_file
 from support import ROOT, call, fake_key, git, make_repo, random_text, spawn, write
 
 OLD = ["notes/old.md"]
@@ -149,14 +150,14 @@ def test_repeats_give_the_range_and_the_unstable_questions(bench):
     }
     assert result["ozet"]["genel"]["hit@k"] == 1
     assert "unstable (3): flaky, ban, err" in done.out and "rank 1 in a repeat" in done.out
-    assert results.read(bench.saved()[0]).outcomes[2].violates(5)
+    assert result_file.read(bench.saved()[0]).outcomes[2].violates(5)
 
 
 def test_one_set_is_not_a_complete_run(bench):
     bench.ask(question("q", set="yetenek", uretilmis=True), question("r"))
     assert bench.run("--set", "gerileme").code == 2
     bench.run("--set", "yetenek")
-    [result] = results.newest_first(bench.folder)
+    [result] = result_file.newest_first(bench.folder)
     assert not result.complete
     assert [(got.id, got.generated) for got in result.outcomes] == [("q", True)]
 

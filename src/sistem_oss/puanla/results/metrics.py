@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from sistem_oss.puanla import confidence
-from sistem_oss.puanla.outcome import Outcome, depth
-from sistem_oss.puanla.questions import KINDS, SETS
+from sistem_oss.puanla.questions.question_set import KINDS, SETS
+from sistem_oss.puanla.results import confidence
+from sistem_oss.puanla.results.outcome import Outcome, depth
 
 
 def summary(outcomes: Sequence[Outcome], k: int) -> dict[str, Any]:

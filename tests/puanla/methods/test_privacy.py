@@ -4,7 +4,7 @@ import pytest
 
 from anlam_support import Reply, anlam, provider_fixture  # noqa: F401
 from puanla_support import Bench, question
-from sistem_oss.puanla.methods import NAMES, Method
+from sistem_oss.puanla.methods.selection import NAMES, Method
 from support import fake_key, write
 
 

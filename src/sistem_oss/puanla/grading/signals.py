@@ -13,8 +13,10 @@ from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import last_change
-from sistem_oss.puanla import backlinks, gecerlilik, grading, metrics
-from sistem_oss.puanla.results import Result
+from sistem_oss.puanla import backlinks, gecerlilik
+from sistem_oss.puanla.grading import grade
+from sistem_oss.puanla.results import metrics
+from sistem_oss.puanla.results.result_file import Result
 
 _LAST_SECOND = 32_000_000_000
 
@@ -26,7 +28,7 @@ def collect(
     in_a_cycle: set[str],
     result: Result | None,
     today: date,
-) -> Iterator[grading.Signals]:
+) -> Iterator[grade.Signals]:
     cited = _citations(vault, contents)
     linked = backlinks.collect(contents)
     committed = _commit_times(vault)
@@ -35,12 +37,12 @@ def collect(
         changed = committed.get(unicodedata.normalize("NFC", note.path))
         seconds = changed or os.path.getmtime(os.path.join(vault.root, note.path))
         changed_on = date.fromtimestamp(max(0, min(seconds, _LAST_SECOND)))
-        flags = [flag for flag in grading.RETIRED_FLAGS if flag in note.reasons]
-        flags += [grading.CYCLE] if note.path in in_a_cycle else []
+        flags = [flag for flag in grade.RETIRED_FLAGS if flag in note.reasons]
+        flags += [grade.CYCLE] if note.path in in_a_cycle else []
         flags += filter(None, [gecerlilik.expiry(note, today)])
-        yield grading.Signals(
+        yield grade.Signals(
             path=note.path,
-            verification=grading.verification(note),
+            verification=grade.verification(note),
             receipts=cited[note.path],
             linking_notes=len(linked.get(note.path, ())),
             age_days=max(0, (today - changed_on).days),

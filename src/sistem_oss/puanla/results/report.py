@@ -6,10 +6,10 @@ from typing import Any
 from sistem_oss.anlam import masking
 from sistem_oss.ortak.terminal import paint
 from sistem_oss.ortak.text import printable
-from sistem_oss.puanla import comparison, outcome
 from sistem_oss.puanla.measurement import Measurement
-from sistem_oss.puanla.outcome import Outcome
-from sistem_oss.puanla.questions import KINDS, Question
+from sistem_oss.puanla.questions.question_set import KINDS, Question
+from sistem_oss.puanla.results import comparison, outcome
+from sistem_oss.puanla.results.outcome import Outcome
 
 _SHOWN_SOURCES = 3
 _SHOWN_CHARACTERS = 160

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sistem_oss.puanla import confidence, metrics, outcome
-from sistem_oss.puanla.outcome import Outcome
-from sistem_oss.puanla.questions import Question
-from sistem_oss.puanla.results import Result
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results import confidence, metrics, outcome
+from sistem_oss.puanla.results.outcome import Outcome
+from sistem_oss.puanla.results.result_file import Result
 
 BETTER = "iyi"
 WORSE = "kotu"

@@ -43,6 +43,8 @@ class Question(NamedTuple):
     made_from: tuple[str, ...] = ()
     """The notes whose words a generated question holds."""
     line: int = 0
+    graduated: bool = False
+    """It moved from the capability set to the regression set."""
 
     @property
     def fingerprint(self) -> str:
@@ -93,6 +95,7 @@ def _parse(row: dict[str, Any], line: int) -> Question:
         local=_flag(row, "yerel"),
         made_from=tuple(_paths(row, "dayanak")),
         line=line,
+        graduated=_flag(row, "mezun"),
     )
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from puanla_support import at_rank, judged, write_result
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla import comparison, results
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results import comparison, result_file
 from support import write
 
 OLD = ["notes/old.md"]
@@ -19,7 +19,7 @@ def asked(id, expected=("notes/a.md",), forbidden=(), text=None):
 
 def test_outcomes_come_back_as_they_were_and_can_be_judged_at_another_k(tmp_path):
     outcomes = [judged([*at_rank(3), *OLD], forbidden=OLD, k=1), judged(error="x", candidates=[])]
-    result = results.read(write_result(tmp_path / "r.json", outcomes, k=1))
+    result = result_file.read(write_result(tmp_path / "r.json", outcomes, k=1))
     assert result.outcomes == outcomes
     assert result.outcomes[0].hit(5) and result.outcomes[0].violates(5)
 
@@ -29,16 +29,19 @@ def test_results_are_ordered_by_their_own_time_and_bad_ones_are_named(tmp_path, 
     write_result(tmp_path / "2026-11-07-0800-b.json", [], zaman="2026-11-07T08:00:00+00:00")
     write_result(tmp_path / "2026-11-08-0000.json", [], surum=2)
     write(tmp_path, {"2026-11-09-0000.json": "{", "karne-2026-11-07.json": "{}"})
-    found = [result.path for result in results.newest_first(tmp_path)]
+    found = [result.path for result in result_file.newest_first(tmp_path)]
     assert found == [str(tmp_path / f"2026-11-07-{name}.json") for name in ("0800-b", "0930")]
     complaints = capsys.readouterr().err
     assert "unknown surum 2" in complaints and "11-09" in complaints and "karne" not in complaints
-    assert not list(results.newest_first(tmp_path / "missing"))
+    assert not list(result_file.newest_first(tmp_path / "missing"))
 
 
 def test_runs_at_the_same_moment_get_different_names(tmp_path):
     now = datetime(2026, 11, 7, 9, 30)
-    with results.reserved(tmp_path, now, "a") as one, results.reserved(tmp_path, now, "a") as two:
+    with (
+        result_file.reserved(tmp_path, now, "a") as one,
+        result_file.reserved(tmp_path, now, "a") as two,
+    ):
         assert one.endswith("2026-11-07-0930-a.json") and two.endswith("2026-11-07-0930-a-2.json")
 
 
@@ -55,7 +58,7 @@ def test_a_damaged_result_is_refused_or_still_usable(tmp_path):
             del part[key]
         path.write_text(json.dumps(document))
         try:
-            result = results.read(path)
+            result = result_file.read(path)
         except AvluError as error:
             assert "r.json" in str(error)
         else:
@@ -63,7 +66,7 @@ def test_a_damaged_result_is_refused_or_still_usable(tmp_path):
 
 
 def compare(tmp_path, before, questions, now, k=5, **keys):
-    previous = results.read(write_result(tmp_path / "r.json", before, **keys))
+    previous = result_file.read(write_result(tmp_path / "r.json", before, **keys))
     return comparison.with_previous([previous], questions, now, k)
 
 
@@ -116,10 +119,10 @@ def test_an_interrupted_or_unrelated_result_is_no_baseline(tmp_path):
 def test_a_row_is_taken_at_its_word_where_its_sources_do_not_show_all(tmp_path):
     row = {"id": 7, "beklenen": ["notes/a.md"], "yasak": OLD, "kaynaklar": [], "sira": 3}
     path = write_result(tmp_path / "r.json", [], sorular=[{**row, "ihlal": True}])
-    [outcome] = results.read(path).judged_by([asked("7", forbidden=OLD)]).values()
+    [outcome] = result_file.read(path).judged_by([asked("7", forbidden=OLD)]).values()
     assert (outcome.rank, outcome.reason(5)) == (3, "yasak_ihlal")
 
 
 def test_a_result_with_no_version_is_not_blamed_on_the_release(tmp_path):
     with pytest.raises(AvluError, match="the key 'surum' is missing"):
-        results.read(write(tmp_path, {"r.json": '{"sorular": []}'}) / "r.json")
+        result_file.read(write(tmp_path, {"r.json": '{"sorular": []}'}) / "r.json")

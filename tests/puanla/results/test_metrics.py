@@ -7,7 +7,7 @@ from pytest import approx
 
 from kiyas.paired_simulation import simulate
 from puanla_support import at_rank, judged
-from sistem_oss.puanla import confidence, metrics, outcome
+from sistem_oss.puanla.results import confidence, metrics, outcome
 
 OLD = ["notes/old.md"]
 

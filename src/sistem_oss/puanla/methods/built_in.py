@@ -10,8 +10,8 @@ from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import garbage, parallel
-from sistem_oss.puanla.outcome import Answer
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results.outcome import Answer
 
 # A search call ranks all its queries before it returns, and the progress bar waits for it.
 _BATCH = 500

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sistem_oss.kasa import paths
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.questions.question_set import Question
 
 DEFAULT_K = 5
 MOST_K = 1000
@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     error: str | None
     generated: bool
     fingerprint: str | None
+    graduated: bool = False
 
     def hit(self, k: int) -> bool:
         return not self.error and self.rank is not None and self.rank <= k
@@ -88,6 +89,7 @@ def judge(question: Question, answer: Answer, k: int) -> Outcome:
         error=answer.error,
         generated=question.generated,
         fingerprint=question.fingerprint,
+        graduated=question.graduated,
     )
 
 

@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from sistem_oss.kasa import paths
 from sistem_oss.ortak import files
-from sistem_oss.puanla import metrics
-from sistem_oss.puanla.outcome import Outcome
+from sistem_oss.puanla.results import metrics
+from sistem_oss.puanla.results.outcome import Outcome
 
 
 def write(folder: str, outcomes: Sequence[Outcome], method: str) -> None:

@@ -14,9 +14,10 @@ from sistem_oss.kasa import paths
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.links import Link
 from sistem_oss.kasa.note import Note
-from sistem_oss.puanla import backlinks, vocabulary
-from sistem_oss.puanla.questions import BY_MEANING, BY_WORD, CONTROL
-from sistem_oss.puanla.vocabulary import Vocabulary, Word
+from sistem_oss.puanla import backlinks
+from sistem_oss.puanla.questions import word_counts
+from sistem_oss.puanla.questions.question_set import BY_MEANING, BY_WORD, CONTROL
+from sistem_oss.puanla.questions.word_counts import Vocabulary, Word
 
 Row = dict[str, Any]
 
@@ -61,7 +62,7 @@ class _Maker:
         self._seed = seed
         self._live = [note for note in contents.notes.values() if note.live]
         self._vocabulary = Vocabulary(self._live)
-        self._text = functools.cache(lambda p: vocabulary.without_secrets(contents.notes[p].text))
+        self._text = functools.cache(lambda p: word_counts.without_secrets(contents.notes[p].text))
 
     def by_word(self) -> Iterator[Row]:
         for number in range(_ROUNDS):
@@ -92,7 +93,7 @@ class _Maker:
 
     def _word_row(self, note: Note, rng: random.Random) -> Row | None:
         """The most telling words of one passage, which no other note has together."""
-        every = vocabulary.prose(note.body)
+        every = word_counts.prose(note.body)
         times = Counter(word.folded for word in every)
         words = self._uncommon(every)
 
@@ -138,13 +139,13 @@ class _Maker:
             if link.start >= source.body_start
         ]
         mentions = rng.sample(mentions, min(len(mentions), _LINKS_READ))
-        name = {w.folded for w in vocabulary.prose(f"{note.title} {paths.stem(note.path)}")}
+        name = {w.folded for w in word_counts.prose(f"{note.title} {paths.stem(note.path)}")}
         label: list[Word] = []
         around: Counter[str] = Counter()
         spelled: dict[str, Word] = {}
         for source, link in mentions:
             text = self._text(source.path)
-            shown = vocabulary.prose(text[link.start : link.end])
+            shown = word_counts.prose(text[link.start : link.end])
             if any(word.folded not in name for word in shown):
                 label = max(label, shown, key=len)
             near = {w.folded: w for w in self._uncommon(_context(text, source.body_start, link))}
@@ -161,8 +162,8 @@ class _Maker:
 
     def _negative_row(self, note: Note, rng: random.Random) -> Row | None:
         """The best bait for a note that must not come back: its title and its rarest words."""
-        title = vocabulary.prose(note.title)[:_QUESTION_WORDS]
-        passage = _passage(vocabulary.prose(note.body), rng)
+        title = word_counts.prose(note.title)[:_QUESTION_WORDS]
+        passage = _passage(word_counts.prose(note.body), rng)
         rare = sorted(passage, key=self._vocabulary.frequency)[:_QUESTION_WORDS]
         text = " ".join({word.folded: word.written for word in title + rare}.values())
         return _row(text, BY_WORD, [note], forbidden=note) if text else None
@@ -186,8 +187,8 @@ def _context(text: str, body_start: int, link: Link) -> list[Word]:
     before = before.partition(" ")[2] if start > body_start else before
     after = after.rpartition(" ")[0] if end < len(text) else after
     sides = itertools.zip_longest(
-        reversed(vocabulary.prose(_SENTENCE_END.split(before)[-1])),
-        vocabulary.prose(_SENTENCE_END.split(after)[0]),
+        reversed(word_counts.prose(_SENTENCE_END.split(before)[-1])),
+        word_counts.prose(_SENTENCE_END.split(after)[0]),
     )
     return [word for pair in sides for word in pair if word]
 

@@ -6,7 +6,8 @@ import pytest
 
 from puanla_support import Bench, json_lines, question, read_rows
 from sistem_oss.kasa import note
-from sistem_oss.puanla import uret, vocabulary
+from sistem_oss.puanla import uret
+from sistem_oss.puanla.questions import word_counts
 from support import call, fake_key, posix_only, spawn, write
 
 VAULT = {
@@ -77,15 +78,15 @@ def test_only_sendable_notes_lend_word_forms():
         "b.md": "contracts contra",
         "c.md": VAULT["health.md"] + "contractor",
     }
-    words = vocabulary.Vocabulary([note.parse(path, text) for path, text in notes.items()])
-    forms = words.other_forms(*vocabulary.prose("Contract"))
+    words = word_counts.Vocabulary([note.parse(path, text) for path, text in notes.items()])
+    forms = words.other_forms(*word_counts.prose("Contract"))
     assert [form.written for form in forms] == ["contra", "contracts"]
 
 
 def test_no_piece_of_a_secret_becomes_a_word_or_a_word_form():
     key = "sk-" + "contracts-" + "abcdefgh" * 3
-    words = vocabulary.Vocabulary([note.parse("a.md", f"contract {key}")])
-    assert words.other_forms(*vocabulary.prose("contract")) == []
+    words = word_counts.Vocabulary([note.parse("a.md", f"contract {key}")])
+    assert words.other_forms(*word_counts.prose("contract")) == []
 
 
 def test_a_links_context_is_body_text_without_secrets(tmp_path):
@@ -114,7 +115,7 @@ def test_prose_leaves_out_secrets_code_and_addresses():
     key = "sk-" + "abcdefgh" * 3
     text = f"one {key} {fake_key()} pass9word\n```\ncode\n```\n[two](path/x.md) [[target]] <br> "
     text += "https://host.invalid/path name@host.invalid {{date}} the gün 東京都"
-    assert [word.written for word in vocabulary.prose(text)] == [
+    assert [word.written for word in word_counts.prose(text)] == [
         "one",
         "two",
         "gün",
@@ -127,7 +128,7 @@ def test_prose_leaves_out_secrets_code_and_addresses():
 def test_a_long_line_takes_no_quadratic_time(piece):
     # Quadratic work on this much text takes minutes.
     started = time.process_time()
-    vocabulary.prose(piece * 100_000)
+    word_counts.prose(piece * 100_000)
     assert time.process_time() - started < 10
 
 

@@ -6,14 +6,14 @@ import pytest
 
 from puanla_support import Bench, json_lines, question
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla import questions
+from sistem_oss.puanla.questions import question_set
 from support import write
 
 CLEAN = json_lines([question("q1", ["notes/Çay.md"], set="gerileme"), question("q2", proje="p")])
 
 
 def load(tmp_path, content):
-    loaded = questions.load(write(tmp_path, {"q.jsonl": content}) / "q.jsonl")
+    loaded = question_set.load(write(tmp_path, {"q.jsonl": content}) / "q.jsonl")
     return [one._replace(line=0) for one in loaded]
 
 
@@ -75,9 +75,9 @@ def test_an_empty_or_oversized_file_is_refused(tmp_path):
     with pytest.raises(AvluError, match="no questions"):
         load(tmp_path, "\n")
     with open(tmp_path / "big.jsonl", "wb") as file:
-        file.truncate(questions.FILE_LIMIT + 1)
+        file.truncate(question_set.FILE_LIMIT + 1)
     with pytest.raises(AvluError, match="limit of 64 MB"):
-        questions.load(tmp_path / "big.jsonl")
+        question_set.load(tmp_path / "big.jsonl")
 
 
 def test_any_value_in_any_field_is_read_or_refused_by_line(tmp_path):

@@ -9,13 +9,14 @@ from puanla_support import at_rank, judged, write_result
 from sistem_oss.kasa import contents, note
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.system import process
-from sistem_oss.puanla import gecerlilik, grading, karne
+from sistem_oss.puanla import gecerlilik, karne
+from sistem_oss.puanla.grading import grade
 from support import call, commit, git, make_repo, posix_only, write
 
 VERIFIED = '---\n{"facts": {"dogrulama": "ran the restore"}%s}\n---\n'
 
 
-def grade(vault, *flags):
+def graded(vault, *flags):
     done = call(karne.main, "--vault", vault, "--bugun", "2026-11-07", "--json", *flags)
     assert done.code == 0, done.err
     return {row["yol"]: row for row in done.json["notlar"]}, done
@@ -41,7 +42,7 @@ def test_a_grade_worked_out_by_hand(tmp_path):
     expected = ["knowledge/a.md"]
     outcomes = [judged(at_rank(rank, *expected), expected) for rank in (1, 5, 2, 6)]
     result = write_result(tmp_path / "r.json", [*outcomes, judged(expected=expected, error="x")])
-    rows, _ = grade(vault, "--puan-sonucu", result)
+    rows, _ = graded(vault, "--puan-sonucu", result)
     assert list(rows) == ["notes/b.md", "knowledge/a.md"]
     row = rows["knowledge/a.md"]
     assert row["parcalar"] == {
@@ -57,9 +58,9 @@ def test_a_grade_worked_out_by_hand(tmp_path):
 
 
 def test_no_part_passes_its_weight_or_falls_below_nothing():
-    best = grading.grade(grading.Signals("a", 1, 9, 9, 0, 2, 2, []))
+    best = grade.grade(grade.Signals("a", 1, 9, 9, 0, 2, 2, []))
     assert (best["puan"], best["sonraki_adim"]) == (100, "None")
-    assert grading.grade(grading.Signals("a", 0, 0, 0, 900, 2, 0, []))["puan"] == 0
+    assert grade.grade(grade.Signals("a", 0, 0, 0, 900, 2, 0, []))["puan"] == 0
 
 
 def test_retired_notes_are_capped_and_faults_are_flagged(tmp_path):
@@ -73,7 +74,7 @@ def test_retired_notes_are_capped_and_faults_are_flagged(tmp_path):
         "notes/y.md": "---\nsupersedes: x\n---\n",
         "notes/self.md": "---\nsupersedes: self\n---\n",
     }
-    rows, done = grade(write(tmp_path, files))
+    rows, done = graded(write(tmp_path, files))
     assert {path[6:-3]: (row["puan"], row["isaretler"]) for path, row in rows.items()} == {
         "new": (40, ["suresi_gecmis"]),
         "old": (20, ["eskimis"]),
@@ -104,7 +105,7 @@ def test_ages_come_from_one_pass_over_the_history(tmp_path, monkeypatch):
     started, run = [], process.run
     monkeypatch.setattr(process, "run", lambda argv, **kw: started.append(argv) or run(argv, **kw))
     for vault, prefix in ((repo / "kasa", "notes/"), (repo, "kasa/notes/")):
-        rows, _ = grade(vault)
+        rows, _ = graded(vault)
         ages = [rows[prefix + name]["sinyaller"]["gun"] for name in ("a.md", "ç ş.md", "c.md")]
         assert ages == [2, 30, 6]
     assert sum("log" in argv for argv in started) == 2
@@ -112,15 +113,15 @@ def test_ages_come_from_one_pass_over_the_history(tmp_path, monkeypatch):
 
 def test_without_git_ages_come_from_the_files(tmp_path, monkeypatch):
     touch(write(tmp_path, {"a.md": "x"}) / "a.md", 2026, 11, 4)
-    assert grade(tmp_path)[1].err == ""
+    assert graded(tmp_path)[1].err == ""
     monkeypatch.setenv("PATH", "")
-    rows, done = grade(tmp_path)
+    rows, done = graded(tmp_path)
     assert rows["a.md"]["sinyaller"]["gun"] == 3 and "file times" in done.err
 
 
 @posix_only
 def test_the_table_keeps_names_as_text_and_is_never_a_note(tmp_path):
-    grade(write(tmp_path, {"a|<b>[[c]]\n.md": "x"}))
+    graded(write(tmp_path, {"a|<b>[[c]]\n.md": "x"}))
     folder = tmp_path / "araclar/beyin-puan/sonuclar"
     table = (folder / "karne-2026-11-07.md").read_text("utf-8")
     assert "| a\\|\\<b\\>\\[\\[c\\]\\]\\\\n.md | 15 | 0 | 0 | 0 | 15 | ölçüm yok |" in table
@@ -153,7 +154,7 @@ def test_bad_input_exits_2(tmp_path, flags):
     ],
 )
 def test_verification(front, share):
-    assert grading.verification(note.parse("a.md", f"---\n{front}\n---\n")) == share
+    assert grade.verification(note.parse("a.md", f"---\n{front}\n---\n")) == share
 
 
 @pytest.mark.parametrize(

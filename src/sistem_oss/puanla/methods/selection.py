@@ -8,9 +8,9 @@ from sistem_oss.anlam import masking
 from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla import programs
-from sistem_oss.puanla.outcome import Answer
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.methods import programs
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results.outcome import Answer
 
 NAMES = ("beyin", "anlam", "karma", "rerank", "sozcuk", "komut")
 TIMEOUT_SECONDS = beyin.TIMEOUT_SECONDS
@@ -63,7 +63,7 @@ def opened(method: Method, vault: Vault, depth: int) -> Iterator[Ask]:
         elif method.name in ("komut", "rerank"):
             ask = _program(method, vault, depth)
         else:
-            from sistem_oss.puanla import built_in
+            from sistem_oss.puanla.methods import built_in
 
             ask = stack.enter_context(built_in.opened(vault, method.name, depth, method.fusion))
         yield lambda asked: _keeping_secrets(ask, asked, method.may_send)

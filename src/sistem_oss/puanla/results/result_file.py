@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla.outcome import MOST_K, Outcome, first_rank, relabel
-from sistem_oss.puanla.questions import Question
+from sistem_oss.puanla.questions.question_set import Question
+from sistem_oss.puanla.results.outcome import MOST_K, Outcome, first_rank, relabel
 
 VERSION = 1
 FILE_LIMIT = 512 * files.MB
@@ -83,6 +83,7 @@ def row(outcome: Outcome, k: int) -> dict[str, Any]:
         "adayda": outcome.among_candidates,
         "uretilmis": outcome.generated,
         "iz": outcome.fingerprint,
+        "mezun": outcome.graduated,
     }
 
 
@@ -169,6 +170,7 @@ def _outcome(row: dict[str, Any], k: int) -> Outcome:
         error=str(row["hata"]) if row.get("hata") else None,
         generated=bool(row.get("uretilmis")),
         fingerprint=row.get("iz"),
+        graduated=bool(row.get("mezun")),
     )
 
 

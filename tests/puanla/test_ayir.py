@@ -62,7 +62,15 @@ def test_every_other_byte_stays(tmp_path):
     before = f'\ufeff{{"id":"q", "Set" : "yetenek" ,{rest}}}\r\n\r\n {{"id":2,{rest} }} '
     _, path = run(tmp_path, before, [[HIT]])
     after = before.replace("yetenek", "gerileme").removesuffix(" } ") + ', "set": "yetenek" } '
-    assert path.read_bytes() == after.encode()
+    assert path.read_bytes() == after.replace(f"{rest}}}", f'{rest}, "mezun": true}}').encode()
+
+
+def test_only_a_question_that_leaves_the_capability_set_graduates(tmp_path):
+    rows = [question("q", set="yetenek"), question("fresh")]
+    _, path = run(tmp_path, json_lines(rows), [[HIT, judged(at_rank(1), id="fresh")]])
+    assert [row.get("mezun") for row in read_rows(path)] == [True, None]
+    run(tmp_path, path.read_text(), [[MISS]], "--yeniden")
+    assert read_rows(path)[0] == question("q", set="yetenek", mezun=False)
 
 
 def test_the_set_is_replaced_in_any_json_object():
@@ -72,7 +80,7 @@ def test_the_set_is_replaced_in_any_json_object():
         keys = rng.sample(["set", "a", '"set"', "}", ":", ""], rng.randint(1, 5))
         row = {key: rng.choice(values) for key in keys}
         line = json.dumps(row, separators=rng.choice([(",", ":"), (" ,\t", " : ")]))
-        rewritten = json.loads(ayir.with_set(line, "yetenek"))
+        rewritten = json.loads(ayir.with_field(line, "set", "yetenek"))
         assert list(rewritten.items()) == list((row | {"set": "yetenek"}).items())
 
 
@@ -87,12 +95,12 @@ def test_an_unfit_result_changes_nothing(tmp_path, outcomes, flags, cause):
 
 
 def test_a_row_added_meanwhile_is_not_lost(tmp_path, monkeypatch):
-    read = ayir.results.read
+    read = ayir.result_file.read
 
     def read_while_someone_saves(path):
         write(tmp_path, {"q.jsonl": json_lines([question("q"), question("new")])})
         return read(path)
 
-    monkeypatch.setattr(ayir.results, "read", read_while_someone_saves)
+    monkeypatch.setattr(ayir.result_file, "read", read_while_someone_saves)
     done, path = run(tmp_path, json_lines([question("q")]), [[HIT]])
     assert done.code == 2 and len(read_rows(path)) == 2

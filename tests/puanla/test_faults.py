@@ -14,7 +14,9 @@ import pytest
 from puanla_support import Bench, at_rank, json_lines, judged, question, write_result
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puanla import ayir, cli, karne, programs, results, uret
+from sistem_oss.puanla import ayir, cli, karne, uret
+from sistem_oss.puanla.methods import programs
+from sistem_oss.puanla.results import result_file
 from support import call, posix_only, write
 
 COMMANDS = {"puanla": cli, "ayir": ayir, "karne": karne, "uret": uret}
@@ -80,7 +82,7 @@ def test_kill_at_each_step_of_writing(command):
         kept = [json.loads(line) for line in after.pop(bench.questions).splitlines()]
         assert [row | {"set": None} for row in kept] == [row | {"set": None} for row in rows]
         for path, content in after.items():
-            assert content == before[path] if path in before else results.read(path).complete
+            assert content == before[path] if path in before else result_file.read(path).complete
             if path not in before:
                 path.unlink()
         if code != -signal.SIGKILL:
@@ -133,7 +135,7 @@ def test_an_interrupted_run_is_saved_as_incomplete(tmp_path):
         while child.poll() is None and len(bench.calls()) < 2:
             time.sleep(0.02)
         child.terminate()
-    [result] = results.newest_first(bench.folder)
+    [result] = result_file.newest_first(bench.folder)
     assert (child.returncode, result.complete, result.interrupted) == (130, False, True)
     assert [got.id for got in result.outcomes] == ["quick"]
 

@@ -1,0 +1,1 @@
+"""What `sistem-karne` works out about each note."""

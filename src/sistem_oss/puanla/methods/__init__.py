@@ -1,0 +1,1 @@
+"""The search methods that can be measured."""

@@ -1,0 +1,1 @@
+"""Question sets: reading them, and making them from a vault."""

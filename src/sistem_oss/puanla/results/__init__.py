@@ -1,0 +1,1 @@
+"""What a measurement found: outcomes, figures, files and reports."""
