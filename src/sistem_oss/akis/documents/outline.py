@@ -1,15 +1,15 @@
 """The little Markdown that contracts and reports share: sections, numbered entries and fences."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sistem_oss.ortak.formats import fences
 from sistem_oss.ortak.text import fold
 
 LIMIT = 1 << 20
 
 _SECTIONS = ("maddeler", "bulgular")
-_FENCE = re.compile(r"(\s*+)(`{3,}+|~{3,}+)([^`]*)")
 # Also as a heading, a ticked box, a table's row, or with the word `Madde` in front.
 _NUMBERED = re.compile(
     r"(\s*+)(?:[-*+•|]\s++|#++\s*+)?(?:\[.\]\s++)?[*_]*+(?:madde\s++)?(\d{1,9})[*_]*+"
@@ -42,12 +42,11 @@ class Entry(NamedTuple):
 def read(text: str) -> list[Line]:
     lines = []
     section, depth, numbered_headings = "", 0, False
-    source = enumerate(text.split("\n"), 1)
-    for number, line in source:
-        if fence := _FENCE.fullmatch(line):
-            body, closed = _fenced(source, len(fence[1]), fence[2])
-            lines.append(Line(number, section, body, fold(fence[3].strip()), closed))
+    for found in _lines_and_blocks(text):
+        if found.language is not None:
+            lines.append(found._replace(section=section))
             continue
+        number, line = found.number, found.text
         level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
         title = keywords(line).partition(" (")[0].rstrip(": #")
         is_numbered = bool(_NUMBERED.fullmatch(line))
@@ -60,13 +59,22 @@ def read(text: str) -> list[Line]:
     return lines
 
 
-def _fenced(source: Iterable[tuple[int, str]], indent: int, mark: str) -> tuple[str, bool]:
-    body: list[str] = []
-    for _, line in source:
-        if line.strip().startswith(mark) and not line.strip().strip(mark[0]):
-            return "\n".join(body), True
-        body.append(line[:indent].lstrip() + line[indent:])
-    return "\n".join(body), False
+def _lines_and_blocks(text: str) -> Iterator[Line]:
+    """A block inside a quotation is prose here: it is cited, not meant."""
+    number, position = 1, 0
+    for start, end, closed in fences.spans(text):
+        opening, *body = text[start:end].split("\n")
+        if opening.lstrip().startswith(">"):
+            continue
+        for line in text[position:start].split("\n")[:-1]:
+            yield Line(number, "", line)
+            number += 1
+        indent = len(opening) - len(opening.lstrip())
+        code = (line[:indent].lstrip() + line[indent:] for line in body[: len(body) - closed])
+        yield Line(number, "", "\n".join(code), fold(opening.strip().lstrip("`~").strip()), closed)
+        number, position = number + len(body) + 1, end + 1
+    if position <= len(text):
+        yield from (Line(n, "", line) for n, line in enumerate(text[position:].split("\n"), number))
 
 
 def entries(lines: Iterable[Line], section: str) -> list[Entry]:

@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sistem_oss.ortak.formats import fences
+
 # Starting at a line break lets the scan jump from line to line.
-_HEADING_OR_FENCE = re.compile(r"\n(?:#{1,6}+[ \t]++([^\n]++)|[ \t]*+(```++|~~~++)([^\n]*+))")
+_HEADING = re.compile(r"\n#{1,6}+[ \t]++([^\n]++)")
 _CUTS = ("\n\n", "\n", ". ", "。", " ")
 _LONGEST_HEADING = 200
 
@@ -20,17 +22,15 @@ class Span(NamedTuple):
 def sections(text: str, start: int) -> list[Span]:
     """`text[start:]`, cut before each heading. A `#` inside a code block is no heading."""
     found = []
-    heading = fence = ""
-    for match in _HEADING_OR_FENCE.finditer("\n" + text, start):
-        if match[2]:
-            if not fence and "`" not in match[3]:
-                fence = match[2]
-            elif match[2].startswith(fence):
-                fence = ""
-        elif not fence:
-            if match.start() > start:
-                found.append(Span(start, match.start(), heading))
-            start, heading = match.start(), match[1][:_LONGEST_HEADING].strip()
+    heading = ""
+    body, top = "\n" + text[start:], start
+    position = 0
+    for code_start, code_end, _ in [*fences.spans(body), (len(body), len(body), True)]:
+        for match in _HEADING.finditer(body, position, code_start):
+            if (at := top + match.start()) > start:
+                found.append(Span(start, at, heading))
+            start, heading = at, match[1][:_LONGEST_HEADING].strip()
+        position = code_end
     return [*found, Span(start, len(text), heading)]
 
 

@@ -7,6 +7,7 @@ from sistem_oss.anlam import masking
 from sistem_oss.anlam.text import chunks
 from sistem_oss.anlam.vectors.file import KEY_SIZE
 from sistem_oss.kasa import note as note_file
+from sistem_oss.ortak.formats import markup
 
 _OPENING_CHARACTERS = 8000
 
@@ -28,23 +29,39 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
     # Masked whole, since a cut through a secret would leave two halves that look harmless.
     note = note_file.parse(path, masking.mask(text))
     title = masking.mask(note.title)
-    opening = note.text[note.body_start : note.body_start + _OPENING_CHARACTERS]
+    seen = note.text[: note.body_start] + markup.visible(note.body)
+    opening = markup.closed_up(seen[note.body_start :])[:_OPENING_CHARACTERS]
+    sections = chunks.sections(note.text, note.body_start)
+    shown_headings = {part.heading: _shown_heading(seen, part) for part in sections}
     parts = []
-    for start, end, heading in chunks.pieces(
-        note.text, chunks.sections(note.text, note.body_start), size
-    ):
-        part = note.text[start:end].strip()
-        is_implied = heading != note.heading and heading not in part
-        parts.append((start, f"{heading}\n\n{part}" if is_implied else part))
+    # Cuts and keys follow the text as it is written, so a vector that was bought stays valid
+    # whatever is later counted as unseen.
+    for start, end, heading in chunks.pieces(note.text, sections, size):
+        written, shown = note.text[start:end].strip(), markup.closed_up(seen[start:end]).strip()
+        if shown != written and not any(map(str.isalnum, shown)):
+            continue
+        if heading != note.heading and heading not in written:
+            written = f"{heading}\n\n{written}"
+            shown = f"{shown_headings[heading]}\n\n{shown}".lstrip()
+        parts.append((start, written, shown))
     if not parts:
         # Many Obsidian notes are only a name and properties.
         said = [*note.aliases, *note.values("description", "summary", "tags")]
-        parts = [(0, "\n".join([title, *said])[:size])]
+        summary = "\n".join([title, *said])[:size]
+        parts = [(0, summary, summary)]
     # The file name is sent as the title of a note that has none, but is no part of the key, so
     # that renaming the file buys nothing.
     return [
-        Excerpt(_key(f"{note.heading}\n{part}"), at, title, part, opening) for at, part in parts
+        Excerpt(_key(f"{note.heading}\n{written}"), at, title, shown, opening)
+        for at, written, shown in parts
     ]
+
+
+def _shown_heading(seen: str, section: chunks.Span) -> str:
+    """Empty for a heading inside a comment."""
+    line = seen[section.start : section.end].partition("\n")[0]
+    shown = chunks.sections(markup.closed_up(line), 0)[0].heading
+    return shown if section.heading else ""
 
 
 def _key(content: str) -> bytes:

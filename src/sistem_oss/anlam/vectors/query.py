@@ -44,10 +44,11 @@ class VectorSearch:
 
     def embed_first_while(self, other_work: Callable[[], None]) -> None:
         """Have a second process fetch the first batch, since loading HTTP alone takes a while."""
-        jobs: list[Callable[[], _Embedded | None]] = [other_work, lambda: self._embed_from(0)]
         # On macOS, a forked process may not look up a host or a proxy.
         if sys.platform == "linux":
-            self._embedded = parallel.fork_map(lambda job: job(), jobs)[1] or {}
+            with parallel.Background(self._embed_from, 0) as embedding:
+                other_work()
+                self._embedded = embedding.result()
         else:
             other_work()
 

@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterator
 
 # Starting at a line break lets the scan jump from line to line.
-_FENCE = re.compile(r"\n[ \t>]*+(```++|~~~++)([^\n`]*+)(?=\n|\Z)")
+_FENCE = re.compile(r"\n([ \t\xa0>]*+)(```++|~~~++)([^\n`]*+)(?=\n|\Z)")
 
 
 def spans(text: str) -> Iterator[tuple[int, int, bool]]:
     """The start and end of each block with its two fence lines, and whether it is closed."""
     if "```" not in text and "~~~" not in text:
         return
-    start, opening = 0, ""
+    start, opening, quotes = 0, "", 0
     for fence in _FENCE.finditer("\n" + text):
         if not opening:
-            start, opening = fence.start(), fence[1]
-        elif fence[1].startswith(opening) and not fence[2].strip():
+            start, opening, quotes = fence.start(), fence[2], fence[1].count(">")
+        # A quoted fence inside a block is part of the code.
+        elif (
+            fence[2].startswith(opening) and not fence[3].strip() and fence[1].count(">") <= quotes
+        ):
             yield start, fence.end() - 1, True
             opening = ""
     if opening:

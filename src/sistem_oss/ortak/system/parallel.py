@@ -1,4 +1,8 @@
-"""Uses more than one core for work that threads cannot share, such as many small system calls."""
+"""Work on more than one core, in forked processes.
+
+A forked function's changes are lost with its process, so it must return all that it finds, as
+values that `marshal` can write. Where forking is not possible, the same function runs here.
+"""
 
 from __future__ import annotations
 
@@ -18,12 +22,42 @@ if TYPE_CHECKING:
 _MOST_WORKERS = 8
 
 
+class Background:
+    """Runs `function(*arguments)` in a child process while the `with` block runs here."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._call: Callable[[], Any] = lambda: function(*arguments)
+        self._child = _fork(self._call)
+
+    def __enter__(self) -> Background:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.cancel()
+
+    def result(self) -> Any:
+        """Wait for the answer. If the child failed, run here, so that the error is raised here."""
+        child, self._child = self._child, None
+        reply = _collect(*child) if child else None
+        return marshal.loads(reply) if reply else self._call()
+
+    def cancel(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            os.kill(child[0], signal.SIGTERM)
+            _collect(*child)
+
+
+def cores() -> int:
+    """How many processes are worth running at once."""
+    if sys.platform == "linux":
+        return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    return min(os.cpu_count() or 1, _MOST_WORKERS)
+
+
 def shares_of(count: int, least: int) -> list[range]:
     """Split `range(count)` among the cores, with at least `least` items in each share."""
-    cores = os.cpu_count() or 1
-    if sys.platform == "linux":
-        cores = len(os.sched_getaffinity(0))
-    workers = max(1, min(cores, _MOST_WORKERS, count // least))
+    workers = max(1, min(cores(), count // least))
     return [range(count * n // workers, count * (n + 1) // workers) for n in range(workers)]
 
 
@@ -32,30 +66,23 @@ def fork_map(
     shares: Sequence[Share],
     meanwhile: Callable[[], None] | None = None,
 ) -> list[Answer]:
-    """`function` of each share, in order. It must change nothing, and return what marshal takes.
+    """`function` of each share, in order. Any share may run in a child process.
 
-    Shares run in forked children while this process does `meanwhile`, or else the first share.
-    A share whose child fails runs here again, so that its error is raised as it is.
+    `meanwhile` always runs in this process, so it may change what it likes.
     """
-    children: dict[int, tuple[int, int]] = {}
+    own_shares = 0 if meanwhile and len(shares) > 1 else 1
+    children: list[Background] = []
     try:
-        for index in range(0 if meanwhile and len(shares) > 1 else 1, len(shares)):
-            if child := _fork(function, shares[index]):
-                children[index] = child
+        children.extend(Background(function, share) for share in shares[own_shares:])
         if meanwhile:
             meanwhile()
-        answers = []
-        for index, share in enumerate(shares):
-            reply = _collect(*children.pop(index)) if index in children else None
-            answers.append(marshal.loads(reply) if reply else function(share))
-        return answers
+        return [*map(function, shares[:own_shares]), *(child.result() for child in children)]
     finally:
-        for pid, pipe in children.values():
-            os.kill(pid, signal.SIGTERM)
-            _collect(pid, pipe)
+        for child in children:
+            child.cancel()
 
 
-def _fork(function: Callable[[Share], Any], share: Share) -> tuple[int, int] | None:
+def _fork(function: Callable[[], Any]) -> tuple[int, int] | None:
     # Another thread may hold a lock that the child would then wait on for ever.
     threading = sys.modules.get("threading")
     if sys.platform == "win32" or (threading and threading.active_count() > 1):
@@ -70,7 +97,7 @@ def _fork(function: Callable[[Share], Any], share: Share) -> tuple[int, int] | N
         try:
             os.close(reading)
             with open(writing, "wb") as pipe:
-                pipe.write(marshal.dumps(function(share)))
+                pipe.write(marshal.dumps(function()))
             status = 0
         finally:
             os._exit(status)

@@ -1,0 +1,68 @@
+"""What a reader of a Markdown text sees, without comments, link targets, images and drawings."""
+
+import re
+
+from sistem_oss.ortak.formats import fences
+
+BLANK = "\0"
+"""Stands in for each character that a reader does not see, so that offsets stay the same."""
+
+_TARGET = r"\((?:[^()\n]++|\([^()\n]*+\))*+\)"
+_BARE_TAGS = (
+    "b|br|center|details|div|em|hr|i|kbd|li|mark|ol|p|small|span|strong|sub|summary|sup|"
+    "table|tbody|td|th|thead|tr|u|ul|h[1-6]"
+)
+# Every alternative begins with a fixed character, which lets the scan skip plain prose.
+_INLINE_CODE_OR_UNSEEN = re.compile(
+    r"(`(?:`[^\n]{1,300}?``|[^`\n]++`)"
+    r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
+    r"|%%(?:[^%]++|%(?!%))*+%%"
+    r"|<(?:style|script|svg)\b(?:[^<]++|<(?!/?(?:style|script|svg)\b))*+</\w++>"
+    rf"|<(?:/[A-Za-z][\w-]*+|(?:{_BARE_TAGS}) ?/?|[A-Za-z][\w-]*+(?:\s++[\w:-]++)++=[^<>]*+)>"
+    rf"|!\[(?:[^\[\]]*+\](?:{_TARGET}|\[[^\[\]\n]*+\])"
+    r"|\[[^\[\]|\n.]*+(?:\.[^\[\]|\n.]*+)*?\.(?i:png|jpe?g|gif|svg|webp|avif|bmp)[^\[\]\n]*+\]\])"
+    r"|\[(?:(?=!\[|[^\[\]]*+\]\()|(?<![^\n]\[)(?!\^)[^\[\]\n]++\]: *+<?(?:\w++:|[./#])\S++)"
+    rf"|\]{_TARGET}"
+    r"|\^(?<= \^)[A-Za-z0-9-]++(?![^\n])"
+    r"|&nbsp;)"
+)
+_WIKI_LINK = re.compile(r"\[\[((?:[^\[\]|\n]++\|)?)([^\[\]\n]++)\]\]")
+_ENCODED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]{64,}+")
+_DRAWING = re.compile(r'[`~]++(?:compressed-json|json\s++\{\s*+"type": ?"excalidraw")')
+
+
+def visible(text: str) -> str:
+    """`text` with `BLANK` for all that a reader does not see. Code is seen as it is written."""
+    blocks = [(start, end) for start, end, _ in fences.spans(text)]
+    # Markup means nothing inside a code block, but a comment may hold a whole block.
+    prose = _replaced(text, [(start, " " * (end - start)) for start, end in blocks])
+    parts = _INLINE_CODE_OR_UNSEEN.split(prose)
+    parts[1::2] = [part if part[0] == "`" else BLANK * len(part) for part in parts[1::2]]
+    seen = _WIKI_LINK.sub(_link_text, "".join(parts))
+    code = [
+        (start, BLANK * (end - start) if _DRAWING.match(text, start) else text[start:end])
+        for start, end in blocks
+        if seen[start] != BLANK
+    ]
+    return _ENCODED_FILE.sub(lambda found: BLANK * len(found[0]), _replaced(seen, code))
+
+
+def closed_up(seen: str) -> str:
+    """A part of `visible`'s result without its blanks. Words on both sides of one stay apart."""
+    if BLANK not in seen:
+        return seen
+    return re.sub(r"\0(?<=\w\0)\0*+(?=\w)", " ", seen).replace(BLANK, "")
+
+
+def _link_text(link: re.Match[str]) -> str:
+    return f"{BLANK * (2 + len(link[1]))}{link[2]}{BLANK * 2}"
+
+
+def _replaced(text: str, replacements: list[tuple[int, str]]) -> str:
+    """`text` overwritten at these offsets, which ascend."""
+    pieces: list[str] = []
+    position = 0
+    for start, replacement in replacements:
+        pieces += text[position:start], replacement
+        position = start + len(replacement)
+    return "".join([*pieces, text[position:]])
