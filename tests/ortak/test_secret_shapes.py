@@ -119,7 +119,7 @@ from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import content
 starts = ["sk-", "pypi-", "eyJ", "1meyJ", "-eyJ", "v1.", "ghs_.", "://", "://a:", ":@", "AKIA",
           "-----BEGIN " + "PRIVATE KEY-----", "5", "0 5", "TR00", "1 ", " ", "\\\\n",
-          "ne1", "1mne1A"]
+          "ne1", "1mne1A", "key", "key=", "key='", "key: a ", "pass=a&bb=", "bearer ", "Key=aB3"]
 for start in starts:
     for text in (start * (150_000 // len(start)), start + "a" * 150_000, start + " " * 150_000):
         secret_shapes.mask(text)

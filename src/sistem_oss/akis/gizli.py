@@ -1,13 +1,10 @@
 """Takes secrets out of the environment that an agent, or its code, will run in."""
 
-import math
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 
-from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.ortak.secrets import randomness, secret_shapes
 
 _SECRET_NAME = re.compile(
     r"key|token|secret|passw|credential|auth|passphrase|(_|^pg)pass$|_pwd?$", re.I
@@ -23,13 +20,13 @@ _HARMLESS_NAMES = {
     "PYTHON_KEYRING_BACKEND",
     "KEYTIMEOUT",
 }
-_LABELLED_SECRET = re.compile(
+# Wider than the labelled secrets of other text: here a weak password must go too.
+_INLINE_CREDENTIAL = re.compile(
     r"authorization: *\S|\bbearer +\S{8}|(password|;pwd|[?&]\w{0,20}(token|key|secret))=\S", re.I
 )
 _GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
 _PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")
-_CAMEL_CASE = re.compile(r"[a-z]*+(?:[A-Z][a-z]{2,}+){3,}")
 _COMMIT_ID = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
 
 
@@ -47,12 +44,11 @@ def temizle(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> dict[str, s
 def _is_secret(name: str, value: str) -> bool:
     if _SECRET_NAME.search(name) and name.upper() not in _HARMLESS_NAMES:
         return True
-    if secret_shapes.contains(value) or _LABELLED_SECRET.search(value):
+    if secret_shapes.contains(value) or _INLINE_CREDENTIAL.search(value):
         return True
     words = (word for word in value.split() if not _is_path(word))
-    return any(
-        _is_random(run) for word in words for run in _BASE64.findall(_COMMIT_ID.sub(" ", word))
-    )
+    runs = (run for word in words for run in _BASE64.findall(_COMMIT_ID.sub(" ", word)))
+    return any(map(randomness.is_random, runs))
 
 
 def _is_path(word: str) -> bool:
@@ -63,27 +59,6 @@ def _is_path(word: str) -> bool:
             word.count("/") > 1 and top.isalpha() and top[1:].islower()
         )
     return bool(_PATH.match(word)) or os.path.lexists(word)
-
-
-def _is_random(run: str) -> bool:
-    """Whether `run` reads like a generated key, not like words joined together."""
-    if _CAMEL_CASE.fullmatch(run):
-        return False
-    pairs = [(a, b) for a, b in pairwise(run) if a.isalnum() and b.isalnum()]
-    # Words change from capital to small letter all the time, but seldom in any other way.
-    switches = sum(a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for a, b in pairs)
-    longest = max(re.split(r"[+/_-]", run), key=len)
-    if len(longest) >= 28 and _entropy(longest) >= 3.5 and _vowel_share(longest) < 0.33:
-        return True
-    return len(pairs) >= 18 and switches >= 0.18 * len(pairs) and _entropy(run) >= 3
-
-
-def _entropy(text: str) -> float:
-    return -sum(n / len(text) * math.log2(n / len(text)) for n in Counter(text).values())
-
-
-def _vowel_share(text: str) -> float:
-    return sum(letter in "aeiou" for letter in text.lower()) / len(text)
 
 
 def _git_settings(ortam: Mapping[str, str], allowed: set[str]) -> dict[str, str]:

@@ -9,7 +9,6 @@ import string
 import pytest
 
 from puan_support import BASE64, digits, iban, identity_number, private_key, url
-from sistem_oss.ortak.secrets import randomness
 from sistem_oss.puan.secret_gate import changes, content, examples, personal
 from support import fake_key, random_text
 
@@ -147,7 +146,7 @@ def test_random_keys_are_not_taken_for_placeholders():
     shapes = [("ghp_", 36, BASE64[:62]), ("sk-", 32, "0123456789abcdef"), ("AKIA", 16, BASE64[:26])]
     for start, length, alphabet in shapes:
         keys = (start + random_text(length, seed, alphabet) for seed in range(500))
-        assert not any(map(randomness.is_made_up, keys))
+        assert all(found(key) for key in keys)
 
 
 @pytest.mark.parametrize(
@@ -198,3 +197,66 @@ def test_no_new_line_of_a_version_is_missed():
         kept = changes.new_lines(b"\n".join(new), b"\n".join(old))
         assert set(new) - set(old) <= set(kept.split(b"\n"))
     assert changes.new_lines(b"\n".join(old), b"\n".join(old)) == b""
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        *[(".env", f"{name}=@") for name in ("DB_PASSWORD", "API_KEY", "JWT_SECRET")],
+        ("config.yml", "password: @"),
+        ("settings.json", '"apiKey": "@",'),
+        ("app.toml", 'client_secret = "@"'),
+        ("app.py", 'token = "@"'),
+        ("app.go", "// password: @"),
+        ("notes/db.md", "api_key: @"),
+        ("tests/.env", "DB_PASSWORD=@"),
+        ("docs/deploy.md", "export API_KEY='@'"),
+    ],
+)
+def test_a_labelled_random_value_is_found(path, line):
+    for seed in range(30):
+        for value in (random_text(24, seed), random_text(32, seed, "0123456789abcdef")):
+            assert found("\n" + line.replace("@", value), path) == [(2, "labelled secret")]
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.go", "key := hkdfLabelKeyV2"),
+        ("a.js", f"key:{PASSWORD}(e),t"),
+        ("a.py", r'SECRET = r"(?:\$\{?|printenv\s+)\w*(?:KEY|TOKEN)\b"'),
+        ("a.py", 'refresh_token = "tGzv3JOk' + 'F0XG5Qx2TlKWIA"'),
+        ("a.yml", "password: s3cr3t-" + "p4ssw0rd"),
+        ("a.yml", "token: ${{ secrets.GH_PAT_V2 }}"),
+        ("a.yml", "Authorization: Basic " + base64.b64encode(b"admin:password").decode()),
+        ("a.yml", "token: " + jwt({"exp": 1})),
+        ("tests/test_login.py", f'token = "{PASSWORD}"'),
+        ("vendor/x/a.go", f'key := "{PASSWORD}"'),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_label_alone_makes_no_finding(path, line):
+    assert found(line, path) == []
+
+
+def test_a_known_shape_with_a_label_is_found_once():
+    assert found(f"TOKEN={fake_key()}") == [(1, "GitHub token")]
+
+
+@pytest.mark.parametrize("form", ["a{@", "a(@", "*@", "@(x)", "{@}", "[@", "$@", "@%s"])
+def test_a_random_url_password_may_hold_the_signs_of_a_template(form):
+    for seed in range(30):
+        assert found(url(form.replace("@", random_text(20, seed)))) == [(1, "URL password")]
+
+
+@pytest.mark.parametrize(
+    "template",
+    ["{pwd}", "{{ db_pw }}", "$(cat pw)", "{cfg.db_pw}", "([^:]+)", "{0}{1}{2}", "*" * 8],
+)
+def test_a_template_in_a_url_is_no_password(template):
+    assert found(url(template)) == []
+
+
+def test_a_new_value_is_kept_with_the_label_on_the_line_before():
+    lead = b"x" * 1020 + b"\nconst key =\n"
+    assert b"key =\n  new" in changes.new_lines(lead + b"  new", lead + b"  old")

@@ -1,15 +1,32 @@
-"""Tells a string that a person typed from one that was drawn at random."""
+"""Tells a string that was drawn at random from one that a person typed.
 
-import itertools
-import re
+Two models price each character in bits. In one, every character of an alphabet is equally likely.
+In the other, a person types words, numbers and runs such as `abc123`. The evidence for randomness
+is how much cheaper the first model is.
+"""
 
-from sistem_oss.ortak.secrets import secret_shapes
+import functools
+import math
+import string
 
 _JUDGED_LENGTH = 200
-# However many words follow it, a random key stays one.
-_MOST_UNEXPLAINED = 12
-FILLER = re.compile(r"example|placeholder|redacted|changeme|x{6}|\*{4}|\.{3}|…", re.IGNORECASE)
-_SEGMENT = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SEPARATORS = "-_./ "
+_SIGNS_OF_CODE = "()[]{}<>\\|,;:?'\"`"
+_ALPHANUMERIC = string.ascii_letters + string.digits
+# What keys are drawn from, what may stand between their parts, and a handicap for rare kinds.
+_ALPHABETS = [
+    (frozenset(letters + separators), math.log2(len(letters)), handicap)
+    for letters, separators, handicap in (
+        (string.digits + "abcdef", _SEPARATORS, 0),
+        (string.digits + "ABCDEF", _SEPARATORS, 0),
+        (string.ascii_lowercase, "-", 3),
+        (string.ascii_uppercase, "-", 3),
+        (string.ascii_lowercase + string.digits, _SEPARATORS, 0),
+        (string.ascii_uppercase + string.digits, _SEPARATORS, 0),
+        (_ALPHANUMERIC, _SEPARATORS + "+=", 0),
+        (_ALPHANUMERIC + "!@#$%^&*()", string.punctuation, 0),
+    )
+]
 # Each letter, then those that commonly follow it in English: a third of all pairs.
 _FOLLOWERS = """
     abcdgiklmnprstuvy baeilouy cacehiklortu dadeiosu eacdeflmnpqrstvwxy faefiloru gaehinoru haeiot
@@ -17,50 +34,69 @@ _FOLLOWERS = """
     paeiloprtuy qu racdegimnorstuvy sacehiopstuy taehioprstuy ubcelmnprst vaei waehinor xt yiopst ze
 """
 _COMMON_PAIRS = {group[0] + follower for group in _FOLLOWERS.split() for follower in group[1:]}
-_PREFIX = re.compile(r"A[KSBC][IC]A|AIza|(?:[a-zA-Z0-9]{1,7}[-_.]){0,3}")
+# So much evidence in one stretch makes a key, however many words stand around it.
+_CONVINCING_STRETCH = 28
+_CLEARLY_TYPED = -8
 
 
-def is_made_up(token: str) -> bool:
-    """Whether a person typed it, from words, runs such as `abc123`, and repeats."""
-    if FILLER.search(token):
-        # Filler excuses a piece of a key, but not a whole one that it was added to.
-        pieces = filter(secret_shapes.contains, FILLER.split(token))
-        return all(map(is_made_up, pieces))
-    body = token[:_JUDGED_LENGTH]
-    prefix = _PREFIX.match(body)
-    if prefix and len(body) - prefix.end() >= 16:
-        body = body[prefix.end() :]
-    explained = _in_words(body) | _in_runs(body.lower())
-    unexplained = sum(c.isalnum() and index not in explained for index, c in enumerate(body))
-    # Four letters are enough for a DNA sequence.
-    is_dull = len(set(body)) <= 4 or body.count(body[:8]) * 8 > max(8, len(body) * 0.9)
-    return is_dull or unexplained <= min(len(body) * 0.15, _MOST_UNEXPLAINED)
+@functools.lru_cache(4096)
+def evidence(text: str) -> float:
+    """Above 0, `text` is more likely random than typed. A random key gets about 1 a character."""
+    text = text[:_JUDGED_LENGTH]
+    typed = [_typed_bits(text, index) for index in range(len(text))]
+    best = -math.inf
+    for alphabet, bits, handicap in _ALPHABETS:
+        if alphabet.issuperset(text):
+            best = max(best, sum(typed) - bits * len(text) - handicap)
+        stretch = 0.0
+        for character, cost in zip(text, typed, strict=True):
+            stretch = stretch + cost - bits if character in alphabet else 0
+            if stretch < 0:
+                stretch = 0
+            elif stretch >= _CONVINCING_STRETCH:
+                best = max(best, stretch)
+    return best
 
 
-def is_name(token: str) -> bool:
-    """Made up, if a number or two are left out."""
-    has_words = len(re.findall(r"\d+", token)) <= 2 and re.search("[g-zG-Z]", token)
-    return is_made_up(token) or bool(has_words and is_made_up(re.sub(r"\d+", "_", token)))
+def is_random(text: str) -> bool:
+    return evidence(text) > 0
 
 
-def _in_words(text: str) -> set[int]:
-    places: set[int] = set()
-    for match in _SEGMENT.finditer(text):
-        word = match[0].lower()
-        odd_pairs = sum(a + b not in _COMMON_PAIRS for a, b in itertools.pairwise(word))
-        # Words typed with no space between them meet in an odd pair now and then.
-        if len(word) > 1 and odd_pairs <= len(word) // 7:
-            places.update(range(*match.span()))
-    return places
+def is_made_up(text: str) -> bool:
+    """Whether a person clearly typed it. Between this and `is_random` lies doubt."""
+    return evidence(text) < _CLEARLY_TYPED
 
 
-def _in_runs(text: str) -> set[int]:
-    """The places in runs such as `aaa`, `7890` and `a1b2c3`."""
-    places: set[int] = set()
-    codes = [ord(character) for character in text.replace("90", "9:")]
+def _typed_bits(text: str, index: int) -> float:
+    """What the character at `index` costs a person who has typed those before it."""
+    character, previous = text[index], text[index - 1] if index else " "
+    if _continues_a_pattern(text, index):
+        return 1.5
+    if character in _SEPARATORS:
+        return 3.5
+    if not character.isalnum():
+        return 6.5 if character in _SIGNS_OF_CODE else 11
+    if character.isdigit():
+        return 3.8 if previous.isdigit() else 9.5 if previous.isalpha() else 6
+    if not previous.isalpha():
+        return 5 if previous in _SEPARATORS else 8.5 if previous.isdigit() else 6
+    if previous.islower() and character.isupper():
+        return 8
+    pair = (previous + character).lower()
+    is_syllable = (pair[0] in "aeiou") != (pair[1] in "aeiou")
+    bits = 3.3 if pair in _COMMON_PAIRS else 5.5 if is_syllable else 8
+    # After a capital, the letter before it tells the style: `Name` or `NAME`.
+    earlier = text[index - 2] if index > 1 else " "
+    breaks_style = character.isupper() != earlier.isupper() and earlier.isalpha()
+    return bits + (0.3 if previous.islower() else 3 if breaks_style else 0.7)
+
+
+def _continues_a_pattern(text: str, index: int) -> bool:
+    """A run such as `aaa`, `7890` or `a1b2c3`, or a repeat of earlier text."""
     for stride in (1, 2):
-        for index in range(len(codes) - 2 * stride):
-            first, second, third = codes[index : index + 2 * stride + 1 : stride]
-            if second - first == third - second and second - first in (0, 1):
-                places.update((index, index + stride, index + 2 * stride))
-    return places
+        if index >= 2 * stride:
+            run = text[index - 2 * stride : index + 1 : stride]
+            first, second, third = map(ord, run)
+            if second - first == third - second in (0, 1) or run == "890":
+                return True
+    return index > 4 and text.find(text[index - 4 : index + 1], 0, index) >= 0

@@ -4,10 +4,14 @@ import functools
 import re
 from collections.abc import Iterable, Iterator
 
+from sistem_oss.ortak.secrets import labelled
+
 MASK = "[gizli]"
 PRIVATE_KEY = "private key"
 URL_PASSWORD = "URL password"
 JWT = "JWT"
+LABELLED = "labelled secret"
+GOOGLE_KEY = "Google key"
 
 _WORD = "A-Za-z0-9"
 _TOKEN = "A-Za-z0-9_-"
@@ -43,9 +47,9 @@ _TOKENS = (
     ("GitHub token", ("ghp_", "gho_", "ghu_", "ghr_"), rf"[{_WORD}]{{36,}}"),
     ("GitHub token", ("ghs_",), rf"[.{_TOKEN}]{{35,}}[{_TOKEN}]"),
     ("GitHub token", ("github_pat_",), rf"[{_WORD}_]{{82,}}"),
-    ("Google key", ("AIza",), rf"[{_TOKEN}]{{35,}}"),
-    ("Google key", ("AQ.", "ya29."), rf"[{_TOKEN}]{{40,}}"),
-    ("Google key", ("GOCSPX-",), rf"[{_TOKEN}]{{28,}}"),
+    (GOOGLE_KEY, ("AIza",), rf"[{_TOKEN}]{{35,}}"),
+    (GOOGLE_KEY, ("AQ.", "ya29."), rf"[{_TOKEN}]{{40,}}"),
+    (GOOGLE_KEY, ("GOCSPX-",), rf"[{_TOKEN}]{{28,}}"),
     ("SendGrid key", ("SG.",), rf"[{_TOKEN}]{{22}}\.[{_TOKEN}]{{43,}}"),
     ("Nebius key", ("v1.",), rf"[{_TOKEN}]{{40,}}+\.[{_TOKEN}]{{40,}}"),
     (
@@ -87,13 +91,18 @@ _TOKEN_BYTES = bytes(
 
 
 def find(text: str) -> Iterator[tuple[str, int, int]]:
-    """The kind, start and end of each secret shape in `text`, grouped by kind."""
+    """The kind, start and end of each secret shape in `text`, grouped by kind.
+
+    Labelled secrets come last, and may overlap a shape.
+    """
     for shapes, haystack in ((_TOKENS, _long_words(text)), (_PHRASES, text)):
         for kind, beginnings, rest in shapes if haystack else ():
             for beginning in beginnings:
                 if beginning in haystack:
                     for match in _pattern(beginning, rest).finditer(text):
                         yield kind, match.start(), match.end()
+    for start, end in labelled.find(text):
+        yield LABELLED, start, end
 
 
 def contains(text: str) -> bool:

@@ -17,7 +17,9 @@ def new_lines(content: bytes, previous: bytes) -> bytes:
             nearest = max(0, start + shift - _SEARCH_REACH)
             found = previous.find(block, nearest, end + shift + _SEARCH_REACH)
             if found < 0:
-                blocks.append(block)
+                # A label may stand on the line before its value.
+                first = content.rfind(b"\n", 0, start) + 1
+                blocks.append(content[first : content.find(b"\n", end + 1) + 1 or None])
             else:
                 shift = found - start
         start = end

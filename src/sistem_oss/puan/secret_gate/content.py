@@ -41,9 +41,14 @@ def scan(
 def _sightings(
     text: str, path: str, personal_data: bool
 ) -> Iterator[tuple[int, examples.Sighting]]:
+    shaped = bytearray(len(text))
     for kind, start, end in secret_shapes.find(text):
+        # A value with a shape of its own is judged by that shape, whatever its label.
+        if kind == secret_shapes.LABELLED and 1 in shaped[start:end]:
+            continue
+        shaped[start:end] = b"\1" * (end - start)
         sighting = examples.Sighting.at(text, kind, start, end)
-        if not examples.is_example_secret(sighting):
+        if not examples.is_example_secret(sighting, path):
             yield start, sighting
     for kind, start, end in personal.find(text) if personal_data else ():
         sighting = examples.Sighting.at(text, kind, start, end)
