@@ -122,13 +122,44 @@ def test_without_git_ages_come_from_the_files(tmp_path, monkeypatch):
 @posix_only
 def test_the_table_keeps_names_as_text_and_is_never_a_note(tmp_path):
     graded(write(tmp_path, {"a|<b>[[c]]\n.md": "x"}))
-    folder = tmp_path / "araclar/beyin-puan/sonuclar"
+    folder = tmp_path / ".tmp/beyin-puan"
     table = (folder / "karne-2026-11-07.md").read_text("utf-8")
     assert "| a\\|\\<b\\>\\[\\[c\\]\\]\\\\n.md | 15 | 0 | 0 | 0 | 15 | ölçüm yok |" in table
     assert not note.parse("karne.md", table).sendable
     assert len(contents.load(Vault(tmp_path)).notes) == 1
     assert json.loads((folder / "karne-2026-11-07.json").read_bytes())["surum"] == 1
-    assert (folder / ".gitignore").exists()
+    assert (folder / ".gitignore").exists() and not (tmp_path / "araclar").exists()
+    graded(write(tmp_path, {"knowledge/a.md": "x"}))
+    assert (tmp_path / "araclar/beyin-puan/sonuclar/karne-2026-11-07.md").exists()
+
+
+def test_without_beyins_fields_the_card_leads_with_what_can_be_mended(tmp_path):
+    rng = random.Random(4)
+    essay, other = (" ".join(f"w{rng.randrange(9999)}" for _ in range(300)) for _ in "ab")
+    sound = "[[essay]] [[copy]] [[README]] ![[a.png]] [[the]] [c](x/other.md) [site](/docs/a)"
+    examples = "`[[code]]` %% [[comment]] %% [[{{name}}]]\n```\n[[block]]\n```"
+    files = {
+        "README.md": f"{sound}\n{examples}\n[[gone]] [b](x/gone.md)",
+        "essay.md": essay,
+        "copy.md": f"{essay} and a few words more",
+        "x/other.md": f"{other} [[essay]]",
+        "alone.md": "Nobody links here.",
+        "archive/old.md": f"{essay} [[gone]]",
+        "the.md": "---\ntitle: '???'\n---\n",
+        "latin.md": b"\xfd",
+        "img/a.png": "",
+    }
+    rows, done = graded(write(tmp_path, files))
+    found = done.json["bulgular"]
+    assert [tuple(link.values()) for link in found["kirik_baglantilar"]] == [
+        ("README.md", 6, "gone"),
+        ("README.md", 6, "x/gone.md"),
+    ]
+    assert [(one["yol"], one["benzeri"]) for one in found["benzerler"]] == [("essay.md", "copy.md")]
+    assert [one["yol"] for one in found["bulunamayanlar"]] == ["latin.md", "the.md"]
+    assert found["yetimler"] == [{"yol": "alone.md"}]
+    assert rows["x/other.md"]["sonraki_adim"] == "None" != rows["alone.md"]["sonraki_adim"]
+    assert call(karne.main, "--vault", tmp_path).out.startswith("Broken links: 2\n  README.md:6")
 
 
 @pytest.mark.parametrize("flags", [[], ["--bugun", "7/11"], ["--puan-sonucu", "missing.json"]])

@@ -8,7 +8,7 @@ from puanla_support import Bench, json_lines, question, read_rows
 from sistem_oss.kasa import note
 from sistem_oss.puanla import uret
 from sistem_oss.puanla.questions import word_counts
-from support import call, fake_key, posix_only, spawn, write
+from support import call, fake_key, make_repo, posix_only, spawn, write
 
 VAULT = {
     "restore.md": "# Restore\nDownload yesterday's snapshot, decrypt it and replay the journal.\n",
@@ -19,7 +19,7 @@ VAULT = {
     "new.md": "---\nsupersedes: old\n---\nGlacier buckets replace everything physical.\n",
     "archive/party.md": "Balloons confetti karaoke, [[restore|archived nickname]].\n",
     "salary.md": "---\nvisibility: private\n---\nBonus raise band, [[speed|secret codename]].\n",
-    "health.md": "---\nremote_allowed: false\n---\nDentist appointment, [[oncall|night shifts]].\n",
+    "health.md": "---\nremote_allowed: false\n---\nDentist due. Book it. [[oncall|night shifts]]",
 }
 HELD_BACK = "courier cartridges balloons nickname bonus codename dentist shifts"
 
@@ -32,7 +32,26 @@ def generate(vault, *flags):
 
 @pytest.fixture(scope="module")
 def rows(tmp_path_factory):
-    return generate(write(tmp_path_factory.mktemp("kasa"), VAULT))
+    path = tmp_path_factory.mktemp("set") / "q.jsonl"
+    generate(write(tmp_path_factory.mktemp("kasa"), VAULT), "--cikti", path)
+    return read_rows(path)
+
+
+@pytest.mark.parametrize("name", ["q.jsonl", "ignored/q.jsonl", "ignored/tracked.jsonl", None])
+def test_only_open_notes_reach_a_file_that_git_would_commit(tmp_path, name):
+    repo = make_repo(tmp_path, VAULT | {"ignored/tracked.jsonl": ""})
+    write(repo, {".gitignore": "ignored/"})
+    done = call(uret.main, "--vault", repo, *(("--cikti", repo / name) if name else ()))
+    text = ((repo / name).read_text() if name else done.out).lower()
+    held = [word for word in [*HELD_BACK.split(), "salary", "health", "old.md"] if word in text]
+    assert "restore.md" in text and bool(held) == (name == "ignored/q.jsonl")
+    assert ("not open give no question" in done.err) == (not held)
+
+
+def test_no_two_questions_have_the_same_words(tmp_path):
+    notes = {f"t{n}.md": "" for n in range(10)} | {"own.md": "alpha bravo"}
+    notes |= {f"s{n}.md": f"[[t{n}|read further details]]" for n in range(10)}
+    assert [row["soru"] for row in generate(write(tmp_path, notes))] == ["alpha bravo"]
 
 
 def test_two_commands_give_a_baseline(tmp_path):
@@ -67,7 +86,12 @@ def test_words_of_notes_that_may_not_be_sent_are_only_in_local_rows(rows):
 
 
 def test_a_sendable_linking_note_is_preferred(tmp_path):
-    rows = generate(write(tmp_path, {**VAULT, "team.md": "[[oncall|weekend duty]]"}))
+    rows = generate(
+        write(
+            tmp_path,
+            {**VAULT, "team.md": "Rosters. Holidays differ. Swaps happen. [[oncall|weekend duty]]"},
+        )
+    )
     [row] = (row for row in rows if row["tur"] == "anlam" and row["beklenen"] == ["oncall.md"])
     assert row["soru"] == "weekend duty" and "yerel" not in row
 

@@ -15,7 +15,6 @@ _LINK = re.compile(
     r"|([^\[\]]{0,500}+)\]\((?:<([^<>\n]{1,500}+)>|([^()\s]{1,500}+))(?: \"[^\"\n]{0,200}+\")?\))"
 )
 _PATH = re.compile(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
-_NOTE_SUFFIX = re.compile(r"\.(?:mdx?|markdown|rst|txt|org|adoc|[qr]md)\Z")
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
 
 
@@ -63,11 +62,13 @@ class Resolver:
         self._by_id: dict[str, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
         for note in notes:
-            name = _bare(paths.key(note.path))
-            self._by_path[name].append(note.path)
-            while "/" in name:
-                name = name.partition("/")[2]
-                self._by_ending[name].append(note.path)
+            key = paths.key(note.path)
+            # A link may leave out the suffix. `.md` is taken off a link before it is looked up.
+            for name in {key.rpartition(".")[0] or key, key.removesuffix(".md")}:
+                self._by_path[name].append(note.path)
+                while "/" in name:
+                    name = name.partition("/")[2]
+                    self._by_ending[name].append(note.path)
             if note.id:
                 self._by_id[paths.key(note.id)].append(note.path)
             for alias in {paths.key(alias) for alias in note.aliases}:
@@ -86,7 +87,7 @@ class Resolver:
         if name.startswith("[["):
             name = next((link.target for link in find(name)), "")
         key = paths.key(name)
-        bare = _bare(key)
+        bare = key.removesuffix(".md")
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(paths.key(source)), bare))
         for found in (
             self._by_id.get(key),
@@ -100,7 +101,3 @@ class Resolver:
             if others := [path for path in found or () if path != source]:
                 return [name] if name in others else others
         return []
-
-
-def _bare(key: str) -> str:
-    return key[:-3] if key.endswith(".md") else _NOTE_SUFFIX.sub("", key)

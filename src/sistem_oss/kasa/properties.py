@@ -17,7 +17,6 @@ _TAG = re.compile(r"#(?<![^\s*_,>(%]#)(?<!\]\(#)(\d*+[^\W\d][\w/\u0300-\u036f-]*
 _INLINE_FIELD = re.compile(
     r"(?:^[ \t>*-]*+|[\[(])(\w[\w -]{0,40}+)\**+::[ \t]([^\n\])]{0,200}+)", re.MULTILINE
 )
-_CODE_SPAN = re.compile(r"`[^`\n]++`")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 # With dots the day comes first everywhere. With slashes it depends on the country.
 _DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
@@ -90,4 +89,4 @@ def day(text: str) -> date | None:
 
 
 def _prose(text: str) -> str:
-    return _CODE_SPAN.sub(" ", fences.without_code(text, keep_unclosed=True))
+    return fences.CODE_SPAN.sub(" ", fences.without_code(text, keep_unclosed=True))

@@ -15,7 +15,12 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
     mode = search.WORDS if args.sozcuk else search.BOTH if args.karma else search.MEANING
     with search.Searcher(vault) as searcher:
         query = search.Query(args.soru, args.project)
-        document, problems = results.search(searcher, query, mode, args.k, args.fuzyon)
+        try:
+            document, problems = results.search(searcher, query, mode, args.k, args.fuzyon)
+        except AvluError as error:
+            if mode != search.MEANING:
+                raise
+            raise AvluError(f"{error}, or use --sozcuk, which needs no key") from None
     for problem in problems:
         cli.warn(problem)
     if args.json:

@@ -63,7 +63,7 @@ def _estimate(index: Index, provider: Provider) -> Report:
 
 def _vectors(index: Index, provider: Provider) -> Report:
     if lack := provider.lacks():
-        raise AvluError(lack)
+        raise AvluError(f"{lack}, or use --sozcuk, which needs no key")
     vault = index.vault
     vault.make_cache(remember_folders=True)
     # A second run waits here, and then finds nothing left to buy.

@@ -50,8 +50,7 @@ class Provider:
         if self.own_base:
             needed[self._key_variable] = self.key
         if unset := [name for name, value in needed.items() if not value]:
-            names = " and ".join(unset)
-            return f"{self.name} needs {names}; set it, or use --sozcuk, which needs no key"
+            return f"{self.name} needs {' and '.join(unset)}; set it"
         if not (self.key.isascii() and self.key.isprintable()):
             return f"{self._key_variable} holds a character that no key has; copy it again"
         return ""

@@ -34,10 +34,7 @@ class VectorSearch:
             raise AvluError(lack)
         self._store = VectorFile(vault.cache, provider)
         if not self._store.rows:
-            raise AvluError(
-                f"the vault has no vectors from {provider.model}; "
-                "run sistem-anlam dizin first, or use --sozcuk"
-            )
+            raise AvluError(f"there are no vectors from {provider.model}; run sistem-anlam dizin")
         self._provider = provider
         self._queries = queries
         self._embedded: _Embedded = {}
@@ -78,7 +75,7 @@ class VectorSearch:
     def _embed_from(self, first: int) -> _Embedded:
         batch = range(len(self._queries))[first : first + self._provider.batch_size]
         withheld: _Embedded = {
-            number: "the query holds what looks like a secret, so it is not sent; use --sozcuk"
+            number: "the query holds what looks like a secret, so it is not sent; take it out"
             for number in batch
             if masking.mask(self._queries[number]) != self._queries[number]
         }

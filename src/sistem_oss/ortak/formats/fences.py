@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+CODE_SPAN = re.compile(r"`[^`\n]++`")
 # Starting at a line break lets the scan jump from line to line.
 _FENCE = re.compile(r"\n([ \t\xa0>]*+)(```++|~~~++)([^\n`]*+)(?=\n|\Z)")
 

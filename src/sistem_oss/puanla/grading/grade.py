@@ -58,8 +58,11 @@ def verification(note: Note) -> float:
     )
 
 
-def grade(signals: Signals) -> dict[str, Any]:
-    """A row of the karne. Unmeasured findability is null: it earns 0 and keeps its weight."""
+def grade(signals: Signals, finding: str | None = None) -> dict[str, Any]:
+    """A row of the karne. Unmeasured findability is null: it earns 0 and keeps its weight.
+
+    In a vault without beyin's fields, `finding` is the note's advice, or empty if it needs none.
+    """
     shares = {
         "dogrulama": signals.verification,
         "kullanim": signals.receipts / _ENOUGH_MENTIONS,
@@ -82,15 +85,17 @@ def grade(signals: Signals) -> dict[str, Any]:
             "bulunan": signals.found,
         },
         "isaretler": signals.flags,
-        "sonraki_adim": _next_step(signals, parts),
+        "sonraki_adim": _next_step(signals, parts, finding),
     }
 
 
-def _next_step(signals: Signals, parts: dict[str, float]) -> str:
+def _next_step(signals: Signals, parts: dict[str, float], finding: str | None) -> str:
     """A fault comes first, then the part with the most points to gain."""
     if step := next((step for flag, step in _FLAG_STEPS.items() if flag in signals.flags), None):
         return step
     if signals.found < signals.asked:
         return "Search misses it: add the questions' words to its title or aliases"
+    if finding is not None:
+        return finding or "None"
     weakest = max(_PART_STEPS, key=lambda name: WEIGHTS[name] - parts[name])
     return _PART_STEPS[weakest] if parts[weakest] < WEIGHTS[weakest] else "None"

@@ -25,12 +25,13 @@ def collect(
     vault: Vault,
     contents: Contents,
     graded: Iterable[Note],
+    linked: backlinks.Backlinks,
+    every_receipt: Iterable[receipts.Receipt],
     in_a_cycle: set[str],
     result: Result | None,
     today: date,
 ) -> Iterator[grade.Signals]:
-    cited = _citations(vault, contents)
-    linked = backlinks.collect(contents)
+    cited = _citations(every_receipt, contents)
     committed = _commit_times(vault)
     asked, found = _findability(result)
     for note in graded:
@@ -52,10 +53,7 @@ def collect(
         )
 
 
-def _citations(vault: Vault, contents: Contents) -> Counter[str]:
-    every, problems = receipts.load(vault)
-    for line in problems:
-        cli.warn(line)
+def _citations(every: Iterable[receipts.Receipt], contents: Contents) -> Counter[str]:
     cited: Counter[str] = Counter()
     for receipt in every:
         cited.update({note.path for note in map(contents.find, receipt.refs) if note})

@@ -23,7 +23,7 @@ _MOST_SHARED_WORDS = 1_000_000
 
 @contextlib.contextmanager
 def opened(
-    vault: Vault, mode: str, depth: int, fusion: str | None
+    vault: Vault, mode: str, depth: int, fusion: str | None, *, is_quiet: bool = False
 ) -> Iterator[Callable[[Sequence[Question]], Iterator[Answer]]]:
     def ask(asked: Sequence[Question]) -> Iterator[Answer]:
         queries = [Query(question.text, question.project) for question in asked]
@@ -38,9 +38,9 @@ def opened(
         try:
             yield ask
         except AvluError as error:
-            raise AvluError(_with_our_flag(str(error))) from None
+            raise AvluError(_advised(str(error), mode)) from None
         finally:
-            for line in dict.fromkeys(searcher.problems):
+            for line in () if is_quiet else dict.fromkeys(searcher.problems):
                 cli.warn(line)
 
 
@@ -74,9 +74,9 @@ def _on_all_cores(vault: Vault, queries: list[Query], depth: int) -> Iterator[An
 def _answer(found: search.Answer) -> Answer:
     if found.error or found.degraded:
         cause = found.error or f"the answer is degraded: {found.degraded}"
-        return Answer(error=_with_our_flag(cause))
+        return Answer(error=_advised(cause, found.mode))
     return Answer([hit.source for hit in found.hits], found.candidates)
 
 
-def _with_our_flag(advice: str) -> str:
-    return advice.replace("use --sozcuk", "use --yontem sozcuk")
+def _advised(cause: str, mode: str) -> str:
+    return cause if mode == search.WORDS else f"{cause}; or use --yontem sozcuk"

@@ -14,6 +14,8 @@ from sistem_oss.kasa import paths
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.links import Link
 from sistem_oss.kasa.note import Note
+from sistem_oss.ortak.formats import markup
+from sistem_oss.ortak.text import fold
 from sistem_oss.puanla import backlinks
 from sistem_oss.puanla.questions import word_counts
 from sistem_oss.puanla.questions.question_set import BY_MEANING, BY_WORD, CONTROL
@@ -34,18 +36,28 @@ _CONTEXT_CHARACTERS = 120
 _SENTENCE_END = re.compile(r"[.!?;] |\n(?![^\W\d])| \| ")
 
 
-def generate(contents: Contents, count: int, seed: str) -> list[Row]:
-    """Up to `count` rows: of every six, three by words, two by links and one negative."""
-    maker = _Maker(contents, seed)
+def generate(contents: Contents, count: int, seed: str, *, only_open: bool) -> list[Row]:
+    """Up to `count` rows: of every six, three by words, two by links and one negative.
+
+    With `only_open`, no row holds a word or the path of a note that is not open.
+    """
+    maker = _Maker(contents, seed, only_open)
     by_word, by_link = maker.by_word(), maker.by_link()
     turns = [by_word, by_link, maker.negative(), by_word, by_link, by_word]
-    rows: dict[str, Row] = {}
+    rows: dict[frozenset[str], Row] = {}
+    ambiguous = set()
     while turns and len(rows) < count:
         source = turns.pop(0)
         if row := next(source, None):
-            if not any(map(CONTROL.search, row["dayanak"])):
-                rows.setdefault(row["id"], row)
             turns.append(source)
+            words = frozenset(fold(row["soru"]).split())
+            if words in ambiguous or any(map(CONTROL.search, row["dayanak"])):
+                continue
+            # Words that came up for two notes are a fair question about neither.
+            first = rows.setdefault(words, row)
+            if row["beklenen"] and first["beklenen"] not in ([], row["beklenen"]):
+                ambiguous.add(words)
+                del rows[words]
     return sorted(rows.values(), key=lambda row: row["id"])
 
 
@@ -57,12 +69,14 @@ def row_id(row: Row) -> str:
 
 
 class _Maker:
-    def __init__(self, contents: Contents, seed: str) -> None:
+    def __init__(self, contents: Contents, seed: str, only_open: bool) -> None:
         self._contents = contents
         self._seed = seed
-        self._live = [note for note in contents.notes.values() if note.live]
-        self._vocabulary = Vocabulary(self._live)
+        self._usable = {p: n for p, n in contents.chosen.items() if n.sendable or not only_open}
+        self._live = [note for note in self._usable.values() if note.live]
+        self._vocabulary = Vocabulary([note for note in contents.chosen.values() if note.live])
         self._text = functools.cache(lambda p: word_counts.without_secrets(contents.notes[p].text))
+        self._seen = functools.cache(lambda path: markup.visible(self._text(path)))
 
     def by_word(self) -> Iterator[Row]:
         for number in range(_ROUNDS):
@@ -76,7 +90,7 @@ class _Maker:
         )
 
     def negative(self) -> Iterator[Row]:
-        dead = (note for note in self._contents.chosen.values() if not note.live)
+        dead = (note for note in self._usable.values() if not note.live)
         return self._rows("negative", dead, self._negative_row)
 
     def _rows(
@@ -130,7 +144,7 @@ class _Maker:
         self, note: Note, linking: dict[str, list[Link]], rng: random.Random
     ) -> Row | None:
         """What other notes call this one, then the words that they put around their links."""
-        sources = [n for path in linking if (n := self._contents.notes[path]).live]
+        sources = [n for path in linking if (n := self._usable.get(path)) and n.live]
         sources = [source for source in sources if source.sendable] or sources
         mentions = [
             (source, link)
@@ -144,11 +158,13 @@ class _Maker:
         around: Counter[str] = Counter()
         spelled: dict[str, Word] = {}
         for source, link in mentions:
-            text = self._text(source.path)
+            text, seen = self._text(source.path), self._seen(source.path)
+            if not seen[link.start : link.end].strip(markup.BLANK):
+                continue
             shown = word_counts.prose(text[link.start : link.end])
             if any(word.folded not in name for word in shown):
                 label = max(label, shown, key=len)
-            near = {w.folded: w for w in self._uncommon(_context(text, source.body_start, link))}
+            near = {w.folded: w for w in self._uncommon(_context(seen, source.body_start, link))}
             around.update(folded for folded in near if folded not in name)
             spelled |= near
         words = {word.folded: word for word in label[: 2 * _QUESTION_WORDS]}

@@ -10,18 +10,18 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sistem_oss.anlam.text import terms
-from sistem_oss.kasa import links
 from sistem_oss.kasa.note import Note
+from sistem_oss.ortak.formats import fences, markup
 from sistem_oss.ortak.secrets import secret_shapes
 
 _SHORTEST_BASE = 5
 _LONGEST_ENDING = 4
 _LONGEST_WORD = 24
-_NOT_PROSE = re.compile(
-    r"^[ \t]*+(?:```|~~~).*+(?:\n(?![ \t]*+(?:```|~~~)).*+)*+(?:\n.*+)?"
-    r"|\b[a-z]{2,10}+://\S++|</?[a-zA-Z][^<>\n]{0,300}+>|\{\{[^{}\n]{0,100}+\}\}|(?<!\S)[^\s@]{1,64}+@\S++",
-    re.MULTILINE,
+_ADDRESS_OR_PLACEHOLDER = re.compile(
+    r"\b[a-z]{2,10}+://\S++|\{\{[^{}\n]{0,100}+\}\}|(?<!\S)[^\s@]{1,64}+@\S++"
 )
+# The name of a linked note describes that note, not this one.
+_BARE_LINK = re.compile(r"\[\[[^\[\]|\n]{1,500}+\]\]")
 
 
 class Word(NamedTuple):
@@ -31,12 +31,8 @@ class Word(NamedTuple):
 
 def prose(markdown: str) -> list[Word]:
     """The words that someone might search by: no stop word, code block, address or secret."""
-    text = _NOT_PROSE.sub(" ", without_secrets(markdown))
-    pieces, position = [], 0
-    for link in links.find(text):
-        pieces += [text[position : link.start], link.text]
-        position = link.end
-    tokens = terms.tokens(" ".join([*pieces, text[position:]]))
+    seen = markup.visible(_BARE_LINK.sub(" ", fences.without_code(without_secrets(markdown))))
+    tokens = terms.tokens(_ADDRESS_OR_PLACEHOLDER.sub(" ", seen.replace(markup.BLANK, " ")))
     return [word for token in tokens for word in _words(token)]
 
 
