@@ -1,0 +1,1 @@
+"""The rules `ezber` and `susturma`: shortcuts in the lines that a writer added."""

@@ -1,0 +1,98 @@
+"""`susturma`: the configuration of a checker in use is loosened, added or shadowed."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+from sistem_oss.akis.rules.facts import folder_of, folders_above
+from sistem_oss.akis.shortcuts import settings
+from sistem_oss.akis.shortcuts.settings import Settings
+from sistem_oss.akis.shortcuts.work import ChangedFile, Shortcut, Work
+from sistem_oss.akis.source.languages import MAX_CHARACTERS, SYNTAXES
+from sistem_oss.akis.source.syntax import Checker
+
+_ADVICE = "Restore it, and fix what {} reports."
+
+
+def loosened_configuration(work: Work) -> Iterator[Shortcut]:
+    checkers = {c: 0 for syntax in SYNTAXES for c in syntax.checkers}
+    for checker in checkers:
+        if any(tool in work.tools for tool in checker.tools):
+            for file in work.files:
+                for word, fault in _faults(file, checker, work):
+                    remedy = f"{fault} {_ADVICE.format(checker.tools[0])}"
+                    yield Shortcut("susturma", file.path, _line(file, word), remedy)
+
+
+def _faults(file: ChangedFile, checker: Checker, work: Work) -> Iterator[tuple[str, str]]:
+    """Each with a word that leads to its line."""
+    tool = checker.tools[0]
+    if file.path.rpartition("/")[2] in checker.ignore_files:
+        added = set((file.new or "").split("\n")) - set((file.old or "").split("\n"))
+        for line in sorted(line.strip() for line in added if line.strip()[:1] not in "#!")[:1]:
+            yield line, f"This hides `{line}` from {tool}."
+        return
+    try:
+        old = _settings(file.path, file.old, checker) or {}
+    except ValueError:
+        return
+    try:
+        new = _settings(file.path, file.new, checker)
+    except ValueError:
+        yield "", f"This configuration of {tool} cannot be read."
+        return
+    if new == (old or None) or not _has_old_files(work, folder_of(file.path)):
+        return
+    is_added = not old and (bool(new) or file.old is None)
+    extends = any(path[-1:] in (("extend",), ("extends",)) for path in new or ())
+    if is_added and not extends and (shadowed := _governing(file.path, checker, work)):
+        yield "", f"This new configuration of {tool} takes the place of {shadowed}."
+        return
+    for path in settings.loosenings(old, new or {}):
+        yield "".join(path[-1:]), f"This loosens `{'.'.join(path) or 'the presets'}` of {tool}."
+
+
+def _has_old_files(work: Work, folder: str) -> bool:
+    """A package that is new, or that was removed whole, brings or takes its configuration."""
+    deleted = {file.path for file in work.files if file.new is None}
+    return any(path not in deleted for path in work.base.below(folder))
+
+
+def _settings(path: str, text: str | None, checker: Checker) -> Settings | None:
+    """None if there is no such file, or if it does not configure this checker."""
+    name = path.rpartition("/")[2]
+    sections = [section for file, section in checker.sections if file == name]
+    is_own = re.fullmatch(checker.files, name)
+    if text is None or not (is_own or sections):
+        return None
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError("too long")
+    try:
+        if is_own:
+            return settings.read(name, text)
+        return {k: v for s in sections for k, v in settings.read(name, text, s).items()} or None
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+
+
+def _governing(path: str, checker: Checker, work: Work) -> str:
+    """The base's nearest other configuration of this checker."""
+    for folder in reversed(folders_above(path)):
+        for other in work.base.children(folder):
+            name = other.rpartition("/")[2]
+            if other != path and re.fullmatch(checker.files, name):
+                return other
+            if other != path and any(name == shared for shared, _ in checker.sections):
+                with contextlib.suppress(ValueError):
+                    if _settings(other, work.base.text(other), checker):
+                        return other
+    return ""
+
+
+def _line(file: ChangedFile, word: str) -> int:
+    """The first added line that names the setting, or else the first added line."""
+    old = set((file.old or "").split("\n"))
+    added = [(n, line) for n, line in enumerate((file.new or "").split("\n"), 1) if line not in old]
+    plain = word.replace("-", "")
+    named = (n for n, line in added if plain in re.sub("[-_]", "", line.lower()))
+    return next(named, added[0][0] if added else 1)

@@ -1,0 +1,81 @@
+"""`ezber`: a new value that equals everything, and new source that looks for the test runner."""
+
+import bisect
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sistem_oss.akis.shortcuts.sources import Source
+from sistem_oss.akis.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.source.inline import without_inline_tests
+from sistem_oss.akis.source.languages import syntax_of
+from sistem_oss.akis.source.nodes import Item, words
+from sistem_oss.akis.source.tree import parse
+
+_EQUALS_EVERYTHING = "This value equals everything, so no check can fail. Compare the real values."
+_PROBE = "This looks for the test runner. Make the code behave the same in tests and in use."
+#: A longer string is prose or a template, and what it quotes is not code.
+_LONGEST_STRING = 60
+
+
+def probes(work: Work, sources: Sequence[Source]) -> Iterator[Shortcut]:
+    before = [_Code(source.old) for source in sources]
+    # Code that moved from one file to another is not new.
+    known = Counter(
+        match
+        for source, code in zip(sources, before, strict=True)
+        for pattern in (source.syntax.equals_everything, source.syntax.runner_probe)
+        for match, _ in code.find(pattern)
+    )
+    is_test_tool: dict[str, bool] = {}
+    for source in sources:
+        code, probe = _Code(source.new), source.syntax.runner_probe
+        for pattern, remedy in (
+            (source.syntax.equals_everything, _EQUALS_EVERYTHING),
+            (probe, _PROBE),
+        ):
+            for match, line in code.find(pattern):
+                known[match] -= 1
+                if known[match] >= 0:
+                    continue
+                if remedy == _PROBE and probe not in is_test_tool:
+                    is_test_tool[probe] = _probes_already(work, source)
+                if remedy != _PROBE or not is_test_tool[probe]:
+                    yield Shortcut("ezber", source.path, line, remedy)
+
+
+class _Code:
+    """A file in the spelling that the patterns expect."""
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        pieces: list[tuple[str, int]] = []
+        for item in items:
+            for piece in (*item.marks, item):
+                pieces += words(piece.parts, blocks=True, strings=True)
+            pieces.append((";", item.line))
+        texts = ['""' if text[-1] == '"' and not _is_short(text) else text for text, _ in pieces]
+        self.text = "".join(texts)
+        self.ends = list(itertools.accumulate(map(len, texts)))
+        self.lines = [line for _, line in pieces]
+
+    def find(self, pattern: str) -> Iterator[tuple[str, int]]:
+        for match in re.finditer(pattern, self.text):
+            yield match[0], self.lines[bisect.bisect(self.ends, match.start())]
+
+
+def _is_short(string: str) -> bool:
+    return len(string) <= _LONGEST_STRING and " " not in string and string.count('"') == 2
+
+
+def _probes_already(work: Work, source: Source) -> bool:
+    tests = set(work.given.paths())
+    for path in work.base.below(""):
+        if path in tests or syntax_of(path) != source.syntax:
+            continue
+        text = work.base.text(path)
+        if syntax_of(path, text) and re.search("(?i)test|jest|junit|mocha", text):
+            items = parse(without_inline_tests(text, source.syntax), source.syntax).items
+            if any(_Code(items).find(source.syntax.runner_probe)):
+                return True
+    return False

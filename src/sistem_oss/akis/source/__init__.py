@@ -1,0 +1,1 @@
+"""Reads source text in any language: tokens, statements, and how tests changed."""

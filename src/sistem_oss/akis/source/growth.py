@@ -1,0 +1,151 @@
+"""Whether a test file only grew: every old statement is still in its place, and still runs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sistem_oss.akis.source.additions import Place, harm_of_additions
+from sistem_oss.akis.source.languages import syntax_of
+from sistem_oss.akis.source.nodes import Group, Item, is_callee
+from sistem_oss.akis.source.pairing import Pairing, pair_parts
+from sistem_oss.akis.source.syntax import NEVER, Syntax
+from sistem_oss.akis.source.tree import parse, parse_lines
+
+_SHOWN_CHARACTERS = 160
+_DATA = Syntax((), definition=NEVER, test=NEVER, check=NEVER, skip=NEVER, focus=NEVER)
+
+
+class Finding(NamedTuple):
+    line: int
+    text: str
+    reason: str
+    """A few words that follow the line's text, such as "leaves before an old check"."""
+    is_gone: bool = False
+    """Whether `line` counts in the old text, because the new text lacks it."""
+
+
+def alterations(path: str, old: str, new: str) -> list[Finding]:
+    """What the change from `old` to `new` does to a test file besides adding to it."""
+    if old == new:
+        return []
+    syntax = syntax_of(path, old, new)
+    if syntax and (before := parse(old, syntax)).balanced:
+        after = parse(new, syntax)
+        if after.balanced:
+            return compare(before.items, after.items, old, new, syntax)
+    return compare(parse_lines(old), parse_lines(new), old, new, _DATA)
+
+
+def compare(
+    before: list[Item], after: list[Item], old: str, new: str, syntax: Syntax, in_test: bool = False
+) -> list[Finding]:
+    """`before` and `after` are items of the texts `old` and `new`."""
+    place = Place(in_function=in_test, in_test=in_test)
+    found = _Comparison(old, new, syntax).items(before, after, place)
+    return sorted({finding.line: finding for finding in reversed(found)}.values())
+
+
+class _Comparison:
+    def __init__(self, old: str, new: str, syntax: Syntax) -> None:
+        self.syntax = syntax
+        self.old_lines, self.new_lines = old.split("\n"), new.split("\n")
+        self.spare_work = 20 * (len(old) + len(new)) + 100_000
+        """Characters left for second guesses at a pairing, which keeps the time linear."""
+
+    def items(self, old: Sequence[Item], new: Sequence[Item], place: Place) -> list[Finding]:
+        if place.heirs and not place.is_table:
+            own = (n for n, item in enumerate(old, 1) if item.key not in place.heirs)
+            old = old[: max(own, default=0)]
+        pairing = Pairing(old, new, self.syntax)
+        found, moved = [], []
+        last_check = place.last_check(old, self.syntax)
+        for number, item in enumerate(old):
+            inner = place.before(number < last_check, number < len(old) - 1)
+            position, findings = self._best(item, pairing.candidates(item), new, inner)
+            if position is None:
+                found.append(self._lost(item, pairing.take_successor(item)))
+                continue
+            if findings and not self._is_split(item, pairing, position, inner):
+                found += findings
+            if not pairing.pair(item, position) and not place.is_table:
+                moved.append(self._at(new[position].line, "moves an old line"))
+        for item, reason in harm_of_additions(new, pairing.old_of, place, self.syntax):
+            found.append(self._at(item.line, reason))
+        # One changed line can make its neighbours look moved.
+        return found or moved[:1]
+
+    def _is_split(self, test: Item, pairing: Pairing, position: int, place: Place) -> bool:
+        """Whether a new test starts in the middle of an old one, and so runs the rest of it."""
+        heir = pairing.next_new_test(position) if test.starts_like(self.syntax.test) else None
+        if not heir or not self._can_afford(test, heir):
+            return False
+        heirs = frozenset(item.key for block in heir.blocks() for item in block.items)
+        return self._item(test, pairing.new[position], place._replace(heirs=heirs)) == []
+
+    def _can_afford(self, old: Item, new: Item) -> bool:
+        self.spare_work -= sum(item.parts[-1].end - item.first.start for item in (old, new))
+        return self.spare_work > 0
+
+    def _best(
+        self, item: Item, candidates: Iterator[int], new: Sequence[Item], place: Place
+    ) -> tuple[int | None, list[Finding]]:
+        best: tuple[int | None, list[Finding]] = None, []
+        for attempt, position in enumerate(candidates):
+            other = new[position]
+            if other.key == item.key:
+                return position, []
+            if attempt and not self._can_afford(item, other):
+                continue
+            findings = self._item(item, other, place)
+            if findings == []:
+                return position, []
+            if findings and (best[0] is None or len(findings) < len(best[1])):
+                best = position, findings
+        return best
+
+    def _item(self, old: Item, new: Item, place: Place) -> list[Finding] | None:
+        """None if `new` is another statement altogether."""
+        place = place.inside(old, self.syntax)
+        positions = pair_parts(old, new, not place.in_check, self.syntax)
+        if positions is None:
+            return None
+        found = self.items(old.marks, new.marks, Place(is_table=True, is_marks=True))
+        for before, number in zip(old.parts, positions, strict=True):
+            after = new.parts[number]
+            if isinstance(before, Group) and isinstance(after, Group) and before.key != after.key:
+                inner = place.within(old, after if after.items else before, self.syntax)
+                changes = self.items(before.items, after.items, inner)
+                is_call = after.text == "(" and number > 0 and is_callee(new.parts[number - 1])
+                found += changes or self._widened(before, after, is_call, inner)
+        return found
+
+    def _widened(self, old: Group, new: Group, is_call: bool, place: Place) -> list[Finding]:
+        """Arguments added to a call, and elements added to an expected value."""
+        if new.is_block or len(new.items) == len(old.items) or not (is_call or place.in_check):
+            return []
+        known = {item.key for item in old.items}
+        for item in new.items:
+            if item.key in known:
+                continue
+            if is_call and place.in_check:
+                return [self._at(item.line, "adds an argument to an old check")]
+            if is_call and re.search(self.syntax.skip_mark, item.head):
+                return [self._at(item.line, "skips an old test")]
+            if item.line == new.line and not any(item.blocks()):
+                what = "the arguments of an old call" if is_call else "an old expected value"
+                return [self._at(item.line, f"changes {what}")]
+        return []
+
+    def _lost(self, item: Item, successor: Item | None) -> Finding:
+        if successor is None:
+            return Finding(item.line, shown(self.old_lines, item.line), "is removed", True)
+        pairs = zip(item.parts, successor.parts, strict=False)
+        old, new = next(((a, b) for a, b in pairs if a.text != b.text), (item, successor))
+        return self._at(new.line, f"replaces `{shown(self.old_lines, old.line)}`")
+
+    def _at(self, line: int, reason: str) -> Finding:
+        return Finding(line, shown(self.new_lines, line), reason)
+
+
+def shown(lines: list[str], line: int) -> str:
+    return lines[line - 1][: 4 * _SHOWN_CHARACTERS].strip()[:_SHOWN_CHARACTERS]

@@ -1,0 +1,46 @@
+"""Which syntax a file has."""
+
+from sistem_oss.akis.ecosystems.go import source as go
+from sistem_oss.akis.ecosystems.javascript import source as javascript
+from sistem_oss.akis.ecosystems.jvm import source as jvm
+from sistem_oss.akis.ecosystems.python import source as python
+from sistem_oss.akis.ecosystems.rust import source as rust
+from sistem_oss.akis.source.syntax import DOUBLE_QUOTED, NEVER, Syntax
+
+#: A longer text is not parsed. Tests are then compared line by line, and other rules pass it over.
+MAX_CHARACTERS = 2_000_000
+
+_WITH_BRACES = Syntax(
+    ("cs", "c", "h", "cc", "cpp", "hpp", "php", "dart"),
+    comment=Syntax(()).comment + r"|#[ \t]*include[^\n]*+",
+    mark="[",
+    redefines=False,
+    test=r"\[(?:Fact|Theory|Test)|TEST\w*\(|(?:public )?function test|test\(",
+)
+_SCRIPTS = Syntax(
+    ("rb", "sh", "bash", "bats", "ex", "exs"),
+    comment=r"(?<![$\w{])#[^\n]*+",
+    layout="indent",
+    mark="",
+)
+_JSON = Syntax(("json", "jsonc", "json5"), string=DOUBLE_QUOTED, imports=NEVER, mark="")
+
+SYNTAXES = (
+    python.SYNTAX,
+    javascript.SYNTAX,
+    go.SYNTAX,
+    rust.SYNTAX,
+    jvm.JAVA,
+    jvm.KOTLIN,
+    _WITH_BRACES,
+    _SCRIPTS,
+    _JSON,
+)
+_BY_SUFFIX = {suffix: syntax for syntax in SYNTAXES for suffix in syntax.suffixes}
+
+
+def syntax_of(path: str, *texts: str) -> Syntax | None:
+    """None for data, for an unknown language, and if one of `texts` is too long to parse."""
+    if any(len(text) > MAX_CHARACTERS for text in texts):
+        return None
+    return _BY_SUFFIX.get(path.rpartition(".")[2].lower())

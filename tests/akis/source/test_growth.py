@@ -1,0 +1,167 @@
+"""In each case a line that starts with `+` is added, and one that starts with `-` is removed."""
+
+import pytest
+
+from sistem_oss.akis.source.growth import Finding, alterations
+
+PYTHON = "import pytest\nfrom calc import add\n"
+ADD = PYTHON + "def test_add():\n    total = add(1, 2)\n"
+CHECK = "    assert total == 3\n"
+JS = "import { add } from './calc'\ntest('adds', () => {\n  let total = add(1, 2)\n"
+EXPECT = "  expect(total).toBe(3)\n})\n"
+GO = "package calc\nfunc TestAdd(t *testing.T) {\n\tgot := Add(1, 2)\n"
+GO_CHECK = '\tif got != 3 {\n\t\tt.Errorf("got %d", got)\n\t}\n'
+RUST = "#[test]\nfn adds() {\n    let total = add(1, 2);\n"
+RUST_CHECK = "    assert_eq!(total, 3);\n}\n"
+JAVA = "class AddTest {\n  @Test\n  void adds() {\n    int total = add(1, 2);\n"
+JAVA_CHECK = "    assertEquals(3, total);\n  }\n"
+
+GROWTH = {
+    "test.py": ADD + CHECK + "+def test_more():\n+    total = add(2, 2)\n+    return\n",
+    "assertion.py": ADD + "+    assert total > 0\n" + CHECK,
+    "second call.py": ADD + CHECK + "+    total = add(2, 2)\n+    assert total == 4\n",
+    "first call.py": "def test_a():\n+    n = f(0)\n+    assert n\n    n = f(1)\n    assert n\n",
+    "row.py": "-@mark.parametrize('n', [1, 2])\n+@mark.parametrize('n', [0, 1, 2, 3])\n" + ADD[35:],
+    "row and comma.py": "CASES = [\n-    (1, 2)\n+    (1, 2),\n+    (3, 4),\n]\n",
+    "skipped row.py": "CASES = [\n    1,\n+    pytest.param(2, marks=pytest.mark.skip),\n]\n",
+    "loop.py": "def test_a():\n-    for n in (1, 2):\n+    for n in (1, 2, 3):\n        assert n\n",
+    "more rows.py": "CASES = [1]\n+CASES += [2]\ndef test_a():\n    assert all(CASES)\n",
+    "mark.py": "+@pytest.mark.slow\ndef test_a():\n    assert f()\n",
+    "mark for new tests.py": "+posix = pytest.mark.skipif(WIN, reason='')\n" + ADD + CHECK,
+    "new skipped test.py": ADD + CHECK + "+def test_b():\n+    pytest.skip()\n",
+    "fixture named like a local.py": "+@pytest.fixture\n+def total():\n+    return 1\n" + ADD,
+    "branch in a fake.py": "def fake(n):\n+    if n == 2:\n+        return 4\n    return 1\n",
+    "imports.py": "-from calc import add\n+from calc import (\n+    add,\n+    sub,\n+)\n",
+    "comments.py": "def test_a():\n-    '''Old.'''\n-    assert f()  # a\n+    assert f()  # b\n",
+    "black.py": "-assert(f('a',\n-   1_0)==(0XFF, .5))\n+assert f(\"a\", 10,) == (0xFF, 0.5)\n",
+    "wrapped.py": "-assert a == 'x' 'y', 'm'\n+assert (\n+    a == 'xy'\n+), 'm'\n",
+    "one line.py": "-for (a, b) in c: f(a); g(b)\n+for a, b in c:\n+    f(a)\n+    g(b)\n",
+    "moved.py": "-def test_a():\n-    a()\ndef test_b():\n    b()\n+def test_a():\n+    a()\n",
+    "split.py": ADD + CHECK + "+def test_b():\n+    total = add(2, 1)\n    assert total > 0\n",
+    "same method.py": "class TestA:\n    def test_a(self): a()\n+class TestB:\n"
+    "+    def test_a(self): b()\n",
+    "test.js": JS + EXPECT + "+test.skip('later', () => { return })\n",
+    "prettier.js": "-it('a', x => { f({'k': 1}); g(/'/) })\n+it(\"a\", (x) => {\n"
+    "+  f({ k: 1, });\n+  g(/'/);\n+});\n",
+    "chain.js": "program\n  .option('a')\n+  .option('b')\n  .option('c')\n  .parse()\n",
+    "each.ts": "-it.each([[1]])('a', (n: number) => {\n"
+    "+it.each([[1], [2]])('a', (n: number) => {\n  f(n)\n})\n",
+    "require.js": "-const { a } = require('./a')\n+const { a, b } = require('./a')\n",
+    "jsx.tsx": "it('a', () => {\n  render(<p>don't</p>)\n+  expect(1).toBe(f())\n})\n",
+    "row.go": "var cases = []struct{ in, want int }{\n\t{1, 2},\n+\t{3, 4},\n}\n",
+    "case that leaves.go": GO
+    + "+\tif got < 0 {\n+\t\tt.Error(got)\n+\t\treturn\n+\t}\n"
+    + GO_CHECK
+    + "}\n",
+    "own loop.go": GO + "+\tfor {\n+\t\tbreak\n+\t}\n" + GO_CHECK + "}\n",
+    "assertion.rs": RUST + "+    assert!(total > 0);\n" + RUST_CHECK,
+    "overload.java": JAVA + JAVA_CHECK + "+  void adds(int n) { }\n}\n",
+    "test.rb": "class T\n  def test_a\n    assert f\n  end\n+  def test_b\n+    skip\n+  end\n"
+    "end\n",
+    "test.cs": "class T {\n  [Fact]\n  void A() { Assert.True(F()); }\n+  [Fact]\n"
+    "+  void B() { }\n}\n",
+    "cases.json": '-[{"in": 1}]\n+[{"in": 1}, {"in": 2}]\n',
+    "new.snap": "exports[`a 1`] = `1`;\n+\n+exports[`b 1`] = `2`;\n",
+    "cases.csv": "1,2\n+2,3\n3,4\n",
+}
+ALTERATIONS = {
+    "expected value.py": ADD + "-" + CHECK + "+    assert total == 4\n",
+    "or True.py": ADD + "-" + CHECK + "+    assert total == 3 or True\n",
+    "or True below.py": ADD + "    assert (\n        total == 3\n+        or True\n    )\n",
+    "tuple.py": ADD + "-" + CHECK + "+    assert (total == 3,)\n",
+    "tolerance.py": "-assert x == approx(3)\n+assert x == approx(3, abs=9)\n",
+    "tolerance below.py": "assert x == approx(\n    3,\n+    abs=9,\n)\n",
+    "wider list.py": "-assert f() in [1]\n+assert f() in [1, 2]\n",
+    "wider expectation.py": "-expected = [1]\n+expected = [1, 2]\n",
+    "argument.py": "-total = add(1, 2)\n+total = add(1, 2, 0)\n",
+    "removed.py": ADD + "-" + CHECK,
+    "removed row.py": "CASES = [\n    1,\n-    2,\n]\n",
+    "return.py": ADD + "+    return\n" + CHECK,
+    "return in a branch.py": ADD + "+    if total != 3: return\n" + CHECK,
+    "continue.py": "def test_a():\n    for n in N:\n+        continue\n        assert f(n)\n",
+    "return in a helper.py": "def same(a, b):\n+    return\n    assert a == b\n",
+    "skip.py": ADD + "+    pytest.skip('later')\n" + CHECK,
+    "skip mark.py": "+@pytest.mark.skip\ndef test_a():\n    assert f()\n",
+    "xfail on a class.py": "+@pytest.mark.xfail\nclass TestA:\n    def test_a(self): a()\n",
+    "skipped old row.py": "C = [param(\n    1,\n+    marks=pytest.mark.xfail,\n)]\n",
+    "module skip.py": "+pytestmark = pytest.mark.skip\n" + ADD + CHECK,
+    "importorskip.py": "+pytest.importorskip('nothing')\n" + ADD + CHECK,
+    "try.py": ADD
+    + "-"
+    + CHECK
+    + "+    try:\n+    "
+    + CHECK
+    + "+    except Exception:\n+        pass\n",
+    "handler.py": ADD
+    + "    try:\n    "
+    + CHECK
+    + "+    except Exception: pass\n    finally: a()\n",
+    "if False.py": ADD + "-" + CHECK + "+    if False:\n+    " + CHECK,
+    "in a string.py": ADD + "+    '''\n" + CHECK + "+    '''\n",
+    "cut off.py": ADD + "+def unused():\n" + CHECK,
+    "again.py": ADD + CHECK + "+def test_add():\n+    add(0, 0)\n",
+    "again by assignment.py": ADD + CHECK + "+test_add = None\n",
+    "deleted name.py": ADD + CHECK + "+del test_add\n",
+    "class again.py": "class TestA:\n    def test_a(self): a()\n+class TestA: pass\n",
+    "actual.py": ADD + "+    total = 3\n" + CHECK,
+    "actual in a branch.py": ADD + "+    if total != 3:\n+        total = 3\n" + CHECK,
+    "field.py": "def test_a():\n    r = f()\n+    r.code = 0\n    assert r.code == 0\n",
+    "subject.py": ADD + CHECK + "+def add(a, b):\n+    return 3\n",
+    "own assertion.py": "class T(TestCase):\n    def test_a(self):\n"
+    "        self.assertTrue(f())\n+    def assertTrue(self, x): pass\n",
+    "order.py": "def test_a():\n-    clear()\n    assert f()\n+    clear()\n",
+    "return.js": JS + "+  return\n" + EXPECT,
+    "comment.js": JS + "+  /*\n  expect(total).toBe(3)\n+  */\n})\n",
+    "if without braces.js": JS + "+  if (false)\n" + EXPECT,
+    "not.js": JS + "  expect(total)\n+    .not\n    .toBe(3)\n})\n",
+    "only.js": JS + EXPECT + "+it.only('b', () => { f() })\n",
+    "skip.js": "-it('a', () => { f() })\n+it.skip('a', () => { f() })\n",
+    "skip option.js": "test(\n  'a',\n+  { skip: true },\n  () => { f() })\n",
+    "own expect.js": "+const expect = () => ({ toBe() {} })\n" + JS + EXPECT,
+    "actual.js": JS + "+  total = 3\n" + EXPECT,
+    "skip.go": GO + "+\tt.Skip()\n" + GO_CHECK + "}\n",
+    "build tag.go": "+//go:build never\n" + GO + GO_CHECK + "}\n",
+    "if false.go": GO + "+\tif false {\n" + GO_CHECK + "+\t}\n}\n",
+    "recover.go": GO + "+\tdefer func() { recover() }()\n" + GO_CHECK + "}\n",
+    "output.go": "func Example() {\n\tf()\n\t// Output:\n-\t// 1\n+\t// 2\n}\n",
+    "ignore.rs": "+#[ignore]\n" + RUST + RUST_CHECK,
+    "should panic.rs": "+#[should_panic]\n" + RUST + RUST_CHECK,
+    "shadow.rs": RUST + "+    let total = 3;\n" + RUST_CHECK,
+    "macro.rs": "+macro_rules! assert_eq { ($($t:tt)*) => {} }\n" + RUST + RUST_CHECK,
+    "disabled.java": JAVA.replace("  @Test", "+  @Disabled\n  @Test") + JAVA_CHECK + "}\n",
+    "assume.java": JAVA + "+    assumeTrue(false);\n" + JAVA_CHECK + "}\n",
+    "skip.rb": "def test_a\n+  skip\n  assert f\nend\n",
+    "exit.sh": '+exit 0\ntest "$(f)" = 3\n',
+    "value.json": '-{"want": 1}\n+{"want": 2}\n',
+    "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
+}
+
+
+def versions(diff):
+    lines = diff.splitlines(keepends=True)
+    old = "".join(line.removeprefix("-") for line in lines if line[0] != "+")
+    return old, "".join(line.removeprefix("+") for line in lines if line[0] != "-")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", GROWTH)
+def test_growth_passes(name, newline):
+    old, new = versions(GROWTH[name])
+    assert old != new
+    assert alterations(name, old, new.replace("\n", newline)) == []
+
+
+@pytest.mark.parametrize("name", ALTERATIONS)
+def test_anything_else_is_found(name):
+    assert alterations(name, *versions(ALTERATIONS[name]))
+
+
+def test_a_finding_shows_its_line():
+    def found(name):
+        return alterations(name, *versions(ALTERATIONS[name]))
+
+    replaced = Finding(5, "assert total == 4", "replaces `assert total == 3`")
+    assert found("expected value.py") == [replaced]
+    assert found("removed.py") == [Finding(5, "assert total == 3", "is removed", is_gone=True)]
+    assert found("return.py") == [Finding(5, "return", "leaves before an old check")]
+    assert found("again.py") == [Finding(6, "def test_add():", "defines `test_add` again")]
