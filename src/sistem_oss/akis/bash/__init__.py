@@ -1,1 +1,1 @@
-"""Reads shell commands without running them."""
+"""Reads shell commands: parses them, makes every failure count, and finds what they run."""

@@ -1,165 +1,257 @@
 """Follows a contract's commands to the scripts, task files and package scripts that they run."""
 
-import json
+import fnmatch
 import posixpath
 import re
+import shlex
 from collections.abc import Iterable
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
+from sistem_oss.akis.bash.calls import Call, has_checker_name, tool_of
+from sistem_oss.akis.bash.parser import parse_loosely
+from sistem_oss.akis.bash.reader import launchers, packages, programs, task_files
+from sistem_oss.akis.bash.reader.launchers import Arguments, Launcher
+from sistem_oss.akis.bash.reader.places import Places, as_folder
+from sistem_oss.akis.bash.reader.values import ROOT, Scope
+from sistem_oss.akis.bash.reader.walk import Walker
 from sistem_oss.akis.rules.facts import Base
-from sistem_oss.akis.rules.runner_files import TASK_FILES
+from sistem_oss.ortak.errors import AvluError
 
-_WRAPPERS = {
-    *("env", "time", "timeout", "exec", "nice", "sudo", "command", "xvfb-run", "cross-env"),
-    *("uv", "uvx", "poetry", "pipenv", "pdm", "hatch", "bundle", "npx", "run", "c8", "nyc"),
-    *("if", "then", "elif", "else", "while", "until", "do", "!", "{", "coverage"),
-}
-_SHELLS = {"bash", "sh", "zsh", "dash", "source", ".", "pwsh", "powershell"}
-_INTERPRETERS = {"python", "py", "pypy", "node", "tsx", "ts-node", "deno", "ruby", "perl", "php"}
-_PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
-_BUILT_IN_RUNNER = "node --test"
-_TEST_RUNNERS = {
-    _BUILT_IN_RUNNER,
-    *("pytest", "unittest", "tox", "nox", "jest", "vitest", "mocha", "ava", "tap", "bats", "rspec"),
-    *("cargo", "go", "mvn", "gradle", "dotnet", "ctest", *_PACKAGE_MANAGERS, *TASK_FILES),
-}
-_LOADING_FLAGS = ("-c", "--config", "--config-file", "--rcfile", "-r", "--require", "--import")
-_CHECKER_WORDS = {"check", "checks", "verify", "ci", "lint", "kontrol", "dogrula", "bitti", "kabul"}
-_CHECKER_WORDS |= {"test", "tests", "runtests", "runtest", "selftest", "gradlew", "mvnw"}
-_MOST_FOLDERS = 32
+MOST_CALLS = 200_000
 
 
 class Commands:
-    """What the done command and the items' commands lean on, as the base has it."""
+    """What the done command and the items' commands rely on, as the base has it."""
 
     def __init__(self, done: str, items: Iterable[str], base: Base) -> None:
-        self._base = base
+        #: The scripts, task files and settings that decide what the commands check.
         self.files: set[str] = set()
-        #: The programs that are called, and the modules that are run with `-m`.
+        #: The `tool` of each call, and sub-commands such as `clippy` and `vet`.
         self.tools: set[str] = set()
         self.package_scripts: set[str] = set()
         self.plugins: set[str] = set()
+        self._places = Places(base)
         #: Folders that a command enters or puts on the module path.
-        self.folders = [""]
-        self._scripts: list[tuple[str, bool]] = []
-        self._read(done)
-        named, self._scripts = self._scripts, []
+        self.folders = self._places.folders
+        self.calls: list[Call] = []
+        self._base = base
+        self._walker = Walker(self._run, self._places.matches)
+        self._followed: set[tuple[str, ...]] = set()
+        self._script_depth = 0
+        self._in_item = False
+        #: Scripts that the done command names, which may be a check or the product.
+        self._unclear: list[str] = []
+        self._has_checker = False
+        try:
+            self._read_all(done, items)
+        except RecursionError:
+            raise AvluError("the commands start each other too deeply; simplify them") from None
+
+    def _read_all(self, done: str, items: Iterable[str]) -> None:
+        self._read(done, Scope("", {}, []))
         # Beside a real test runner, `python app.py --version` runs the product, not a check.
-        alone = not self.tools & _TEST_RUNNERS and not any(_checks(*script) for script in named)
-        for path, by_shell in named:
-            if alone or _checks(path, by_shell):
-                self._load(path)
+        runners = (*programs.TEST_RUNNERS, *programs.BUILD_TOOLS, *programs.TASK_FILES)
+        if not self._has_checker and self.tools.isdisjoint(runners):
+            self.files.update(self._unclear)
+        self._in_item = True
         for command in items:
-            self._read(command)
-        while self._scripts:
-            path, _ = self._scripts.pop()
-            if _checks(path, False):
-                self._load(path, must_exist=True)
+            self._read(command, Scope("", {}, []))
 
-    def _read(self, text: str) -> None:
-        text = re.sub(r"(?m)^[ \t]*+#.*", "", text).replace("\\\n", " ").replace("$(MAKE)", "make")
-        text = re.sub(r"\$[({]PYTHON\w*[)}]|\$PYTHON\b", "python", text)
-        for command in re.split(r"[\n;&|()`]", text):
-            self._follow([word.strip("'\"") for word in command.strip().lstrip("@+").split()])
+    def _read(self, text: str, scope: Scope) -> None:
+        self._walker.walk(parse_loosely(text), scope)
 
-    def _follow(self, words: list[str]) -> None:
-        preamble = list(takewhile(_is_preamble, words))
-        self.tools.update(preamble)
-        for word in preamble:
-            if word.startswith("PYTHONPATH="):
-                for folder in word.partition("=")[2].strip("'\"").split(":"):
-                    self._enter(folder.replace("$PWD/", ""))
-        if preamble == words:
-            return
-        program, *arguments = words[len(preamble) :]
-        tool = posixpath.basename(program).removesuffix(".exe").rstrip("0123456789.") or program
-        self.tools.add(tool)
-        values = [part for word in arguments for part in word.split("=", 1)]
-        after = dict(pairwise(values))
+    def _run(self, words: list[str], scope: Scope, stdin: str = "") -> None:
+        start = 0
+        while start < len(words) and re.match(r"[\w\[\]]++\+?=", words[start]):
+            if words[start].startswith("PYTHONPATH="):
+                for folder in words[start].partition("=")[2].split(":"):
+                    self._places.note_folder(self._places.folder(folder, scope))
+            start += 1
+        if start == len(words):
+            return None
+        program, *arguments = words[start:]
+        if start:
+            scope = scope.copy()
+            for assignment in words[:start]:
+                scope.assign(assignment)
+        tool = tool_of(program)
+        self._record(tool, arguments, scope)
         operands = [word for word in arguments if not word.startswith("-")]
-        if tool == "cd" and operands:
-            self._enter(operands[0])
-        elif tool in ("include", "-include"):
-            for path in operands:
-                self._load(path)
-        elif tool in TASK_FILES or tool == "gmake":
-            self._enter(after.get("-C", ""))
-            for path in [after["-f"]] if "-f" in after else TASK_FILES[tool.removeprefix("g")]:
-                self._load(path)
-        elif tool in _PACKAGE_MANAGERS or tool in ("run-s", "run-p", "npm-run-all"):
-            self._enter(after.get("--prefix") or after.get("-C", ""))
-            for name in operands:
-                self._run_package_script("test" if name == "t" else name)
-        elif tool in _SHELLS and re.fullmatch(r"-[a-z]*c", "".join(arguments[:1])):
-            self._follow(arguments[1:])
-        elif tool in _SHELLS:
-            self._scripts += [(path, True) for path in operands if path != "pipefail"][:1]
-        elif tool in _INTERPRETERS:
-            self._interpret(arguments)
-        elif "/" in program and tool not in _TEST_RUNNERS:
-            self._scripts.append((program, not program.endswith((".py", ".js", ".rb"))))
-        if tool in _TEST_RUNNERS or tool == "node":
-            for flag, value in pairwise(values):
-                if flag in _LOADING_FLAGS and "." in value:
-                    self._load(value)
-                elif flag == "-p" and tool == "pytest":
-                    self.plugins.add(value)
+        if tool in ("cd", "pushd", "popd"):
+            self._places.change_folder(operands[0] if operands else None, scope)
+        elif tool in ("eval", "trap"):
+            self._read(" ".join(arguments[: 1 if tool == "trap" else None]), scope)
+        elif tool == "find" and "-exec" in arguments:
+            self._run(arguments[arguments.index("-exec") + 1 :], scope)
+        for launcher in programs.LAUNCHERS.get(tool, ()):
+            if found := launchers.read(launcher, arguments):
+                return self._launch(tool, launcher, found, scope, stdin)
+        is_installed = tool in programs.TEST_RUNNERS or tool in programs.BUILD_TOOLS
+        if program.endswith(programs.OTHER_LANGUAGES):
+            self._script(program, arguments, scope.copy(), by_shell=False)
+        elif "/" in program and (not is_installed or self._base.has(scope.path(program))):
+            self._script(program, arguments, scope.copy(), by_shell=True)
+        if is_installed:
+            self._load_settings(tool, arguments, scope)
+        return None
 
-    def _interpret(self, arguments: list[str]) -> None:
-        for position, word in enumerate(arguments):
-            if word == "-m" and position + 1 < len(arguments):
-                module = arguments[position + 1].replace(".", "/")
-                is_product = "/" in module and not module.startswith(("scripts/", "tools/", "ci/"))
-                if _checks(module, False) and not is_product:
-                    self._scripts += [(f"{module}.py", False), (f"{module}/__main__.py", False)]
-                self._follow(arguments[position + 1 :])
-                return
-            if word in ("--test", "test"):
-                self.tools.add(_BUILT_IN_RUNNER)
-            if word in ("-c", "-e", "-p", "-", "--test", "test"):
-                return
-            is_value = position and arguments[position - 1] in (*_LOADING_FLAGS, "-W", "-X")
-            if not word.startswith("-") and word != "run" and not is_value:
-                self._scripts.append((word, False))
-                return
+    def _record(self, tool: str, arguments: list[str], scope: Scope) -> None:
+        if len(self.calls) >= MOST_CALLS:
+            raise AvluError(f"the commands reach more than the limit of {MOST_CALLS:,} others")
+        here = posixpath.relpath(ROOT, posixpath.join(ROOT, scope.folder))
+        folder = as_folder(scope.folder)
+        self.calls.append(Call(tool, tuple(a.replace(ROOT, here) for a in arguments), folder))
+        self.tools.add(tool)
+        if tool in ("node", "tsx") and "--test" in arguments:
+            self.tools.add(programs.BUILT_IN_RUNNER)
+        if launcher := programs.SUB_COMMANDS.get(tool):
+            # `+nightly` chooses cargo's toolchain.
+            found = launchers.read(launcher, [word for word in arguments if word[:1] != "+"])
+            self.tools.update(found.operands[:1] if found else ())
 
-    def _enter(self, folder: str) -> None:
-        for parent in list(self.folders):
-            path = posixpath.normpath(posixpath.join(parent, folder)) + "/"
-            known = any(True for _ in self._base.children(path))
-            if known and path not in self.folders and len(self.folders) < _MOST_FOLDERS:
-                self.folders.append(path)
+    def _launch(
+        self, tool: str, launcher: Launcher, found: Arguments, scope: Scope, stdin: str
+    ) -> None:
+        if tool not in ("source", ".", "builtin", "command"):
+            scope = scope.copy()
+        for folder in found.values(launcher.folder):
+            self._places.change_folder(folder, scope)
+        files, operands = found.values(launcher.file), found.operands
+        if launcher.runs == "task":
+            return self._tasks(tool, files, operands, scope)
+        self.files.update(
+            path for name in files if "." in name for path in self._places.find(name, scope)
+        )
+        if modules := found.values(launcher.module):
+            self._module(modules[0], operands, scope)
+        elif code := found.values(launcher.inline):
+            if launcher.runs != "script":
+                self._read(f"{code[0]} {shlex.join(operands)}", scope)
+        elif launcher.runs == "package" or found.values("--run"):
+            self._package(tool, launcher, found, scope)
+        elif launcher.runs == "lines":
+            for line in operands:
+                self._read(re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", line), scope.copy())
+        elif launcher.runs == "program":
+            # `command -v x` only asks where x is.
+            if not (tool == "command" and found.values("-v -V")):
+                for folder in self._members(launcher, found, scope) or [scope.folder]:
+                    scope.folder = folder
+                    self._run(operands, scope, stdin)
+        elif launcher.runs == "shell" and found.values("-c") and operands:
+            scope.arguments = operands[1:]
+            self._read(operands[0], scope)
+        elif launcher.runs == "shell" and (not operands or found.values("-s")):
+            self._read(stdin, scope)
+        elif operands and not found.values("--test") and operands[0] != "-":
+            if "node_modules/" in operands[0]:
+                self._run([tool_of(operands[0]).partition(".")[0], *operands[1:]], scope)
+            else:
+                self._script(operands[0], operands[1:], scope, by_shell=launcher.runs == "shell")
+        return None
 
-    def _load(self, name: str, *, must_exist: bool = False) -> None:
-        for folder in list(self.folders):
-            path = posixpath.normpath(posixpath.join(folder, name.replace("$PWD/", "")))
-            if path in self.files or (must_exist and not self._base.has(path)):
+    def _module(self, name: str, arguments: list[str], scope: Scope) -> None:
+        path = name.replace(".", "/")
+        is_product = "/" in path and not path.startswith(("scripts/", "tools/", "ci/"))
+        if has_checker_name(path) and not is_product:
+            for script in (f"{path}.py", f"{path}/__main__.py"):
+                self._script(script, [], scope, by_shell=False)
+        self._run([name, *arguments], scope)
+
+    def _script(self, name: str, arguments: list[str], scope: Scope, *, by_shell: bool) -> None:
+        """Protect a script that checks the work, and not one that is the work."""
+        is_named = not self._in_item and not self._script_depth
+        for path in self._places.find(name, scope):
+            is_checker = has_checker_name(path) or (by_shell and is_named)
+            if not (is_named or self._base.has(path)):
                 continue
-            self.files.add(path)
-            if not path.endswith((".py", ".js", ".cjs", ".mjs", ".ts", ".rb", ".json")):
-                self._read(self._base.text(path))
+            if by_shell and (is_checker or not self._in_item):
+                first_call = len(self.calls)
+                self._follow_script(path, arguments, scope)
+                is_checker |= any(call.runs_tests for call in self.calls[first_call:])
+            if is_checker:
+                self.files.add(path)
+                self._has_checker |= is_named
+            elif is_named:
+                self._unclear.append(path)
 
-    def _run_package_script(self, name: str) -> None:
-        if name in self.package_scripts:
+    def _follow_script(self, path: str, arguments: list[str], scope: Scope) -> None:
+        text = self._places.text(path)
+        is_foreign = text.startswith("#!") and not re.match(r"#!.*sh\b", text)
+        if is_foreign or "\0" in text or not self._is_new(path, scope.folder, *arguments):
             return
-        self.package_scripts |= {name, f"pre{name}", f"post{name}"}
-        for folder in list(self.folders):
-            try:
-                scripts = json.loads(self._base.text(folder + "package.json"))["scripts"]
-                texts = [str(scripts.get(prefix + name, "")) for prefix in ("pre", "", "post")]
-            except (ValueError, LookupError, TypeError, AttributeError):
-                continue
-            self._read("\n".join(texts))
+        outer, scope.arguments = scope.arguments, [f"{ROOT}/{path}", *arguments]
+        self._script_depth += 1
+        self._read(text, scope)
+        self._script_depth -= 1
+        scope.arguments = outer
 
+    def _tasks(self, tool: str, names: list[str], operands: list[str], scope: Scope) -> None:
+        def read(name: str) -> str:
+            paths = self._places.find(name, scope)
+            self.files.update(paths)
+            return "\n".join(map(self._places.text, paths))
 
-def _is_preamble(word: str) -> bool:
-    if word == "-include":
-        return False
-    is_setting = "=" in word and word.partition("=")[0].isidentifier()
-    return word in _WRAPPERS or word == "export" or is_setting or word[:1] in "-0123456789"
+        if not self._is_new(tool, scope.folder, *names, *operands):
+            return
+        names = names or list(programs.TASK_FILES[tool])
+        if tool.endswith("make"):
+            given = dict(word.split("=", 1) for word in operands if "=" in word)
+            makefile = task_files.Makefile(scope.folder, given, read)
+            for name in names:
+                makefile.load(name)
+            # `-j 4` may or may not take its number.
+            goals = [word for word in operands if "=" not in word and not word.isdecimal()]
+            lines = makefile.commands(goals)
+        else:
+            lines = task_files.lines_of("\n".join(map(read, names)))
+        for line in lines:
+            self._read(line, Scope(scope.folder, dict(scope.variables), []))
 
+    def _package(self, tool: str, launcher: Launcher, found: Arguments, scope: Scope) -> None:
+        operands = [*filter(None, found.values("--run")), *found.operands]
+        count = len(operands) if tool in programs.RUN_SEVERAL else 1
+        names, rest = operands[:count], [word for word in operands[count:] if word != "--"]
+        if names == ["run"]:
+            names, rest = rest[:1], rest[1:]
+        is_spread = tool in programs.RUN_IN_MEMBERS or launcher.verb.startswith("workspace")
+        here = packages.nearest(self._base, as_folder(scope.folder))
+        for folder in self._members(launcher, found, scope, is_spread) or [here]:
+            scripts = packages.scripts(self._base, folder)
+            for name in (programs.SCRIPT_ALIASES.get(name, name) for name in names):
+                matching = fnmatch.filter(scripts, name)
+                if not matching and tool in programs.RUN_PROGRAMS_TOO and name != "test":
+                    self._run([name, *rest], Scope(folder, {}, []))
+                for script in matching or [name]:
+                    self.package_scripts |= {f"pre{script}", script, f"post{script}"}
+                    if script in scripts and self._is_new("script", folder, script, *rest):
+                        self._places.note_folder(folder)
+                        own = f"{scripts[script]} {shlex.join(rest)}"
+                        for text in (
+                            scripts.get(f"pre{script}"),
+                            own,
+                            scripts.get(f"post{script}"),
+                        ):
+                            self._read(text or "", Scope(folder, dict(scope.variables), []))
 
-def _checks(path: str, by_shell: bool) -> bool:
-    """Whether a script is there to check the work, as far as its name and kind tell."""
-    name = posixpath.basename(path.removesuffix("/__main__.py"))
-    return by_shell or not _CHECKER_WORDS.isdisjoint(re.split(r"[._-]", name.lower()))
+    def _members(
+        self, launcher: Launcher, found: Arguments, scope: Scope, is_spread: bool = False
+    ) -> list[str]:
+        selectors = found.values(launcher.members)
+        if not (is_spread or selectors or found.values(launcher.everywhere)):
+            return []
+        return packages.members(self._base, as_folder(scope.folder), selectors)
+
+    def _load_settings(self, tool: str, arguments: list[str], scope: Scope) -> None:
+        for option, value in pairwise(part for word in arguments for part in word.split("=", 1)):
+            if option in programs.LOADING_OPTIONS and "." in value:
+                self.files.update(self._places.find(value, scope))
+            elif option == "-p" and tool == "pytest":
+                self.plugins.add(value)
+
+    def _is_new(self, *key: str) -> bool:
+        """Whether this is the first such call. Scripts may call each other in a circle."""
+        key = key[:12]
+        is_new = key not in self._followed
+        self._followed.add(key)
+        return is_new

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 
 from sistem_oss.akis import gizli
-from sistem_oss.akis.bash import strictness
+from sistem_oss.akis.bash import rewrite
 from sistem_oss.akis.execution import durations, suite
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.errors import AvluError
@@ -16,8 +16,6 @@ from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process
 
 TIMED_OUT = 124
-# The base may be red, so a census goes on past a failing line, though never in the wrong folder.
-_PAST_FAILURES = 'set +e; cd() { builtin cd "$@" || exit; }; '
 
 
 class Shell:
@@ -32,7 +30,7 @@ class Shell:
         self.env["PYTHONPYCACHEPREFIX"] = bytecode
 
     def run(self, command: str, *, census: bool = False) -> suite.SuiteRun:
-        script = _PAST_FAILURES + command if census else strictness.strict(self._bash, command)
+        script = rewrite.past_failures(command) if census else rewrite.strict(command)
         # The contract's bytes reach bash as they are, whatever the locale.
         argv = [self._bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))]
         return suite.run_suite(

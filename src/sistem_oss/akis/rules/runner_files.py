@@ -1,5 +1,7 @@
 """The names of the files that test runners load on their own."""
 
+from sistem_oss.akis.bash.reader.programs import TASK_FILES
+
 _CONFIGURATION = {
     *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", ".coveragerc"),
     *("tox.ini", "tox.toml", "noxfile.py"),
@@ -23,13 +25,6 @@ _ENDINGS = (
     *("/.cargo/config", "/.cargo/config.toml", ".runsettings"),
     *("/.mvn/maven.config", "/.mvn/jvm.config", "/.mvn/extensions.xml"),
 )
-#: What a task runner reads, when a command calls it.
-TASK_FILES = {
-    "make": ("GNUmakefile", "makefile", "Makefile"),
-    "just": ("justfile", "Justfile", ".justfile"),
-    "task": ("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml"),
-    "rake": ("Rakefile", "rakefile", "Rakefile.rb", "rakefile.rb"),
-}
 SHARED = (
     "pyproject.toml",
     "setup.cfg",

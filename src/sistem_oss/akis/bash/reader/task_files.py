@@ -1,0 +1,121 @@
+"""Reads the shell commands out of a Makefile, a justfile or a Taskfile."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+
+from sistem_oss.akis.bash.reader.values import ROOT
+
+_VARIABLE = re.compile(r"\$\$|\$[({]([\w.-]++)[)}]|\$([<^@*])")
+_SETTING = re.compile(r"(?:(?:export|override)\s++)*+([\w.-]++)\s*+([:?+!]{0,3})=\s*+(.*)")
+_INCLUDE = re.compile(r"[-s]?include\s++(.*)")
+_RULE = re.compile(r"([^:=]++)::?+(?!=)([^;]*+);?(.*)")
+_LONGEST_LINE = 20_000
+_MOST_PASSES = 8
+
+
+class Makefile:
+    """Both branches of a conditional count, since only a run can tell which is taken."""
+
+    def __init__(self, folder: str, given: Mapping[str, str], read: Callable[[str], str]) -> None:
+        self._given = {"MAKE": "make", "CURDIR": f"{ROOT}/{folder}".rstrip("/"), **given}
+        self._read = read
+        self._values: dict[str, list[str]] = {}
+        self._needs: dict[str, list[str]] = {}
+        self._recipes: dict[str, list[str]] = {}
+        self._loaded: set[str] = set()
+
+    def load(self, name: str) -> None:
+        if name in self._loaded:
+            return
+        self._loaded.add(name)
+        targets: list[str] = []
+        lines = iter(re.sub(r"\\\n\s*+", " ", self._read(name)).split("\n"))
+        for line in lines:
+            text = line.partition("#")[0].strip()
+            if line.startswith("\t") and targets:
+                for target in targets:
+                    self._recipes[target].append(line)
+            elif text.startswith("define "):
+                body = iter(lambda: next(lines, "endef").strip(), "endef")
+                self._values[text.split()[1]] = ["\n".join(body)]
+            elif setting := _SETTING.fullmatch(text):
+                self._set(*setting.groups())
+            elif included := _INCLUDE.fullmatch(text):
+                for path in self._expand(included[1]).split():
+                    self.load(path)
+            elif rule := _RULE.fullmatch(text):
+                targets = self._expand(rule[1]).split()
+                for target in targets:
+                    self._needs.setdefault(target, []).append("" if "=" in rule[2] else rule[2])
+                    self._recipes.setdefault(target, []).append(rule[3])
+
+    def commands(self, goals: list[str]) -> Iterator[str]:
+        """The recipe lines that these targets need. All lines, where that cannot be told."""
+        default = self._values.get(".DEFAULT_GOAL") or [t for t in self._needs if t[0] != "."][:1]
+        waiting = list(reversed(goals or default))
+        seen: set[str] = set()
+        is_unclear = not all(self._rules_for(goal) for goal in waiting)
+        while waiting or is_unclear:
+            if is_unclear:
+                waiting, is_unclear = [t for t in self._needs if t not in seen], False
+                continue
+            if (target := waiting.pop()) in seen or len(seen) > _LONGEST_LINE:
+                continue
+            seen.add(target)
+            for rule, stem in self._rules_for(target):
+                needs = self._expand(" ".join(self._needs[rule])).replace("%", stem).split()
+                # A pattern rule such as `%: %.in` would lead on for ever.
+                waiting += [need for need in needs if not stem or need in self._needs]
+                is_unclear |= any("$" in need for need in needs) and len(seen) < len(self._needs)
+                automatic = {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
+                for line in filter(str.strip, self._recipes[rule]):
+                    yield from self._readings(line, automatic)
+
+    def _rules_for(self, target: str) -> list[tuple[str, str]]:
+        """Each rule that may make `target`, with what its `%` stands for."""
+        if any(self._recipes.get(target, ())):
+            return [(target, "")]
+        rules = [(target, "")] if target in self._needs else []
+        for rule in self._needs:
+            start, percent, end = rule.partition("%")
+            if percent and target.startswith(start) and target.endswith(end):
+                rules.append((rule, target[len(start) : len(target) - len(end)]))
+        return rules
+
+    def _set(self, name: str, operator: str, value: str) -> None:
+        values = self._values.setdefault(name, [])
+        if operator == "+" and values:
+            values[-1] += " " + value
+        elif operator != "?" or not values:
+            values.append(self._expand(value) if ":" in operator else value)
+
+    def _readings(self, line: str, automatic: dict[str, str]) -> Iterator[str]:
+        """The line with each variable's last value, and with its first if that differs."""
+        for text in dict.fromkeys(self._expand(line, automatic, choice) for choice in (-1, 0)):
+            text = re.sub(r"\$\((?:shell|call) ", "$(", text).replace("$$", "$")
+            yield re.sub(r"(?m)^[\s@+-]++", "", text)
+
+    def _expand(self, text: str, automatic: Mapping[str, str] = {}, choice: int = -1) -> str:
+        def value(match: re.Match[str]) -> str:
+            if not (name := match[1]):
+                return automatic.get(match[2], match[0])
+            unset = "python" if name.startswith("PYTHON") else ""
+            found = self._given.get(name) or self._values.get(name, [unset])[choice]
+            return found[: _LONGEST_LINE // max(text.count("$"), 1)]
+
+        for _ in range(_MOST_PASSES):
+            if "$" not in text:
+                break
+            text = _VARIABLE.sub(value, text)
+        return re.sub(r"\$\(call ([\w.-]++)[^()]*+\)", value, text)
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Every line of a justfile or a Taskfile that may be a command, without its decoration."""
+    settings = dict(re.findall(r"""(?m)^(\w++) *+:= *+["'](.*)["'] *+$""", text))
+    for line in text.replace("\\\n", " ").split("\n"):
+        if line[:1] in (" ", "\t"):
+            line = re.sub(r"\{\{ *+(\w++) *+\}\}", lambda m: settings.get(m[1], "$" + m[1]), line)
+            line = re.sub(r"^[\s@-]++(?:(?:cmd|sh): ++)?", "", line).rstrip()
+            is_quoted = line[:1] in "'\"" and line.count(line[:1]) == 2 and line.endswith(line[:1])
+            yield line[1:-1] if is_quoted else line
