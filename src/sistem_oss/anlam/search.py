@@ -123,6 +123,8 @@ class _Run:
             self._meaning.embed_first_while(read_index)
         else:
             read_index()
+        if self._meaning and self._meaning.damage:
+            self.problems.append(self._meaning.damage)
         if self._lacking:
             self.problems.append(f"{self._lacking} note(s) lack vectors; run sistem-anlam dizin")
 

@@ -128,14 +128,15 @@ def vectors(*values):
         (quota({"violations": [{"quotaId": "RequestsPerDay"}]}), "daily quota", 1),
         (Reply(429, b"", [("Retry-After", 9999)]), "wait 9999 s", 1),
         (Reply(503, b"down"), "503: down", 5),
+        (Reply(500, b"broken"), "broken; try again later", 6),
         (Reply(200, {"error": "no model loaded"}), "no model loaded", 1),
         (Reply(200, b"<html>"), "not JSON", 1),
         (Reply(200, []), "malformed", 1),
         (Reply(200, {"data": [{"index": 0, "embedding": [1]}] * 2}), "malformed", 1),
         (vectors([1, 0]), "1 vectors for 2 texts", 1),
         (vectors([1, 0], [1]), "different lengths", 1),
-        (vectors([1, 0], [0, 0]), "malformed", 1),
-        (vectors([1, 0], [float("nan"), 1]), "malformed", 1),
+        (vectors([1, 0], [0, 0]), "malformed", 2),
+        (vectors([1, 0], [float("nan"), 1]), "malformed", 2),
         (vectors([1, 0], ["a", None]), "malformed", 1),
         (vectors([1, 0], "not base64"), "malformed", 1),
     ],
@@ -155,6 +156,29 @@ def test_one_refused_chunk_does_not_hold_up_the_others(tmp_path, provider):
     outcome = anlam("dizin", write(tmp_path, many_notes(50)))
     assert outcome.code == 2 and "n3.md" in outcome.err and "BEYIN_ANLAM_PARCA" in outcome.err
     assert anlam("durum", tmp_path, "--json").json["vektor"] == 49
+
+
+@pytest.mark.parametrize("fault", ["500", "zero"])
+def test_chunks_that_upset_the_server_cost_only_themselves(tmp_path, provider, fault):
+    def script(request):
+        if "upset" not in str(request.texts):
+            return None
+        if fault == "500":
+            return Reply(500, {"error": {"message": "unsupported value: NaN"}})
+        return vectors(*([0] * 96 for _ in request.texts))
+
+    provider.script = script
+    write(tmp_path, many_notes(40) | {f"bad{n}.md": f"upset {n}" for n in range(9)})
+    outcome = anlam("dizin", tmp_path)
+    assert outcome.code == 2 and "bad0.md" in outcome.err and "bad8.md" in outcome.err
+    assert anlam("durum", tmp_path, "--json").json["vektor"] == 40
+
+
+def test_the_context_of_a_note_that_turned_private_is_forgotten(tmp_path, provider):
+    provider.use("gemini")
+    anlam("dizin", write(tmp_path, {"a.md": "osprey", "b.md": "heron"}))
+    anlam("dizin", write(tmp_path, {"a.md": "osprey #private"}))
+    assert (tmp_path / ".tmp/beyin-anlam/baglam.json").read_text().count("It is apt.") == 1
 
 
 def test_a_server_that_refuses_everything_is_left_alone(tmp_path, provider):

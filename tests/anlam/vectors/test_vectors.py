@@ -127,6 +127,39 @@ def test_a_full_disk_tears_only_the_last_row(tmp_path, provider):
     finish_and_check(tmp_path, provider, 60)
 
 
+@pytest.mark.parametrize(
+    ("start", "end", "fill"),
+    [(0.5, 1, b"\0"), (0, 0.5, b"\0"), (0.301, 0.305, b"\0"), (0.2, 0.6, b"\x7f\xc1\xff")],
+    ids=["second-half", "first-half", "inside-one-vector", "noise"],
+)
+def test_damage_is_named_and_only_what_was_lost_is_bought(tmp_path, provider, start, end, fill):
+    provider.script = lambda request: Reply(
+        200, {"data": [{"embedding": [x + 0.2 for x in embedding(t, 96)]} for t in request.texts]}
+    )
+    anlam("dizin", write(tmp_path, many_notes(40)))
+    expected = records(tmp_path, "word3 topic3")
+    (path,) = (tmp_path / CACHE).glob("*.bin")
+    content = bytearray(path.read_bytes())
+    start, end = int(start * len(content)), int(end * len(content))
+    content[start:end] = (fill * len(content))[: end - start]
+    path.write_bytes(content)
+    lost = 40 - saved(tmp_path)
+    assert 1 <= lost <= (end - start) // 400 + 2
+    for outcome in (anlam("durum", tmp_path), anlam("ara", tmp_path, "word3")):
+        assert f"{path.name} is damaged: {lost} of 40" in outcome.err
+    assert anlam("dizin", tmp_path, "--json").json["yeni"] == lost
+    assert (anlam("durum", tmp_path).err, saved(tmp_path)) == ("", 40)
+    assert [r["score"] for r in records(tmp_path, "word3 topic3")] == [r["score"] for r in expected]
+
+
+def test_a_folder_choice_is_kept_although_the_run_fails(tmp_path, provider, monkeypatch):
+    write(tmp_path, {"work/a.md": "osprey", "diary/b.md": "CANARY"})
+    with monkeypatch.context() as patch:
+        patch.delenv("NEBIUS_API_KEY")
+        assert anlam("dizin", tmp_path, "--klasor", "work").code == 2
+    assert anlam("dizin", tmp_path).code == 0 and "CANARY" not in provider.everything
+
+
 def test_where_nothing_can_be_saved_nothing_is_bought(tmp_path, provider):
     outcome = anlam("dizin", write(tmp_path, {"a.md": "x", ".tmp": "a file"}))
     assert outcome.code == 2 and ".tmp" in outcome.err and provider.requests == []

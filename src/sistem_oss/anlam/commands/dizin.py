@@ -7,6 +7,7 @@ import os
 from sistem_oss.anlam.index.vault_index import FILE, Index
 from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.providers.base import Provider
+from sistem_oss.anlam.vectors import audit
 from sistem_oss.anlam.vectors.bit_index import BitIndex
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement
@@ -51,7 +52,7 @@ def _words(index: Index, is_dry: bool) -> Report:
 def _estimate(index: Index, provider: Provider) -> Report:
     from sistem_oss.anlam.vectors.embed import Embedder
 
-    store = VectorFile(index.vault.cache, provider)
+    store = audit.checked(index.vault.cache, provider)
     placement = index.fresh(lambda: Placement(index, store))
     chunks, characters, calls = Embedder(index, provider, store, placement).estimate()
     return (
@@ -62,20 +63,30 @@ def _estimate(index: Index, provider: Provider) -> Report:
 
 
 def _vectors(index: Index, provider: Provider) -> Report:
+    cache = index.vault.cache
+    # First of all, so that a run that fails does not leave the next one sending everything.
+    index.vault.make_cache(remember_folders=True)
     if lack := provider.lacks():
         raise AvluError(f"{lack}, or use --sozcuk, which needs no key")
-    vault = index.vault
-    vault.make_cache(remember_folders=True)
     # A second run waits here, and then finds nothing left to buy.
-    with locked(os.path.join(vault.cache, f"{provider.name}.lock")):
-        store = VectorFile(vault.cache, provider)
+    with locked(os.path.join(cache, f"{provider.name}.lock")):
+        store = audit.checked(cache, provider, thorough=True)
+        if damage := audit.complaint(store):
+            cli.warn(f"{damage}; those that are needed are bought again")
+            store.repair()
+            store = audit.checked(cache, provider, thorough=True)
         placement = index.fresh(lambda: Placement(index, store))
         bought = _buy(index, provider, store, placement) if placement.lacking else 0
         store.describe()
         if bought:
+            store = audit.checked(cache, provider)
             placement = index.fresh(lambda: Placement(index, store))
         if store.rows:
             BitIndex(store)
+        if provider.writes_context and not placement.lacking:
+            from sistem_oss.anlam.providers.contexts import Contexts
+
+            Contexts(cache).keep_only(placement.used_keys(store))
     line = (
         f"{placement.placed:,} of {placement.chunks:,} chunks have vectors, {bought:,} of them new"
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers import selection
-from sistem_oss.anlam.vectors.file import VectorFile
+from sistem_oss.anlam.vectors import audit
 from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa import states
 from sistem_oss.kasa.vault import Vault
@@ -36,7 +36,9 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
 
 def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
     provider = selection.from_environment()
-    store = VectorFile(vault.cache, provider)
+    store = audit.checked(vault.cache, provider, thorough=True)
+    if damage := audit.complaint(store):
+        cli.warn(f"{damage}; run sistem-anlam dizin")
     with contextlib.closing(Index(vault)) as index:
         placement = index.fresh(lambda: Placement(index, store))
     for problem in index.problems:

@@ -76,6 +76,10 @@ class Provider:
         reply = self.post(*self._request(texts), patience)
         try:
             vectors = [_unit(values) for values in self._embeddings(reply)]
+        except ZeroDivisionError:
+            from sistem_oss.anlam.providers.errors import CrashError
+
+            raise CrashError(f"{self.name} sent a malformed vector: zero, or no number") from None
         except (LookupError, TypeError, ValueError, OverflowError, AttributeError, struct.error):
             raise AvluError(f"{self.name} sent a reply with malformed vectors") from None
         if len(vectors) != len(texts):
@@ -128,6 +132,8 @@ def _unit(values: Any) -> array[float]:
         packed = binascii.a2b_base64(values, strict_mode=True)
         values = struct.unpack(f"<{len(packed) // 4}f", packed)
     length = math.hypot(*values)
-    if not 0 < length < math.inf or len(values) > MOST_DIMENSIONS:
-        raise ValueError("no direction")
+    if not 0 < len(values) <= MOST_DIMENSIONS:
+        raise ValueError("no vector")
+    if not 0 < length < math.inf:
+        raise ZeroDivisionError("no direction")
     return array("f", values if abs(length - 1) < 1e-6 else [value / length for value in values])

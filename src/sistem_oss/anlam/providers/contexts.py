@@ -1,8 +1,10 @@
 """Gemini's context sentences, which say where in its note a chunk stands."""
 
 import os
+from collections.abc import Container
 
 from sistem_oss.anlam import masking
+from sistem_oss.anlam.providers import errors
 from sistem_oss.anlam.providers.base import Provider
 from sistem_oss.anlam.vectors.excerpts import Excerpt
 from sistem_oss.ortak import files
@@ -55,6 +57,13 @@ class Contexts:
         sentences = self._sentences[key]
         return f"Bağlam: {sentences}\n\n{excerpt.text}" if sentences else excerpt.text
 
+    def keep_only(self, keys: Container[bytes]) -> None:
+        """Forget what was said about chunks that have since been deleted or made private."""
+        kept = {key: said for key, said in self._sentences.items() if bytes.fromhex(key) in keys}
+        if len(kept) < len(self._sentences):
+            self._sentences = kept
+            files.write_json(self._path, {"surum": _VERSION, "baglam": kept})
+
     def save(self) -> None:
         if os.path.exists(self._journal):
             files.write_json(self._path, {"surum": _VERSION, "baglam": self._sentences})
@@ -70,7 +79,8 @@ def _ask(provider: Provider, prompt: str, patience: float) -> str:
         reply = provider.post(f"/models/{MODEL}:generateContent", body, patience)
     except AvluError as error:
         advice = f"that was {MODEL}, which BEYIN_ANLAM_BAGLAM=0 turns off"
-        raise type(error)(f"{error} ({advice})") from None
+        kind = errors.RefusedError if isinstance(error, errors.RefusedError) else AvluError
+        raise kind(f"{error} ({advice})") from None
     match reply:
         case {"candidates": [{"content": {"parts": [*parts]}}, *_]}:
             said = (

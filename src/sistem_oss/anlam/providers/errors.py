@@ -29,10 +29,15 @@ class RefusedError(AvluError):
     """The server will not take these texts, though it might take others."""
 
 
+class CrashError(AvluError):
+    """The server fails on these texts. Either one of them upsets it, or it fails on all."""
+
+
 class TransientError(AvluError):
-    def __init__(self, message: str, delay: float | None = None) -> None:
+    def __init__(self, message: str, delay: float | None = None, status: int = 0) -> None:
         super().__init__(message)
         self.delay = delay
+        self.status = status
 
 
 def from_reply(name: str, key: str, response: HTTPResponse, reply: Any, text: str) -> AvluError:
@@ -56,7 +61,7 @@ def from_reply(name: str, key: str, response: HTTPResponse, reply: Any, text: st
     if status == 429 and "PerDay" in text:
         return AvluError(f"{message}; the daily quota is used up, so try again tomorrow")
     if status in _TRY_AGAIN:
-        return TransientError(message, _delay(response.getheader("Retry-After"), reply))
+        return TransientError(message, _delay(response.getheader("Retry-After"), reply), status)
     return AvluError(message)
 
 

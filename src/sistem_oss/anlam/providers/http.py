@@ -42,8 +42,12 @@ def post(server: Server, route: str, body: object, patience: float) -> Any:
             return _exchange(server, route, payload)
         except errors.TransientError as error:
             delay = backoff if error.delay is None else error.delay
-            tries_left -= 1 if error.delay is None else 0.5
+            # Ollama answers 500 whenever one text makes the model yield NaN.
+            is_crash = error.status == 500 and error.delay is None
+            tries_left -= 2 if is_crash else 1 if error.delay is None else 0.5
             if delay > patience or tries_left <= 0:
+                if is_crash:
+                    raise errors.CrashError(str(error)) from None
                 asked = f" (it asks to wait {delay:.0f} s)" if error.delay else ""
                 raise AvluError(f"{error}{asked}; try again later") from None
         time.sleep(delay)

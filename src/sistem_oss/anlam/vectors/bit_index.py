@@ -92,8 +92,9 @@ class BitIndex:
         width = store.dimensions
         with store.open() as file:
             if store.rows > 2 * self._sampled:
-                step = max(store.rows // _SAMPLE_ROWS, 1)
-                sample = [array("f", store.vector(file, r)) for r in range(0, store.rows, step)]
+                usable = [row for row in range(store.rows) if row not in store.unusable] or [0]
+                step = max(len(usable) // _SAMPLE_ROWS, 1)
+                sample = [array("f", store.vector(file, r)) for r in usable[::step]]
                 mean, spread = _mean_and_spread(sample)
                 first, sampled, planes = 0, store.rows, [0] * width
             else:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers.base import Provider
 from sistem_oss.anlam.providers.contexts import Contexts
-from sistem_oss.anlam.providers.errors import RefusedError
+from sistem_oss.anlam.providers.errors import CrashError, RefusedError
 from sistem_oss.anlam.vectors import excerpts
 from sistem_oss.anlam.vectors.excerpts import Excerpt
 from sistem_oss.anlam.vectors.file import VectorFile
@@ -22,6 +22,8 @@ PARALLEL_REQUESTS = 3
 _PATIENCE_SECONDS = 300
 # This many refused chunks in a row mean that the fault is not in the chunks.
 _MOST_REFUSALS = 8
+_NAMED_NOTES = 10
+_HARMLESS_TEXT = "This sentence tests whether the server works."
 
 
 class Item(NamedTuple):
@@ -46,7 +48,7 @@ class Embedder:
         self._refusals_in_a_row = 0
         self._failure: Exception | None = None
         self.bought = 0
-        self._refused: dict[str, str] = {}
+        self._refused: dict[str, AvluError] = {}
         """The notes of which the server refused a chunk, with its reason."""
 
     def estimate(self) -> Estimate:
@@ -83,7 +85,7 @@ class Embedder:
 
     def _missing(self, placement: Placement) -> list[Item]:
         table = self._index.table
-        keys = set(self._store.keys())
+        keys = set(self._store.rows_by_key())
         items = []
         for note in placement.lacking:
             if (text := self._index.text(note)) is None:
@@ -116,7 +118,7 @@ class Embedder:
             if not documents or self._failure:
                 return
             vectors = self._provider.embed(list(documents.values()), _PATIENCE_SECONDS)
-        except RefusedError as error:
+        except (RefusedError, CrashError) as error:
             self._narrow(batch, error)
             return
         with self._saving:
@@ -124,24 +126,38 @@ class Embedder:
             self.bought += len(vectors)
             self._refusals_in_a_row = 0
 
-    def _narrow(self, batch: list[Item], error: RefusedError) -> None:
+    def _narrow(self, batch: list[Item], error: AvluError) -> None:
         """Find the chunks that the server refuses, and buy the rest."""
+        is_crash = isinstance(error, CrashError)
+        if is_crash and not self._server_works():
+            raise AvluError(f"{error}; try again later")
         if len(batch) > 1:
             self._buy(batch[: len(batch) // 2])
             self._buy(batch[len(batch) // 2 :])
             return
-        self._refused[self._index.table.paths[batch[0].note]] = str(error)
-        self._refusals_in_a_row += 1
+        self._refused[self._index.table.paths[batch[0].note]] = error
+        self._refusals_in_a_row += not is_crash
         if self._refusals_in_a_row >= _MOST_REFUSALS:
             raise self._refusal()
 
+    def _server_works(self) -> bool:
+        try:
+            self._provider.embed([_HARMLESS_TEXT], _PATIENCE_SECONDS)
+        except AvluError:
+            return False
+        return True
+
     def _refusal(self) -> AvluError:
-        path, reason = min(self._refused.items())
-        others = f", and of {len(self._refused) - 1} more note(s)" if len(self._refused) > 1 else ""
-        return AvluError(
-            f"a chunk of {path} was refused{others} ({reason}); "
-            "if it is too long for the model, lower BEYIN_ANLAM_PARCA"
+        paths = sorted(self._refused)
+        error = self._refused[paths[0]]
+        named = ", ".join(paths[:_NAMED_NOTES])
+        more = f" and {len(paths) - _NAMED_NOTES} more" if len(paths) > _NAMED_NOTES else ""
+        advice = (
+            "edit the note, or mark it remote_allowed: false"
+            if isinstance(error, CrashError)
+            else "if it is too long for the model, lower BEYIN_ANLAM_PARCA"
         )
+        return AvluError(f"a chunk of {named}{more} was refused ({error}); {advice}")
 
     def _documents(self, batch: list[Item]) -> dict[bytes, str]:
         """What is sent for each key. Nothing of a note that has changed: it may be private now."""

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 VERSION = 1
 KEY_SIZE = 16
 CHUNK_SIZE = 1200
+DISCARDED = b"\xff" * KEY_SIZE
+"""The key of a damaged row, once `dizin` has dealt with it."""
 _CHUNK_SIZES = range(100, 20001)
 _MAGIC = b"avluvec\n"
 _HEADER = struct.Struct("<8sII16s")
@@ -36,9 +38,14 @@ class VectorFile:
         self.path = f"{self._description.removesuffix('.json')}.{tag}.bin"
         self.dimensions = self.rows = 0
         self.identity = b""
+        """Differs whenever a row's number comes to mean another vector."""
+        self.stamp: tuple[int, ...] = ()
+        self.lost_its_header = False
+        self.damaged: list[int] = []
+        self.unusable: frozenset[int] = frozenset()
         self._described = self._read_description()
         self.chunk_size = self._chunk_size()
-        if os.path.exists(self.path):
+        if os.path.exists(self.path) and os.path.getsize(self.path):
             self._read_header()
 
     def open(self) -> BinaryIO:
@@ -52,8 +59,31 @@ class VectorFile:
         if self.rows:
             with self.open() as file:
                 for row in range(first_row, self.rows):
-                    file.seek(_HEADER.size + (row + 1) * self._row_size - KEY_SIZE)
+                    file.seek(self._key_offset(row))
                     yield file.read(KEY_SIZE)
+
+    def rows_by_key(self) -> dict[bytes, int]:
+        return {key: row for row, key in enumerate(self.keys()) if row not in self.unusable}
+
+    def raw_rows(self) -> Iterator[bytes]:
+        with open(self.path, "rb") as file:
+            file.seek(_HEADER.size)
+            for _ in range(self.rows):
+                yield file.read(self._row_size)
+
+    def set_aside(self, damaged: list[int], discarded: list[int]) -> None:
+        """Take what an audit found."""
+        self.damaged, self.unusable = damaged, frozenset(damaged + discarded)
+        if self.unusable:
+            mark = binascii.crc32(repr(sorted(self.unusable)).encode())
+            self.identity = (int.from_bytes(self.identity) ^ mark).to_bytes(len(self.identity))
+
+    def repair(self) -> None:
+        """Discard the damaged rows. Only for the holder of the provider's lock."""
+        writes = {self._key_offset(row): DISCARDED for row in self.damaged}
+        if self.lost_its_header:
+            writes[0] = _HEADER.pack(_MAGIC, VERSION, self.dimensions, os.urandom(16))
+        self._write(writes)
 
     def check(self, vector: Sequence[float]) -> None:
         if self.rows and len(vector) != self.dimensions:
@@ -71,15 +101,8 @@ class VectorFile:
             files.write_atomic(self.path, header)
         self.describe()
         rows = (struct.pack(f"<{len(v)}f", *v) + key for key, v in zip(keys, vectors, strict=True))
-        try:
-            with open(self.path, "r+b") as file:
-                # This writes over a torn last row.
-                file.seek(_HEADER.size + self.rows * self._row_size)
-                file.write(b"".join(rows))
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise AvluError(f"cannot write {self.path}: {error.strerror}") from None
+        # This writes over a torn last row.
+        self._write({_HEADER.size + self.rows * self._row_size: b"".join(rows)})
         self.rows += len(keys)
 
     def describe(self) -> None:
@@ -100,6 +123,20 @@ class VectorFile:
     def _row_size(self) -> int:
         return self.dimensions * 4 + KEY_SIZE
 
+    def _key_offset(self, row: int) -> int:
+        return _HEADER.size + (row + 1) * self._row_size - KEY_SIZE
+
+    def _write(self, by_offset: dict[int, bytes]) -> None:
+        try:
+            with open(self.path, "r+b") as file:
+                for offset, content in by_offset.items():
+                    file.seek(offset)
+                    file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise AvluError(f"cannot write {self.path}: {error.strerror}") from None
+
     def _read_description(self) -> dict[str, object]:
         if not os.path.exists(self._description):
             return {}
@@ -119,9 +156,16 @@ class VectorFile:
     def _read_header(self) -> None:
         with self.open() as file:
             header = file.read(_HEADER.size).ljust(_HEADER.size, b"\0")
-            size = file.seek(0, os.SEEK_END)
+            status = os.fstat(file.fileno())
+        size = status.st_size
+        self.stamp = size, status.st_mtime_ns, status.st_ctime_ns
         magic, version, self.dimensions, self.identity = _HEADER.unpack(header)
-        if (magic, version) != (_MAGIC, VERSION) or not self.dimensions:
+        # Every format begins with the magic, so without it the start of the file is damaged.
+        dimensions = self._described.get("boyut")
+        is_described = self._described.get("dosya") == os.path.basename(self.path)
+        if magic != _MAGIC and is_described and isinstance(dimensions, int) and size > _HEADER.size:
+            self.dimensions, self.lost_its_header = max(dimensions, 1), True
+        elif (magic, version) != (_MAGIC, VERSION) or not self.dimensions:
             raise _unknown(self.path)
         self.rows = max(size - _HEADER.size, 0) // self._row_size
 

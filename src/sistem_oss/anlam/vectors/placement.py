@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import binascii
 import marshal
+import os
 from array import array
 from bisect import bisect_left, bisect_right
 
@@ -46,6 +48,11 @@ class Placement:
             [row for row, note in zip(self._rows, self._notes, strict=True) if note in allowed]
         )
 
+    def used_keys(self, store: VectorFile) -> set[bytes]:
+        """The keys of the rows that some note uses."""
+        used = set(self._rows)
+        return {key for row, key in enumerate(store.keys()) if row in used}
+
     def places(self, row: int) -> Iterable[tuple[int, int]]:
         """The notes that hold this row's text, and where."""
         span = slice(bisect_left(self._rows, row), bisect_right(self._rows, row))
@@ -58,16 +65,18 @@ def _place(index: Index, store: VectorFile, can_save: bool) -> tuple[Any, ...]:
     table = index.table
     saved = index.database.load("chunks")
     size, cut = marshal.loads(saved) if saved else (0, None)
-    before: dict[tuple[str, int], Known] = cut if cut and size == store.chunk_size else {}
-    known: dict[tuple[str, int], Known] = {}
-    row_of = {key: row for row, key in enumerate(store.keys())}
+    before: dict[tuple[int, int], Known] = cut if cut and size == store.chunk_size else {}
+    known: dict[tuple[int, int], Known] = {}
+    row_of = store.rows_by_key()
     places, lacking, chunks = [], [], 0
     for note in filter(table.sendable.__getitem__, range(len(table.paths))):
-        name = table.paths[note], table.checksums[note]
+        # Not the path itself, which must leave the cache when its note turns private.
+        path = table.paths[note]
+        name = binascii.crc32(os.fsencode(path)), table.checksums[note]
         if name in before:
             known[name] = before[name]
         elif (text := index.text(note)) is not None:
-            known[name] = [(e.key, e.offset) for e in excerpts.of(name[0], text, store.chunk_size)]
+            known[name] = [(e.key, e.offset) for e in excerpts.of(path, text, store.chunk_size)]
         found = [(row_of[key], note, at) for key, at in known.get(name, ()) if key in row_of]
         places += found
         chunks += len(known.get(name, ()))

@@ -8,7 +8,7 @@ from array import array
 from sistem_oss.anlam import masking
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers.base import Provider
-from sistem_oss.anlam.vectors.file import VectorFile
+from sistem_oss.anlam.vectors import audit
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import parallel
@@ -32,7 +32,8 @@ class VectorSearch:
         """Raises `AvluError`, having sent nothing, if there is no key or there are no vectors."""
         if lack := provider.lacks():
             raise AvluError(lack)
-        self._store = VectorFile(vault.cache, provider)
+        self._store = audit.checked(vault.cache, provider)
+        self.damage = audit.complaint(self._store)
         if not self._store.rows:
             raise AvluError(f"there are no vectors from {provider.model}; run sistem-anlam dizin")
         self._provider = provider
