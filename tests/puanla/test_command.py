@@ -159,6 +159,7 @@ def test_one_set_is_not_a_complete_run(bench):
     bench.run("--set", "yetenek")
     [result] = result_file.newest_first(bench.folder)
     assert not result.complete
+    assert result.questions_file == str(bench.questions.resolve())
     assert [(got.id, got.generated) for got in result.outcomes] == [("q", True)]
 
 

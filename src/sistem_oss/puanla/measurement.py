@@ -129,6 +129,7 @@ def _document(
     return {
         "surum": result_file.VERSION,
         "zaman": started.isoformat(timespec="microseconds"),
+        "soru_dosyasi": os.path.realpath(plan.questions_file),
         "yontem": plan.method.name,
         "jev": plan.method.jev,
         "etiket": plan.label,

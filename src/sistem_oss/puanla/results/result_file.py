@@ -32,6 +32,8 @@ class Result(NamedTuple):
     skipped: int
     """How many local questions the method was not given."""
     outcomes: list[Outcome]
+    questions_file: str | None = None
+    """Its real path. Results of avlu 0.1 do not name it."""
 
     def judged_by(self, questions: Sequence[Question]) -> dict[str, Outcome]:
         """By id, the answers to those of today's questions that it asked, under today's labels."""
@@ -104,6 +106,7 @@ def read(path: files.StrPath) -> Result:
             interrupted=_checked(document.get("kesildi", False), bool),
             skipped=_checked(document.get("atlanan", 0), int),
             outcomes=[_outcome(row, k) for row in _checked(document["sorular"], list)],
+            questions_file=_checked(document.get("soru_dosyasi") or "", str) or None,
         )
     except KeyError as missing:
         raise AvluError(f"{path} is damaged: the key {missing} is missing") from None
