@@ -8,6 +8,7 @@ from support import ROOT
 PACKAGE = ROOT / "src" / "sistem_oss"
 SOURCES = sorted(PACKAGE.rglob("*.py"))
 MAY_IMPORT = {
+    "__init__": {"ortak"},
     "ortak": set(),
     "akis": {"ortak"},
     "kasa": {"ortak"},
@@ -41,3 +42,7 @@ def test_imports_go_one_way_and_stay_in_the_standard_library(source):
 def test_one_runner_starts_every_process():
     starters = {s.name for s in SOURCES if any(n.startswith("subprocess") for n in imports(s))}
     assert starters == {"process.py", "windows_job.py"}
+
+
+def test_one_function_looks_for_programs():
+    assert [s.name for s in SOURCES if "shutil.which(" in s.read_text(encoding="utf-8")] == []

@@ -1,10 +1,13 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
 from sistem_oss.ortak import files, terminal
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats import junit
+from sistem_oss.ortak.system import temporary
 from sistem_oss.ortak.text import fold, printable
 from support import posix_only, write
 
@@ -89,3 +92,22 @@ def test_colour_and_progress_show_only_on_a_terminal(capsys, monkeypatch):
         assert (terminal.paint("a", "red") != "a") == is_terminal
     monkeypatch.setenv("NO_COLOR", "1")
     assert terminal.paint("a", "red") == "a"
+
+
+@posix_only
+def test_a_killed_writers_file_is_cleared_and_a_live_writers_is_not(tmp_path):
+    writer = f"from sistem_oss.ortak import files; files.write_atomic({str(tmp_path / 'a')!r}, 'x')"
+    killed = "import os; os.fsync = lambda _: os._exit(9); " + writer
+    with temporary.name_in(str(tmp_path)) as live:
+        open(live, "x").close()
+        assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+        assert len(os.listdir(tmp_path)) == 2
+    subprocess.run([sys.executable, "-c", writer], check=True)
+    assert os.listdir(tmp_path) == ["a"]
+
+
+def test_a_line_is_not_added_past_the_limit(tmp_path):
+    files.append_json_line(tmp_path / "a", 1, limit=3)
+    with pytest.raises(AvluError, match="has reached the limit"):
+        files.append_json_line(tmp_path / "a", 2, limit=3)
+    assert (tmp_path / "a").read_bytes() == b"1\n"

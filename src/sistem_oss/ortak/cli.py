@@ -12,6 +12,7 @@ import sys
 
 from sistem_oss import __version__
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import streams
 from sistem_oss.ortak.text import printable
 
 # Importing `typing` for this name alone would slow every command's start.
@@ -76,42 +77,42 @@ def describe(error: Exception) -> str:
 
 
 def run(prog: str, command: Callable[[list[str]], int], argv: list[str] | None = None) -> int:
-    """Run `command` and return its exit code. Every failure is 2, since 1 is a verdict."""
+    """Run `command` and return its exit code. Every failure is 2, since 1 is a verdict.
+
+    With no `argv` the process is the command's own, and so are its streams and signals.
+    """
+    stdout = _take_over_process() if argv is None else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    if argv is None:
-        # The process is ours, so its signals are too, and its last sweep for garbage is wasted.
-        atexit.register(gc.freeze)
-        argv = sys.argv[1:]
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            number = getattr(signal, name, None)
-            if number and signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, _interrupt)
     try:
         try:
-            return command(argv)
+            code = command(sys.argv[1:] if argv is None else argv)
+        except SystemExit as stop:
+            code = CANNOT_CHECK if stop.code else 0
         finally:
             sys.stdout.flush()
-    except SystemExit as stop:
-        return 0 if not stop.code else CANNOT_CHECK
+        # A refusal stays a refusal. Only a success whose output was lost is no success.
+        if not code and stdout and stdout.failure:
+            raise stdout.failure
+        return code
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        _discard_stdout()
         return _PIPE_CLOSED
     except Exception as error:
         warn(f"{prog}: {describe(error)}")
-        try:
-            sys.stdout.flush()
-        except OSError:
-            _discard_stdout()
         return CANNOT_CHECK
 
 
-def _discard_stdout() -> None:
-    """Python flushes stdout again at exit, and a second failure would change the exit code."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _take_over_process() -> streams.Output:
+    # The last sweep for garbage is wasted on a process that is about to end.
+    atexit.register(gc.freeze)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    return streams.protect()
 
 
 def _interrupt(_number: int, _frame: object) -> None:

@@ -11,8 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    StrPath = str | os.PathLike[str]
-
+StrPath = str | os.PathLike[str]
 MB = 1 << 20
 
 
@@ -71,21 +70,20 @@ def _parse_json(text: str, path: StrPath, first_line: int) -> Any:
 
 def write_atomic(path: StrPath, content: str | bytes) -> None:
     """Replace the file in one step. It keeps its permissions, and a symlink keeps its target."""
+    from sistem_oss.ortak.system import temporary
+
     target = os.path.realpath(path)
-    temporary = os.path.join(os.path.dirname(target), f".avlu-{os.urandom(6).hex()}.tmp")
     try:
-        with open(temporary, "xb") as file:
-            if os.path.exists(target):
-                os.chmod(temporary, os.stat(target).st_mode)
-            file.write(_encode(content) if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(temporary, target)
+        with temporary.name_in(os.path.dirname(target)) as draft:
+            with open(draft, "xb") as file:
+                if os.path.exists(target):
+                    os.chmod(draft, os.stat(target).st_mode)
+                file.write(_encode(content) if isinstance(content, str) else content)
+                file.flush()
+                os.fsync(file.fileno())
+            temporary.replace(draft, target)
     except OSError as error:
         raise AvluError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        if os.path.lexists(temporary):
-            os.unlink(temporary)
 
 
 def write_json(path: StrPath, document: object) -> None:
@@ -100,8 +98,11 @@ def json_line(row: object) -> str:
     return json.dumps(row, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def append_json_line(path: StrPath, row: object) -> None:
-    """Add one whole line, even with other writers at work. On a full disk, add nothing."""
+def append_json_line(path: StrPath, row: object, limit: int | None = None) -> None:
+    """Add one whole line, even with other writers at work. On a full disk, add nothing.
+
+    Refuses a line that would take the file past `limit`, at which its readers refuse it.
+    """
     from sistem_oss.ortak.system.lock import locked
 
     line = _encode(json_line(row))
@@ -110,6 +111,8 @@ def append_json_line(path: StrPath, row: object) -> None:
         file.seek(max(size - 1, 0))
         if file.read(1) not in (b"", b"\n"):
             line = b"\n" + line
+        if limit is not None and size + len(line) > limit:
+            raise AvluError(f"{path} has reached the limit of {limit / MB:g} MB; start a new file")
         try:
             while line:
                 line = line[file.write(line) :]

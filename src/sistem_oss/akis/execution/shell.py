@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 
@@ -13,7 +12,7 @@ from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import process, programs
 
 TIMED_OUT = 124
 
@@ -39,11 +38,7 @@ class Shell:
 
     def output(self, result: process.Result) -> str:
         """What the command printed, fit to store and to show."""
-        text = result.stdout.decode(errors="replace").replace("\r\n", "\n")
-        if result.truncated:
-            # The cut may have split a secret, which would then not be recognised.
-            text = "[earlier output was cut]\n" + "".join(text.split(None, 1)[1:])
-        text = secret_shapes.mask(text, self._secrets)
+        text = result.log(lambda text: secret_shapes.mask(text, self._secrets))
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text
@@ -64,10 +59,10 @@ def exit_code(result: process.Result) -> int:
 
 
 def _find_bash() -> str:
-    bash = shutil.which("bash")
+    bash = programs.find("bash")
     if os.name == "nt":
         # The `bash` on PATH is often WSL's, which sees other files and other programs.
-        git = os.path.dirname(shutil.which("git") or "")
+        git = os.path.dirname(programs.find("git") or "")
         places = (os.path.join(git, up, "bin", "bash.exe") for up in ("..", "../.."))
         bash = next(filter(os.path.isfile, places), None)
     if bash is None:

@@ -21,7 +21,7 @@ class Run(NamedTuple):
 def append(path: str, lane: str, outcome: str) -> None:
     os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
     now = datetime.now(UTC).isoformat(timespec="seconds")
-    files.append_json_line(path, {"surum": 1, "zaman": now, "serit": lane, "sonuc": outcome})
+    files.append_json_line(path, {"surum": 1, "zaman": now, "serit": lane, "sonuc": outcome}, LIMIT)
 
 
 def read(path: str | os.PathLike[str]) -> list[Run]:

@@ -64,6 +64,7 @@ def attempt(
         env={**environment(), **(env or {})},
         stdin=stdin,
         timeout=_TIMEOUT_SECONDS,
+        watched=False,
     )
 
 

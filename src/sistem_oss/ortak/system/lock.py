@@ -9,30 +9,35 @@ from collections.abc import Iterator
 if sys.platform == "win32":
     import errno
     import msvcrt
+    import time
 
     # Windows locks bar readers too, so the locked byte lies far past any content.
     _LOCKED_BYTE = (1 << 31) - 2
 
-    def _acquire(file: io.FileIO) -> None:
+    def _acquire(file: io.FileIO, wait: bool) -> None:
         file.seek(_LOCKED_BYTE)
         while True:
             try:
-                return msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-            except OSError as error:
-                # LK_LOCK gives up after ten seconds.
-                if error.errno != errno.EDEADLOCK:
-                    raise
+                return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            except PermissionError:
+                if not wait:
+                    raise BlockingIOError(errno.EAGAIN, "another process holds the lock") from None
+            # LK_LOCK would wait a whole second between its tries, and give up after ten.
+            time.sleep(0.02)
 
 else:
     import fcntl
 
-    def _acquire(file: io.FileIO) -> None:
-        fcntl.flock(file, fcntl.LOCK_EX)
+    def _acquire(file: io.FileIO, wait: bool) -> None:
+        fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 @contextlib.contextmanager
-def locked(path: str | os.PathLike[str]) -> Iterator[io.FileIO]:
-    """Wait for the sole use of `path`, which is created if missing and opened for appending."""
+def locked(path: str | os.PathLike[str], *, wait: bool = True) -> Iterator[io.FileIO]:
+    """Wait for the sole use of `path`, which is created if missing and opened for appending.
+
+    Without `wait`, raises `BlockingIOError` if another process has it.
+    """
     with open(path, "a+b", buffering=0) as file:
-        _acquire(file)
+        _acquire(file, wait)
         yield file

@@ -1,27 +1,22 @@
 """The one process runner. Whatever it starts ends with all of its children."""
 
-from __future__ import annotations
-
 import contextlib
+import functools
 import os
 import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO
 
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.files import StrPath
+from sistem_oss.ortak.system import pipes, programs
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Mapping, Sequence
-    from typing import IO
-
-    from sistem_oss.ortak.files import StrPath
-
-_CHUNK = 1 << 16
 _STDERR_LIMIT = 1 << 16
-# How long to wait for a pipe that a process outside the group still holds open.
-_PIPE_GRACE_SECONDS = 2.0
+# More than the longest secret, which is a private key of some 13 kB.
+_LEAD_IN = 1 << 16
 
 _tree_enders: set[Callable[[], None]] = set()
 
@@ -35,6 +30,8 @@ class Result:
         self.stderr = b""
         self.timed_out = False
         self.truncated = False
+        #: What a log held just before the part that `stdout` keeps.
+        self.lead_in = b""
 
     @property
     def ok(self) -> bool:
@@ -43,6 +40,14 @@ class Result:
     def complaint(self) -> str:
         """The last line of stderr, where programs usually name the cause."""
         return self.stderr.decode(errors="replace").strip().rpartition("\n")[2][-300:]
+
+    def log(self, mask: Callable[[str], str]) -> str:
+        """`stdout` as text. It is masked before it is cut, since half a secret looks harmless."""
+        lead_in, whole = (
+            mask(data.decode(errors="replace").replace("\r\n", "\n"))
+            for data in (self.lead_in, self.lead_in + self.stdout)
+        )
+        return "[earlier output was cut]\n" + whole[len(lead_in) :] if self.truncated else whole
 
 
 def run(
@@ -54,18 +59,27 @@ def run(
     timeout: float | None = None,
     limit: int | None = None,
     as_log: bool = False,
+    watched: bool = True,
 ) -> Result:
     """Run `argv` with no shell. Raises `AvluError` only if it cannot be started.
 
     Output past `limit` bytes sets `truncated` and ends the process. With `as_log`, stderr joins
     stdout, the process runs on, and the last `limit` bytes are kept.
+
+    A `watched` process also ends if this one is killed. That costs a few milliseconds, which a
+    program that soon ends by itself does not need.
     """
-    with _started(argv, cwd, env, stdin, timeout, as_log) as (process, result, end_tree):
+    with _started(argv, cwd, env, stdin, timeout, as_log, watched) as (process, result, end_tree):
         assert process.stdout
-        output = _Reader(process.stdout, limit, None if as_log else end_tree)
+        if as_log and limit:
+            reader = pipes.Reader(process.stdout, limit + _LEAD_IN)
+        else:
+            reader = pipes.Reader(process.stdout, limit, end_tree)
         process.wait()
-    result.stdout = output.collected()
-    result.truncated = output.truncated
+    output = reader.collected()
+    cut = max(len(output) - limit, 0) if limit else 0
+    result.lead_in, result.stdout = output[:cut], output[cut:]
+    result.truncated = reader.truncated or cut > 0
     return result
 
 
@@ -79,21 +93,32 @@ def stream(
     timeout: float | None = None,
 ) -> Iterator[tuple[IO[bytes], Result]]:
     """Yield stdout, for output too large to hold. The result is filled in when the block ends."""
-    with _started(argv, cwd, env, stdin, timeout, False) as (process, result, _):
+    with _started(argv, cwd, env, stdin, timeout, False, False) as (process, result, _):
         assert process.stdout
         with process.stdout:
             yield process.stdout, result
         process.wait()
 
 
+def detach(
+    argv: Sequence[str], *, cwd: StrPath | None = None, env: Mapping[str, str] | None = None
+) -> None:
+    """Start a process that may outlive this one. It has no input, and its output is dropped."""
+    nowhere = subprocess.DEVNULL
+    process = _spawn(argv, cwd, env, (nowhere, nowhere, nowhere), _DETACHED)
+    # Nobody waits for it, and Python would warn of that.
+    process.returncode = 0
+
+
 def hand_over(argv: Sequence[str], env: Mapping[str, str]) -> int:
     """Give the terminal to `argv`, and end as it ends."""
+    program = _located(argv[0], None, env)
     try:
         if sys.platform == "win32":
-            return subprocess.call([_locate(argv[0], env), *argv[1:]], env=env)
+            return subprocess.call([program, *argv[1:]], env=env)
         # Python ignores this signal, and the program would inherit that.
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-        os.execvpe(argv[0], list(argv), env)
+        os.execve(program, list(argv), env)
     except OSError as error:
         raise AvluError(f"cannot run {argv[0]}: {error.strerror}") from None
 
@@ -104,6 +129,39 @@ def end_all() -> None:
         end_tree()
 
 
+def _located(name: str, cwd: StrPath | None, env: Mapping[str, str] | None) -> str:
+    if os.path.dirname(name):
+        path = os.path.abspath(os.path.join(cwd or "", name))
+        return programs.find(path, env) or path
+    if found := programs.find(name, env):
+        return found
+    raise AvluError(f"cannot run {name}: No such file or directory on PATH")
+
+
+def _spawn(
+    argv: Sequence[str],
+    cwd: StrPath | None,
+    env: Mapping[str, str] | None,
+    streams: tuple[int, int, int],
+    windows_flags: int,
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            [_located(argv[0], cwd, env), *argv[1:]],
+            cwd=cwd,
+            env=env,
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
+            start_new_session=True,
+            creationflags=windows_flags,
+        )
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        place = f" in {cwd}" if cwd and not os.path.isdir(cwd) else ""
+        raise AvluError(f"cannot run {argv[0]}{place}: {cause}") from None
+
+
 @contextlib.contextmanager
 def _started(
     argv: Sequence[str],
@@ -112,113 +170,76 @@ def _started(
     stdin: bytes | None,
     timeout: float | None,
     merge_stderr: bool,
+    watched: bool,
 ) -> Iterator[tuple[subprocess.Popen[bytes], Result, Callable[[], None]]]:
-    try:
-        process = subprocess.Popen(
-            [_locate(argv[0], env), *argv[1:]],
-            cwd=cwd,
-            env=env,
-            stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if merge_stderr else subprocess.PIPE,
-            start_new_session=True,
-            creationflags=_CREATION_FLAGS,
-        )
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        place = f" in {cwd}" if cwd and not os.path.isdir(cwd) else ""
-        raise AvluError(f"cannot run {argv[0]}{place}: {cause}") from None
+    streams = (
+        subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+        subprocess.PIPE,
+        subprocess.STDOUT if merge_stderr else subprocess.PIPE,
+    )
     result = Result()
-    end_tree = _tree_ender(process)
-    _tree_enders.add(end_tree)
+    with _tree(lambda: _spawn(argv, cwd, env, streams, _SUSPENDED), watched) as (process, end_tree):
+        _tree_enders.add(end_tree)
 
-    def expire() -> None:
-        result.timed_out = True
-        end_tree()
+        def expire() -> None:
+            result.timed_out = True
+            end_tree()
 
-    # A timer, because `wait(timeout)` polls and so notices the end late.
-    timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), expire)
-    errors = _Reader(process.stderr, _STDERR_LIMIT, None) if process.stderr else None
-    feeder = threading.Thread(target=_feed, args=(process.stdin, stdin), daemon=True)
-    try:
-        if timeout is not None:
-            timer.start()
-        if process.stdin:
-            feeder.start()
-        yield process, result, end_tree
-    finally:
-        timer.cancel()
-        end_tree()
-        _tree_enders.discard(end_tree)
-        result.code = process.wait()
-        result.stderr = errors.collected() if errors else b""
-        # A thread left over would keep `parallel` from forking.
-        for thread in (timer, feeder):
-            if thread.is_alive():
-                thread.join(_PIPE_GRACE_SECONDS)
-
-
-def _feed(pipe: IO[bytes], data: bytes) -> None:
-    # A program may exit without reading its input.
-    with contextlib.suppress(OSError), pipe:
-        pipe.write(data)
+        # A timer, because `wait(timeout)` polls and so notices the end late.
+        timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), expire)
+        errors = pipes.Reader(process.stderr, _STDERR_LIMIT) if process.stderr else None
+        feeder = threading.Thread(target=pipes.feed, args=(process.stdin, stdin), daemon=True)
+        try:
+            if timeout is not None:
+                timer.start()
+            if process.stdin:
+                feeder.start()
+            yield process, result, end_tree
+        finally:
+            timer.cancel()
+            end_tree()
+            _tree_enders.discard(end_tree)
+            result.code = process.wait()
+            result.stderr = errors.collected() if errors else b""
+            # A thread left over would keep `parallel` from forking.
+            for thread in (timer, feeder):
+                if thread.is_alive():
+                    thread.join(pipes.GRACE_SECONDS)
 
 
-class _Reader:
-    """Drains a pipe in the background, keeping at most its last `limit` bytes."""
-
-    def __init__(
-        self, pipe: IO[bytes], limit: int | None, on_overflow: Callable[[], None] | None
-    ) -> None:
-        self.truncated = False
-        self._data = bytearray()
-        self._thread = threading.Thread(
-            target=self._drain, args=(pipe, limit, on_overflow), daemon=True
-        )
-        self._thread.start()
-
-    def _drain(
-        self, pipe: IO[bytes], limit: int | None, on_overflow: Callable[[], None] | None
-    ) -> None:
-        with pipe:
-            while chunk := os.read(pipe.fileno(), _CHUNK):
-                self._data += chunk
-                if limit is not None and len(self._data) > limit:
-                    self.truncated = True
-                    del self._data[:-limit]
-                    if on_overflow:
-                        return on_overflow()
-        return None
-
-    def collected(self) -> bytes:
-        self._thread.join(_PIPE_GRACE_SECONDS)
-        return bytes(self._data)
-
+_Start = Callable[[], subprocess.Popen[bytes]]
+#: A process, and the function that ends it with its children.
+_Tree = tuple[subprocess.Popen[bytes], Callable[[], None]]
 
 if sys.platform == "win32":
-    import shutil
-
     from sistem_oss.ortak.system import windows_job
 
-    _CREATION_FLAGS = windows_job.CREATE_SUSPENDED
+    _SUSPENDED = windows_job.CREATE_SUSPENDED
+    _DETACHED = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 
-    def _locate(program: str, env: Mapping[str, str] | None) -> str:
-        # CreateProcess knows neither the child's PATH nor `.cmd` launchers such as npm's.
-        return shutil.which(program, path=(env or os.environ).get("PATH")) or program
-
-    def _tree_ender(process: subprocess.Popen[bytes]) -> Callable[[], None]:
-        return windows_job.adopt(process)
+    @contextlib.contextmanager
+    def _tree(start: _Start, watched: bool) -> Iterator[_Tree]:
+        process = start()
+        yield process, windows_job.adopt(process)
 
 else:
-    _CREATION_FLAGS = 0
+    from sistem_oss.ortak.system import sessions
 
-    def _locate(program: str, env: Mapping[str, str] | None) -> str:
-        return program
+    _SUSPENDED = _DETACHED = 0
+    # The first line names the session. If the pipe closes before a second one, we were killed.
+    _WATCHER = 'read -r leader && { read -r finished || exec "$0" -I -S "$1" "$leader"; }'
 
-    def _tree_ender(process: subprocess.Popen[bytes]) -> Callable[[], None]:
-        def end_tree() -> None:
-            # macOS answers EPERM for a group that holds only zombies.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-        return end_tree
+    @contextlib.contextmanager
+    def _tree(start: _Start, watched: bool) -> Iterator[_Tree]:
+        if not watched:
+            process = start()
+            yield process, functools.partial(sessions.end_group, process.pid)
+            return
+        argv = ["/bin/sh", "-c", _WATCHER, sys.executable, sessions.__file__]
+        streams = (subprocess.PIPE, subprocess.DEVNULL, subprocess.DEVNULL)
+        with _spawn(argv, "/", None, streams, 0) as watcher:
+            assert watcher.stdin
+            process = start()
+            os.write(watcher.stdin.fileno(), b"%d\n" % process.pid)
+            yield process, functools.partial(sessions.end_session, process.pid)
+            pipes.feed(watcher.stdin, b"\n")

@@ -1,13 +1,13 @@
 """What a collector hands back, and the rules that all collectors share."""
 
 import os
-import shutil
 import sys
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import programs
 from sistem_oss.puan.workspace import Workspace
 
 WINDOW = timedelta(days=7)
@@ -58,8 +58,7 @@ def some_of(names: Sequence[str]) -> str:
 
 def find_program(name: str, *folders: str) -> str | None:
     """The first of that name in `folders`, each of which may be a whole PATH."""
-    program = shutil.which(name, path=os.pathsep.join(folders))
-    return program and os.path.abspath(program)
+    return programs.find(name, {**os.environ, "PATH": os.pathsep.join(folders)})
 
 
 def scrubbed_environment(kept: Sequence[str] = ()) -> dict[str, str]:

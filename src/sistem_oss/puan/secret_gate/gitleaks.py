@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shutil
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
@@ -17,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, history
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import process, programs
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.config import OWN_SCANNER
 
@@ -55,10 +54,10 @@ def _read_history(root: str) -> list[Leak]:
 
 def _program() -> str:
     name = os.environ.get("GITLEAKS") or "gitleaks"
-    program = shutil.which(os.path.expanduser(name))
+    program = programs.find(os.path.expanduser(name))
     if not program:
         raise AvluError(f"{name} was not found")
-    return os.path.abspath(program)
+    return program
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from sistem_oss.kasa import beyin
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import process, programs
 from sistem_oss.puanla.questions.question_set import Question
 from sistem_oss.puanla.results.outcome import Answer
 
@@ -56,9 +56,7 @@ def command_argv(
 
 def _refuse_batch_file(program: str) -> None:
     """Windows hands such a file's arguments to cmd.exe, where no quoting keeps all text inert."""
-    import shutil
-
-    found = shutil.which(program) or program
+    found = programs.find(program) or program
     if found.rstrip(". ").lower().endswith((".bat", ".cmd")):
         raise AvluError(
             f"{found} is a batch file, so cmd.exe could run part of a question; "
