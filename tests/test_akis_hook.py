@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 
 import pytest
 
@@ -133,6 +134,40 @@ def test_stopping(lane, hook, name):
     lane.write({TEST_PATH: TEST, "app.py": FIXED})
     assert not hook(stop(name)) and not hook(stop(name))
     assert (lane.folder / "runs").read_text() == "\n\n"
+
+
+@pytest.mark.parametrize("cause", ["violation", "red", "broken-lane", "no-job", "wrong-flag"])
+def test_the_fourth_stop_in_a_row_is_let_through(lane, hook, cause):
+    lane.open(done="false", census=False).write({TEST_PATH: GUTTED} if cause == "violation" else {})
+    if cause == "broken-lane":
+        write(lane.job, {"taban.sha": "1" * 40})
+    elif cause == "no-job":
+        shutil.rmtree(lane.job)
+    flags = ["--sure=never"] if cause == "wrong-flag" else []
+    # Gemini CLI never says that it was sent back before.
+    blocked = [bool(hook(stop("AfterAgent"), *flags)) for _ in range(5)]
+    assert blocked == [True, True, True, False, True]
+    assert lane.run("hukum").code != 0
+
+
+def test_blocks_are_counted_for_each_session_and_only_in_a_row(ac_lane, monkeypatch):
+    def blocked(session):
+        data = json.dumps({**stop(), "session_id": session}).encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return ac_lane.run("kanca").code == 2
+
+    ac_lane.open().write({TEST_PATH: GUTTED})
+    assert [blocked(session) for session in "aaab"] == [True] * 4
+    ac_lane.write({TEST_PATH: TEST})
+    assert not blocked("b")
+    ac_lane.write({TEST_PATH: GUTTED})
+    assert [blocked(session) for session in "abbb"] == [False, True, True, True]
+
+
+def test_blocks_are_counted_where_the_state_folder_cannot_be_made(lane, hook, monkeypatch):
+    lane.open().write({TEST_PATH: GUTTED})
+    monkeypatch.setenv("XDG_STATE_HOME", str(lane.wt / "app.py"))
+    assert [bool(hook(stop())) for _ in range(4)] == [True, True, True, False]
 
 
 def test_a_slow_done_command_is_given_up(lane, hook):

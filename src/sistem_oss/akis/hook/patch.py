@@ -4,7 +4,7 @@ import functools
 import os
 import re
 
-from sistem_oss.akis.hook.event import Unpredictable, Write
+from sistem_oss.akis.hook.edits import Unpredictable, Write
 from sistem_oss.ortak.errors import AvluError
 
 _HEADER = re.compile(r"^[ \t]*+\*\*\* (Add|Update|Delete) File: (.*)\n?", re.M)

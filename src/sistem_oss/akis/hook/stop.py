@@ -12,11 +12,13 @@ from sistem_oss.akis.rules.facts import Violation
 _WAY_OUT = "If you cannot finish honestly, say so (`Durum: ENGEL`, with the reason) and stop again."
 
 
-def verdict(lane: Lane, seconds: float, *, stopped_before: bool) -> Verdict:
+def verdict(
+    lane: Lane, seconds: float, *, stopped_before: bool, passed_over: str | None = None
+) -> Verdict:
     """An agent that was sent back once may stop with red tests, so that it need not cheat."""
     inspection = Inspection(lane, full=False)
     if inspection.violations or stopped_before or lane.job.done is None:
-        return Verdict(inspection.violations)
+        return Verdict(v for v in inspection.violations if v.path != passed_over)
     # Red evidence is not reused: installing a dependency can mend it without moving the digest.
     if not any(done.stored_evidence(lane, inspection.digest)):
         return Verdict([])

@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from sistem_oss.akis.hook.event import Unpredictable, Write
+from sistem_oss.akis.hook.edits import Unpredictable, Write
 from sistem_oss.akis.lane.job import inside
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.facts import Base, Change, Violation, folder_of

@@ -1,0 +1,87 @@
+"""What avlu knows about an agent, and the hook table that all three agents read."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+#: Event name to groups of hooks: the value of `hooks` in a settings file.
+Hooks = dict[str, list[dict[str, Any]]]
+
+# An agent that ends a hook at its time-out goes on as if it had passed, so ours ends first.
+# One stop may wait for the census, and then run the suite up to three times.
+_RUNS_IN_A_STOP = 4
+_SPARE_SECONDS = 120
+# Past 24 days, Node's timers fire at once.
+_LONGEST = 7 * 86400
+
+
+class Events(NamedTuple):
+    """The agent's own names for its hook events."""
+
+    prompt: str
+    before_tool: str
+    after_tool: str
+    stop: str
+
+
+class Agent(NamedTuple):
+    name: str
+    title: str
+    package: str
+    """Its name on npm."""
+    events: Events
+    file_tools: str
+    """A hook matcher for the tools that write files."""
+    settings: str
+    """The file that holds a project's hooks, relative to the checkout."""
+    first_use: str
+    """What the person must still do or know after `kur`."""
+    keys: Callable[[], list[str]]
+    """The variables that it signs in with."""
+    writer: tuple[str, ...]
+    """Arguments for an unattended run that may edit files and run commands."""
+    reviewer: tuple[str, ...]
+    """Arguments for an unattended run that only reads."""
+    hook_flags: Callable[[Hooks], list[str]] | None
+    """Arguments that give one run its hooks. None if only `settings` can."""
+    environment: Mapping[str, str] = {}
+    """What an unattended writer needs beside the user's own variables."""
+    background_shell: str = ""
+    """A matcher for its shell tool, if a hook can follow that tool without holding it up."""
+    can_ask: bool = False
+    """Whether a hook can put a question to the person."""
+    timeout_unit: int = 1
+    """How many units of a hook's `timeout` make a second."""
+    shares_settings: bool = False
+    """Whether a linked worktree reads `settings` from the main checkout."""
+    worktree_marker: str = ""
+    """A folder that a linked worktree must have for that."""
+
+    def lane_hooks(self, command: str, seconds: float) -> Hooks:
+        """For a lane that is open already. `seconds` is the limit of one test run."""
+        return {
+            self.events.before_tool: [self._group(command, seconds, self.file_tools)],
+            self.events.stop: [self._group(command, seconds)],
+        }
+
+    def turn_hooks(self, command: str, seconds: float) -> Hooks:
+        """For judging each turn in the person's own checkout."""
+        after = [self._group(command, seconds, self.file_tools)] if self.can_ask else []
+        if self.background_shell:
+            after.append(self._group(command, seconds, self.background_shell, background=True))
+        hooks = {
+            self.events.prompt: [self._group(command, 0)],
+            **self.lane_hooks(command, seconds),
+            self.events.after_tool: after,
+        }
+        return {event: groups for event, groups in hooks.items() if groups}
+
+    def _group(
+        self, command: str, seconds: float, matcher: str = "", *, background: bool = False
+    ) -> dict[str, Any]:
+        timeout = (
+            min(round(seconds * _RUNS_IN_A_STOP + _SPARE_SECONDS), _LONGEST) * self.timeout_unit
+        )
+        hook: dict[str, Any] = {"type": "command", "command": command, "timeout": timeout}
+        if background:
+            hook["async"] = True
+        return {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
