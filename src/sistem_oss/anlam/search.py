@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from sistem_oss.anlam import fusion as fusing
+from sistem_oss.anlam.index import filters
+from sistem_oss.anlam.index.filters import Filter
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +22,14 @@ WORDS = "sozcuk"
 MEANING = "anlam"
 BOTH = "karma"
 QUERY_LIMIT = 20_000
+_ANY = Filter()
 
 
 class Query:
-    def __init__(self, text: str, project: str | None = None) -> None:
+    def __init__(self, text: str, project: str | None = None, wanted: Filter = _ANY) -> None:
         self.text = text
         self.project = project
+        self.wanted = wanted
 
 
 class Hit:
@@ -34,7 +37,7 @@ class Hit:
         self.source = table.paths[note]
         self.score = score
         self.title = table.titles[note]
-        self.offset = offset
+        self.offset = max(offset, table.body_starts[note])
         """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
 
@@ -43,6 +46,8 @@ class Answer:
     def __init__(self, mode: str) -> None:
         self.mode = mode
         self.hits: list[Hit] = []
+        self.words: dict[str, float] = {}
+        """The words that were searched for, with their weights. Only for a single word search."""
         self.error = ""
         """Why there is no answer to this query."""
         self.degraded = ""
@@ -58,7 +63,7 @@ class Searcher:
         self.problems: list[str] = []
         """Lines for stderr, as of the last search."""
         self._for_model = for_model
-        self._word_ranker: tuple[bytes, WordRanker] | None = None
+        self._word_ranker: tuple[tuple[bytes, bytes], WordRanker] | None = None
 
     def __enter__(self) -> Searcher:
         return self
@@ -80,22 +85,18 @@ class Searcher:
         self.problems = self.index.problems + run.problems
         return map(run.answer, range(len(queries)))
 
-    def word_ranker(self) -> WordRanker:
+    def word_ranker(self, members: bytes) -> WordRanker:
         from sistem_oss.anlam.words.ranking import WordRanker
 
-        if not self._word_ranker or self._word_ranker[0] != self.index.table.version:
-            self._word_ranker = self.index.table.version, WordRanker(self.index)
+        key = self.index.table.version, members
+        if not self._word_ranker or self._word_ranker[0] != key:
+            self._word_ranker = key, WordRanker(self.index, members)
         return self._word_ranker[1]
 
-    def allowed(self, project: str | None) -> set[int] | None:
-        """The notes that a query may find, or `None` for all that are in the index."""
-        table = self.index.table
-        if not project and not self._for_model:
-            return None
-        notes = (
-            table.projects.get(fold(project.strip()), []) if project else range(len(table.paths))
-        )
-        return set(filter(table.sendable.__getitem__, notes) if self._for_model else notes)
+    def scope(self, wanted: Filter, project: str | None) -> tuple[bytes, set[int] | None]:
+        """The notes that a query may know of, and those that it may find if they are fewer."""
+        members = filters.audience(self.index.table, wanted, for_model=self._for_model)
+        return members, filters.narrowed(self.index, members, wanted, project)
 
 
 class _Run:
@@ -110,6 +111,8 @@ class _Run:
         self._meaning: VectorSearch | None = None
         self._no_meaning = ""
         self._asks_beyin = False
+        self._by_words: list[list[Ranked]] = []
+        self._words: dict[str, float] = {}
         self._fusion = fusing.RRF
         if mode != WORDS:
             self._start_meaning(fusion)
@@ -150,19 +153,29 @@ class _Run:
     def _read_index(self) -> None:
         searcher = self._searcher
         self._table = searcher.index.table
-        self._allowed = {
-            name: searcher.allowed(name) for name in {q.project for q in self._queries}
+        self._scopes = {
+            key: searcher.scope(*key) for key in {(q.wanted, q.project) for q in self._queries}
         }
-        if self._mode != MEANING:
-            rank = searcher.word_ranker().rank
-            self._by_words = [
-                rank(q.text, self._depth, self._allowed[q.project], locate=len(self._queries) == 1)
-                for q in self._queries
-            ]
+        self._by_words, self._words = [], {}
+        for query in self._queries if self._mode != MEANING else ():
+            members, allowed = self._scopes[query.wanted, query.project]
+            ranker, is_single = searcher.word_ranker(members), len(self._queries) == 1
+            self._by_words.append(ranker.rank(query.text, self._depth, allowed, locate=is_single))
+            self._words = ranker.importances(query.text) if is_single else {}
         self._lacking = self._meaning.place(searcher.index) if self._meaning else 0
+
+    def _members(self, query: Query) -> set[int]:
+        members = self._scopes[query.wanted, query.project][0]
+        return {note for note, is_member in enumerate(members) if is_member}
+
+    def _allowed(self, query: Query) -> set[int] | None:
+        """For the vector side, where `None` stands for every open note."""
+        allowed = self._scopes[query.wanted, query.project][1]
+        return self._members(query) if allowed is None and query.wanted.folders else allowed
 
     def answer(self, number: int) -> Answer:
         answer = Answer(self._mode)
+        answer.words = self._words
         if self._mode == WORDS:
             ranked = self._by_words[number]
         elif self._mode == MEANING:
@@ -175,7 +188,7 @@ class _Run:
     def _by_meaning(self, number: int) -> tuple[list[Ranked], str]:
         if not self._meaning:
             return [], self._no_meaning
-        allowed = self._allowed[self._queries[number].project]
+        allowed = self._allowed(self._queries[number])
         try:
             return self._meaning.rank(number, self._depth, allowed), ""
         except AvluError as error:
@@ -205,11 +218,10 @@ class _Run:
         reply = beyin.context(self._vault, query.text, query.project, self._k)
         if reply.stale:
             raise AvluError(f"beyin.py has not synced {reply.stale} changed note(s)")
-        allowed = self._allowed[query.project]
+        allowed = self._allowed(query)
         numbers = {
-            paths.key(path): note
-            for note, path in enumerate(self._table.paths)
-            if path and (allowed is None or note in allowed)
+            paths.key(self._table.paths[note]): note
+            for note in (self._members(query) if allowed is None else allowed)
         }
         named = dict.fromkeys(map(paths.key, reply.sources))
         found = [numbers[key] for key in named if key in numbers][: self._k]

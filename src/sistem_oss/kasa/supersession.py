@@ -57,3 +57,9 @@ def names(note: Note, resolver: Resolver) -> Iterator[str]:
             yield from map(str.strip, value.split(","))
         else:
             yield value
+
+
+def possible_names(note: Note) -> Iterator[str]:
+    """All that `names` could give, whatever notes there are."""
+    for value in note.supersedes:
+        yield from (value, *value.split(","), *(link.target for link in links.find(value)))

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import random
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -13,8 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from anlam_support import anlam, by_words, many_notes, note, on_a_full_disk, records
-from sistem_oss.anlam.index import refresh, stamps
-from sistem_oss.anlam.index.catalogue import Catalogue
+from sistem_oss.anlam.index import reading, refresh, stamps
+from sistem_oss.anlam.index.database import Database
+from sistem_oss.anlam.index.filters import Filter
+from sistem_oss.anlam.index.vault_index import Index
+from sistem_oss.anlam.search import Query, Searcher
 from sistem_oss.kasa.vault import Vault
 from support import posix_only, spawn, write
 
@@ -27,24 +31,87 @@ def settled(monkeypatch):
     monkeypatch.setattr(stamps.Stamps, "_is_racy", lambda self, stamp: False)
 
 
-def test_after_any_edits_the_index_answers_as_a_new_one_does(tmp_path, monkeypatch):
-    monkeypatch.setattr(refresh, "_MOST_SEGMENTS", 15)
-    monkeypatch.setattr(refresh, "_SEGMENT_WORDS", 40)
-    rng = random.Random(5)
+def random_note(rng, words, names):
+    other = rng.choice([*names, "nick", "id7", "a/1", "../2.md"])
+    link = rng.choice(["", f"[[{other}|{rng.choice(words).strip()} nest]]", f"[river]({other})"])
+    fields = rng.choice(
+        [
+            *[{}] * 4,
+            {"supersedes": other},
+            {"aliases": "[nick]"},
+            {"id": "id7"},
+            {"visibility": "private"},
+            {"remote_allowed": "no"},
+            {"status": "retired"},
+        ]
+    )
+    return note(" ".join([*rng.choices(words, k=12), link]), **fields)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_the_index_answers_as_a_new_one_does(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(refresh, "_MOST_SMALL_SEGMENTS", 3)
+    monkeypatch.setattr(refresh, "_SMALL_SEGMENT_WORDS", 60)
+    monkeypatch.setattr(refresh, "_SPARE_NUMBERS", 30)
+    monkeypatch.setattr(reading, "_SEGMENT_BYTES", 300)
+    rng = random.Random(seed)
     words = ["osprey", "ospreys", "heron", "salmon", "river", "nest", "\n# bank\n"]
-    root, copy = tmp_path / "edited", tmp_path / "copy"
-    write(root, {"0.md": "osprey"})
-    for _ in range(50):
-        name, other = rng.sample(range(8), 2)
-        body = " ".join([*rng.choices(words, k=12), rng.choice(["", f"[[{other}|heron nest]]"])])
-        fields = rng.choice([{}, {}, {"supersedes": other}, {"visibility": "private"}])
-        write(root, {f"{name}.md": note(body, **fields)})
-        if rng.random() < 0.2:
-            (root / f"{name}.md").unlink()
-        shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(root, copy, ignore=shutil.ignore_patterns(".tmp"))
-        query = " ".join(rng.sample(words, 3))
-        assert records(root, query, "--sozcuk") == records(copy, query, "--sozcuk")
+    names = ["0", "1", "2", "3"]
+    write(tmp_path, {"0.md": "osprey"})
+
+    def answers(index):
+        with Searcher(index.vault) as searcher:
+            searcher.index = index
+            queries = [Query(word, None, Filter(archive=True)) for word in words]
+            found = [
+                [(h.source, h.score) for h in a.hits] for a in searcher.search(queries, "sozcuk", 9)
+            ]
+            return found, index.table.held_back, index.problems
+
+    for _ in range(70):
+        for _ in range(rng.choice([1, 1, 3])):
+            path = f"{rng.choice(['', '', 'a/'])}{rng.choice(names)}.md"
+            write(
+                tmp_path, {path: random_note(rng, words, names) if rng.random() > 0.05 else b"\xfd"}
+            )
+            if rng.random() < 0.15:
+                (tmp_path / path).unlink()
+        if rng.random() < 0.1:
+            write(tmp_path, {".gitignore": rng.choice(["a/", "1.md", ""])})
+        vault = Vault(tmp_path)
+        if any(b"\xfd" in path.read_bytes() for path in tmp_path.rglob("*.md")):
+            # Only the old index remembers what an unreadable note superseded.
+            answers(Index(vault))
+        else:
+            assert answers(Index(vault)) == answers(Index(vault, in_memory=True))
+
+
+@pytest.mark.parametrize("ending", ["deleted", "private", "not UTF-8"])
+def test_a_note_that_is_gone_leaves_no_word_in_the_files(tmp_path, ending):
+    by_words(write(tmp_path, many_notes(300)), "word1")
+    for version in ("quokka", "wombat"):
+        text = f"# {version}title\n{version} [[n1|{version}link]] #{version}tag"
+        write(tmp_path, {"n7.md": note(text, aliases=f"[{version}alias]", project=version)})
+        assert "n7.md" in by_words(tmp_path, version)
+    if ending == "deleted":
+        (tmp_path / "n7.md").unlink()
+    else:
+        hidden = note(text, aliases="[wombatalias]", visibility="private")
+        write(tmp_path, {"n7.md": hidden if ending == "private" else b"\xfd"})
+    assert by_words(tmp_path, "word8")[0] == "n8.md"
+    stored = b"".join(path.read_bytes() for path in (tmp_path / INDEX).parent.iterdir())
+    assert b"word8" in stored
+    assert not re.findall(rb"quok|womb|word7(?!\d)", stored)
+
+
+def test_a_large_first_index_is_the_same_on_one_core_and_on_several(tmp_path, monkeypatch):
+    write(tmp_path, {**many_notes(40), "links.md": "[[n3|topic3]] [[n38|topic3 too]]"})
+    expected = records(tmp_path, "topic3", "--sozcuk")
+    shutil.rmtree(tmp_path / ".tmp")
+    monkeypatch.setattr(reading, "_BYTES_A_WORKER", 100)
+    monkeypatch.setattr(reading, "_SEGMENT_BYTES", 200)
+    monkeypatch.setattr(reading.parallel, "cores", lambda: 3)
+    assert records(tmp_path, "topic3", "--sozcuk") == expected
 
 
 def test_an_unchanged_vault_is_not_read_again(tmp_path, monkeypatch, settled):
@@ -62,10 +129,15 @@ def test_stamps_are_the_same_where_folders_cannot_be_opened(tmp_path, monkeypatc
         (tmp_path / "n1.md").unlink()
         raise PermissionError
 
+    def by_path():
+        with contextlib.closing(Database(None)) as database:
+            database.begin_writing()
+            return stamps.Stamps(*stamps.take(vault)).changes(database, ()).changed
+
     vault = Vault(write(tmp_path, many_notes(3)))
-    expected = {**stamps.Stamps(*stamps.take(vault)).by_path(), "n1.md": stamps.UNKNOWN}
+    expected = {**by_path(), "n1.md": stamps.UNKNOWN}
     monkeypatch.setattr(stamps, "_stamps_by_descriptor", as_on_windows)
-    assert stamps.Stamps(*stamps.take(vault)).by_path() == expected
+    assert by_path() == expected
 
 
 def test_an_edit_within_one_tick_of_the_clock_is_seen(tmp_path, monkeypatch):
@@ -85,10 +157,10 @@ def test_a_note_made_private_behind_its_stamp_is_not_shown(tmp_path, monkeypatch
 
 def test_a_note_made_private_while_the_index_is_updated_is_left_out(tmp_path, monkeypatch, settled):
     by_words(write(tmp_path, {"a.md": "osprey"}), "osprey")
-    original = Catalogue.judge
+    original = refresh.links.texts
     hidden = {"a.md": note("osprey", visibility="private")}
-    # The new link makes the update read `a.md` again, after it has judged the vault.
-    monkeypatch.setattr(Catalogue, "judge", lambda *a: write(tmp_path, hidden) and original(*a))
+    # The note changes after the update has judged the vault, while it indexes the new link.
+    monkeypatch.setattr(refresh.links, "texts", lambda *a: write(tmp_path, hidden) and original(*a))
     assert by_words(write(tmp_path, {"b.md": "[[a|osprey]]"}), "osprey") == ["b.md"]
     assert anlam("durum", tmp_path, "--json").json["nedenler"] == {"ozel": 1}
 

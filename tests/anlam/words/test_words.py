@@ -93,7 +93,7 @@ def test_output_shows_no_secret_and_cannot_steer_a_terminal(tmp_path):
 
 
 def test_common_words_still_decide_among_the_notes_that_rare_ones_find(tmp_path, monkeypatch):
-    monkeypatch.setattr(ranking, "_QUERY_OCCURRENCES", 20)
+    monkeypatch.setattr(ranking, "_MOST_SOUGHT_OCCURRENCES", 20)
     rare = "osprey heron salmon otter beaver willow alder"
     files = {f"{n}.md": f"river water {FILLER}" for n in range(500)}
     files |= {f"r{n}.md": f"{rare} {FILLER} meadow" for n in range(30)}

@@ -1,77 +1,114 @@
-"""What the index remembers of every note, so that it need read only those that changed."""
+"""A card for each note: what it says that bears on other notes.
 
+Cards are filed under the names that they answer to and the names that they link to. So an update
+loads only the cards around the notes that changed, however large the vault is.
+"""
+
+import binascii
 import marshal
-from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
 
-from sistem_oss.anlam.index import stamps
-from sistem_oss.anlam.index.note_table import checksum
-from sistem_oss.kasa import contents, links, states
+from sistem_oss.anlam.index.database import Database, Error, sealed, unsealed
+from sistem_oss.kasa import contents, links, paths, states
 from sistem_oss.kasa.note import Note
-from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak.text import fold
+from sistem_oss.ortak.formats import markup
 
-_MOST_LINK_TEXTS = 100
+ANSWERS_TO, LINKS_TO, ALWAYS_JUDGED = range(3)
+"""The roles in which a card is filed."""
+
+
+class Card(NamedTuple):
+    note: Note
+    """Without its text."""
+    names: list[int]
+    """The keys of its file name, id and aliases."""
+    links: list[tuple[int, str, str]]
+    """Each link's key, target and text."""
+    link_texts: list[str]
+    """The texts of the links that point to it, as they are indexed."""
+
+    def plain(self) -> tuple[Any, ...]:
+        return tuple(self.note), *self[1:]
+
+    def filed(self) -> list[tuple[int, int]]:
+        """Each role and key that it is filed under."""
+        places = [(ANSWERS_TO, key) for key in self.names]
+        places += {(LINKS_TO, key) for key, _, _ in self.links}
+        if self.note.supersedes or contents.why_unread(self.note):
+            places.append((ALWAYS_JUDGED, 0))
+        return places
+
+
+def from_plain(values: tuple[Any, ...]) -> Card:
+    return Card(Note(*values[0]), *values[1:])
+
+
+def card_of(note: Note, seen: str) -> Card:
+    """`seen` is the note's body as `markup.visible` gives it."""
+    aliases = note.aliases if states.is_indexed(note.reasons) else []
+    facts = note._replace(
+        text="", body_start=0, fields={}, heading="", aliases=aliases, projects=[], tags=[], date=""
+    )
+    # Only an open note lends link texts: a model could probe for them over MCP.
+    found = {
+        (link.target, link.text)
+        for link in (links.find(note.text) if note.sendable else ())
+        if link.start < note.body_start
+        or seen[link.start - note.body_start : link.end - note.body_start].strip(markup.BLANK)
+    }
+    return Card(
+        facts,
+        list({key_of(name) for name in (note.path, note.id, *aliases) if name}),
+        sorted((key_of(target), target, text) for target, text in found),
+        [],
+    )
+
+
+def key_of(name: str) -> int:
+    """Equal for all names that `links.Resolver` could take for the same note."""
+    last = paths.key(name).rstrip("/").rpartition("/")[2].partition(".")[0]
+    return binascii.crc32(last.encode(errors="replace"))
 
 
 class Catalogue:
-    def __init__(self, stored: bytes | None) -> None:
-        self.stamps: dict[str, tuple[int, ...]] = {}
-        self.checksums: dict[str, int] = {}
-        self.cards: dict[str, bytes] = {}
-        """What bears on other notes: the `Note` without its text, and its links."""
-        self.policy = b""
-        self.indexed: dict[str, tuple[int, tuple[str, ...]]] = {}
-        """For each note in the index, its number and the link texts that it was indexed with."""
-        self.live: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
-        """For each live note, the texts of the links to it, and its projects."""
-        self.held_back: dict[str, int] = {}
-        self.all_notes = 0
-        self.open: list[str] = []
-        self.problems: list[str] = []
-        vars(self).update(marshal.loads(stored) if stored else {})
+    """The cards by note number. Changes wait in memory until `save`."""
 
-    def dump(self) -> bytes:
-        return marshal.dumps(vars(self))
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._cards: dict[int, Card] = {}
+        self._unsaved: set[int] = set()
 
-    def forget(self, path: str) -> None:
-        for known in (self.checksums, self.cards):
-            known.pop(path, None)
+    def __getitem__(self, note: int) -> Card:
+        if note not in self._cards:
+            row = self._database.run("SELECT card FROM cards WHERE note = ?", note).fetchone()
+            if not row:
+                raise Error("it is damaged")
+            self._cards[note] = from_plain(marshal.loads(unsealed(row[0])))
+        return self._cards[note]
 
-    def read(self, vault: Vault, path: str) -> Note | None:
-        card = self.cards.get(path)
-        before = Note(*marshal.loads(card)[0]).supersedes if card else []
-        self.forget(path)
-        found = contents.read(vault, path, before)
-        if states.UNOPENED in found.reasons:
-            # The cause may pass without the file changing.
-            self.stamps[path] = stamps.UNKNOWN
-        facts = found._replace(text="", body_start=0, fields={}, heading="")
-        # A note that may not be sent lends no link texts: a model could probe for them by `mcp`.
-        lent = links.find(found.text) if found.sendable else ()
-        shown = sorted({(link.target, link.text) for link in lent if link.text})
-        self.cards[path] = marshal.dumps((tuple(facts), shown), stamps.COMPARABLE)
-        self.checksums[path] = checksum(found.text)
-        return found
+    def filed_under(self, role: int, keys: Collection[int]) -> set[int]:
+        listed = ", ".join(map(str, keys))
+        query = f"SELECT note FROM names WHERE role = ? AND name IN ({listed})"
+        return {note for (note,) in self._database.run(query, role)}
 
-    def judge(self) -> None:
-        """Work out from the cards which notes are live, and how others link to them."""
-        cards: dict[str, Any] = {path: marshal.loads(card) for path, card in self.cards.items()}
-        judged = contents.Contents((Note(*facts) for facts, _ in cards.values()), self.policy)
-        live = [found for found in judged.notes.values() if found.live]
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for source in (found for found in live if found.sendable):
-            for name, shown in cards[source.path][1]:
-                if target := judged.resolver.resolve(name, source.path):
-                    counts[target][shown] += 1
-        self.live = {
-            found.path: (_most_used(counts.get(found.path, {})), tuple(map(fold, found.projects)))
-            for found in live
-        }
-        self.open = [found.path for found in live if found.sendable]
-        self.held_back = judged.counts
-        self.all_notes, self.problems = len(judged.chosen), judged.problems
+    def add(self, cards: dict[int, Card]) -> None:
+        self._cards |= cards
+        self._unsaved |= cards.keys()
+        self._database.run_many("INSERT INTO names VALUES (?, ?, ?)", sorted(self._rows(cards)))
 
+    def remove(self, notes: Collection[int]) -> None:
+        statement = "DELETE FROM names WHERE role = ? AND name = ? AND note = ?"
+        self._database.run_many(statement, self._rows(notes))
+        self._database.run_many("DELETE FROM cards WHERE note = ?", ((note,) for note in notes))
 
-def _most_used(counts: dict[str, int]) -> tuple[str, ...]:
-    return tuple(sorted(counts, key=lambda text: (-counts[text], text))[:_MOST_LINK_TEXTS])
+    def set_link_texts(self, note: int, texts: list[str]) -> None:
+        self._cards[note] = self[note]._replace(link_texts=texts)
+        self._unsaved.add(note)
+
+    def save(self) -> None:
+        rows = ((note, sealed(marshal.dumps(self[note].plain()))) for note in sorted(self._unsaved))
+        self._database.run_many("REPLACE INTO cards VALUES (?, ?)", rows)
+
+    def _rows(self, notes: Iterable[int]) -> list[tuple[int, int, int]]:
+        return [(role, key, note) for note in notes for role, key in self[note].filed()]

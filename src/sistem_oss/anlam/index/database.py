@@ -1,9 +1,8 @@
-"""The index's SQLite file: named values, and the occurrences of words by stem."""
+"""The index's SQLite file: its tables, its transactions, and the checksum on every value."""
 
 from __future__ import annotations
 
 import binascii
-import marshal
 import sqlite3
 import sys
 
@@ -11,26 +10,34 @@ from sistem_oss import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
 # The index holds verdicts on privacy, so each release judges the notes again by its own rules.
-VERSION = binascii.crc32(f"5 {__version__} {sys.byteorder}".encode()) >> 1
+VERSION = binascii.crc32(f"6 {__version__} {sys.byteorder}".encode()) >> 1
 
 _SCHEMA = (
     "CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB)",
-    "CREATE TABLE postings (stem TEXT, words BLOB)",
-    "CREATE INDEX by_stem ON postings (stem)",
+    "CREATE TABLE cards (note INTEGER PRIMARY KEY, card BLOB)",
+    "CREATE TABLE names (role INT, name INT, note INT, PRIMARY KEY (role, name, note))"
+    " WITHOUT ROWID",
+    "CREATE TABLE postings (segment INT, stem TEXT, words BLOB, PRIMARY KEY (segment, stem))",
     f"PRAGMA user_version = {VERSION}",
 )
 _LOCK_WAIT_SECONDS = 600
-_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_DAMAGE = (
+    sqlite3.SQLITE_ERROR,
+    sqlite3.SQLITE_CORRUPT,
+    sqlite3.SQLITE_NOTADB,
+    sqlite3.SQLITE_CONSTRAINT,
+)
+_UNSWEPT = "unswept"
 
 Error = sqlite3.DatabaseError
 
 
 def is_damage(error: Exception) -> bool:
-    """Whether a new file would help. Other errors tell of the disk or of permissions."""
+    """Whether a new file would help. Other errors come from the disk or from permissions."""
     code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
     return isinstance(error, Error) and code & 0xFF in _DAMAGE
 
@@ -44,7 +51,7 @@ class Database:
         )
 
     def __enter__(self) -> Database:
-        self._sql("BEGIN")
+        self.run("BEGIN")
         return self
 
     def __exit__(self, *error: Any) -> None:
@@ -54,58 +61,64 @@ class Database:
         self._connection.close()
 
     def is_ready(self) -> bool:
-        return bool(self._sql("PRAGMA user_version").fetchone()[0] == VERSION)
+        return bool(self.run("PRAGMA user_version").fetchone()[0] == VERSION)
 
     def begin_writing(self) -> None:
         """Start the transaction again as the only writer, waiting for any other."""
         self._connection.rollback()
-        self._sql("BEGIN IMMEDIATE")
+        self.run("BEGIN IMMEDIATE")
         if not self.is_ready():
-            if self._sql("SELECT 1 FROM sqlite_master").fetchone():
+            if self.run("SELECT 1 FROM sqlite_master").fetchone():
                 raise Error("it is of another version")
             for statement in _SCHEMA:
-                self._sql(statement)
+                self.run(statement)
 
     def try_writing(self) -> bool:
         """Become the writer within this transaction. False if that is not possible now."""
         try:
-            self._sql("DELETE FROM state WHERE 0")
+            self.run("DELETE FROM state WHERE 0")
         except sqlite3.OperationalError:
             return False
         return True
 
     def load(self, name: str) -> bytes | None:
-        row = self._sql("SELECT value FROM state WHERE name = ?", name).fetchone()
-        return _unsealed(row[0]) if row else None
+        row = self.run("SELECT value FROM state WHERE name = ?", name).fetchone()
+        return unsealed(row[0]) if row else None
 
     def save(self, name: str, value: bytes) -> None:
-        self._sql("REPLACE INTO state VALUES (?, ?)", name, _sealed(value))
+        self.run("REPLACE INTO state VALUES (?, ?)", name, sealed(value))
 
-    def occurrences(self, first_stem: str, last_stem: str) -> dict[str, bytes]:
-        """The occurrences, in order, of each word whose stem lies in the range."""
-        found: dict[str, bytes] = {}
-        query = "SELECT words FROM postings WHERE stem BETWEEN ? AND ? ORDER BY stem, rowid"
-        for (row,) in self._sql(query, first_stem, last_stem):
-            words = marshal.loads(_unsealed(row))
-            found |= words | {word: found[word] + words[word] for word in words.keys() & found}
-        return found
+    def delete(self, name: str) -> None:
+        self.run("DELETE FROM state WHERE name = ?", name)
 
-    def add_postings(self, rows: Iterable[tuple[str, bytes]]) -> None:
-        sealed = ((stem, _sealed(words)) for stem, words in rows)
-        self._connection.executemany("INSERT INTO postings VALUES (?, ?)", sealed)
+    def clear(self) -> None:
+        for table in ("state", "cards", "names", "postings"):
+            self.run(f"DELETE FROM {table}")
 
-    def clear_postings(self) -> None:
-        self._sql("DELETE FROM postings")
+    def ask_for_sweep(self) -> None:
+        self.save(_UNSWEPT, b"yes")
 
-    def _sql(self, statement: str, *values: object) -> sqlite3.Cursor:
+    def sweep(self) -> None:
+        """If asked to, rewrite the file: deleted rows stay readable in SQLite's free space.
+
+        Call outside a transaction.
+        """
+        if self.load(_UNSWEPT):
+            self.run("VACUUM")
+            self.delete(_UNSWEPT)
+
+    def run(self, statement: str, *values: object) -> sqlite3.Cursor:
         return self._connection.execute(statement, values)
 
+    def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        self._connection.executemany(statement, rows)
 
-def _sealed(value: bytes) -> bytes:
+
+def sealed(value: bytes) -> bytes:
     return value + binascii.crc32(value).to_bytes(4)
 
 
-def _unsealed(stored: object) -> bytes:
+def unsealed(stored: object) -> bytes:
     """SQLite does not notice damage inside a value, and a flipped bit could unhide a note."""
     if (
         isinstance(stored, bytes)

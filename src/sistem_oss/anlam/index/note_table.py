@@ -1,8 +1,7 @@
-"""How the word index numbers notes and passages. Every search loads this whole.
+"""The few facts about each note that every search loads.
 
-A note is a run of passages, each of one field. An occurrence of a word is one number: its
-passage, then its place there. An edited note gets a new number and new passages, and the old ones
-are left to belong to note 0, which does not exist.
+Notes are known by number. An edited note gets a new number, so that its old words can stay in the
+file for a while without being found. Number 0 is no note.
 """
 
 from __future__ import annotations
@@ -10,65 +9,134 @@ from __future__ import annotations
 import binascii
 import marshal
 from array import array
+from collections import Counter
+from itertools import compress
 
-PLACE_BITS = 10
-FIELD_BITS = 3
-FIELD_MASK = (1 << FIELD_BITS) - 1
-BODY, TITLE, ALIAS, HEADING, LINK_TEXT, TAG, PROPERTY, FOLDER = range(1 << FIELD_BITS)
+from sistem_oss.kasa import states
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
 
 Ranked = tuple[int, float, int]
 """A note, its score, and the offset in its text of the part that matched best."""
+
+_GONE = 0xFFFF
+_LISTS = ("paths", "titles")
+_ARRAYS = ("checksums", "body_starts", "body_words", "days", "reasons")
+_OTHERS = ("segments", "outdated", "problems", "unopened", "version")
 
 
 class NoteTable:
     def __init__(self, stored: bytes | None = None) -> None:
         self.paths = [""]
+        """Hidden notes have a path too, so never show one without `Audience` or `sendable`."""
         self.titles = [""]
         self.checksums = array("I", [0])
-        self.sendable = array("B", [0])
+        self.body_starts = array("I", [0])
         self.body_words = array("I", [0])
-        self.first_passage = array("I", [0, 0])
-        """By note, with one more at the end."""
-        self.owner = array("I")
-        """By passage: its note, then its field."""
-        self.words = array("H")
-        """By passage: how many words it has. Outside the body, stop words are not counted."""
-        self.offset = array("I")
-        """By passage: where in the note's text it begins."""
-        self.projects: dict[str, list[int]] = {}
+        self.days = array("I", [0])
+        """The note's own date, else that of its file, as `date.toordinal` gives it."""
+        self.reasons = array("H", [_GONE])
+        """One bit for each of `states.CODES`."""
+        self.segments: dict[int, int] = {}
+        """For each segment of the postings, its first note and how many words it holds."""
+        self.outdated: dict[int, str] = {}
+        """The old numbers whose words are still in the file, and the path that each had."""
         self.problems: list[str] = []
-        self.skipped_notes = 0
-        self.held_back: dict[str, int] = {}
-        """How many notes have each of the reasons in `kasa.states`."""
-        self.all_notes = 0
-        self.segments = 0
-        self.live_notes = 0
-        self.live_body_words = 0
-        self.live_body_passages = 0
-        self.dead_passages = 0
+        self.unopened: list[str] = []
         self.version = b""
         """Differs whenever anything else does."""
-        for name, value in marshal.loads(stored).items() if stored else ():
-            empty = getattr(self, name)
-            setattr(self, name, array(empty.typecode, value) if isinstance(empty, array) else value)
+        self._sendable: bytes | None = None
+        if stored:
+            columns = marshal.loads(stored)
+            for name in (*_LISTS, *_OTHERS):
+                setattr(self, name, columns[name])
+            for name in _ARRAYS:
+                setattr(self, name, array(getattr(self, name).typecode, columns[name]))
 
     def dump(self) -> bytes:
         # marshal writes an array as its bytes.
-        return marshal.dumps(vars(self))
+        return marshal.dumps({name: getattr(self, name) for name in (*_LISTS, *_ARRAYS, *_OTHERS)})
 
-    def passages(self, note: int) -> range:
-        return range(self.first_passage[note], self.first_passage[note + 1])
+    def add(
+        self, note: int, path: str, title: str, checksum: int, body_start: int, body_words: int
+    ) -> None:
+        """Add a note under a number above all others. Nobody finds it before `set_codes`."""
+        unused = note - len(self.paths)
+        self.paths += [""] * unused + [path]
+        self.titles += [""] * unused + [title]
+        self.checksums.extend([0] * unused + [checksum])
+        self.body_starts.extend([0] * unused + [body_start])
+        self.body_words.extend([0] * unused + [body_words])
+        self.days.extend([0] * (unused + 1))
+        self.reasons.extend([_GONE] * (unused + 1))
 
     def remove(self, note: int) -> None:
+        self.outdated[note] = self.paths[note]
         self.paths[note] = self.titles[note] = ""
-        self.sendable[note] = 0
-        self.live_notes -= 1
-        self.live_body_words -= self.body_words[note]
-        for passage in self.passages(note):
-            self.live_body_passages -= self.owner[passage] == note << FIELD_BITS | BODY
-            self.dead_passages += 1
-            self.owner[passage] = 0
+        self.reasons[note] = _GONE
+
+    def set_codes(self, note: int, codes: Iterable[str]) -> None:
+        self.reasons[note] = sum(1 << states.CODES.index(code) for code in codes)
+
+    def codes(self, note: int) -> list[str]:
+        """Why the note is held back. An open note has no codes."""
+        return _codes(self.reasons[note])
+
+    def is_open(self, note: int) -> bool:
+        return not self.reasons[note]
+
+    def where(self, test: Callable[[list[str]], bool]) -> bytes:
+        """By note: 1 if its codes pass the test, else 0."""
+        verdicts = {bits: bits != _GONE and test(_codes(bits)) for bits in set(self.reasons)}
+        return bytes(map(verdicts.__getitem__, self.reasons))
+
+    @property
+    def sendable(self) -> bytes:
+        """By note: whether it is open."""
+        self._sendable = self._sendable or self.where(states.is_open)
+        return self._sendable
+
+    @property
+    def live_notes(self) -> int:
+        """How many notes a plain search at the terminal can find."""
+        return self.where(states.is_found).count(1)
+
+    @property
+    def all_notes(self) -> int:
+        """How many readable notes the chosen folders have, in any state."""
+        return self.where((states.SKIPPED_CODES | {states.OUTSIDE}).isdisjoint).count(1)
+
+    @property
+    def held_back(self) -> dict[str, int]:
+        """How many notes have each code. Being outside, or skipped, outweighs the other codes."""
+        counts: Counter[str] = Counter()
+        for bits, notes in Counter(self.reasons).items():
+            codes = set(_codes(bits)) if bits != _GONE else set()
+            counted = codes & {states.OUTSIDE} or codes & states.SKIPPED_CODES or codes
+            counts.update(dict.fromkeys(counted, notes))
+        return {code: counts[code] for code in states.CODES if counts[code]}
+
+    @property
+    def skipped_notes(self) -> int:
+        return sum(self.held_back.get(code, 0) for code in (states.UNREADABLE, states.UNOPENED))
+
+
+class Audience:
+    """The notes that a search may know of. Ranking acts as if the vault had no others."""
+
+    def __init__(self, table: NoteTable, members: bytes) -> None:
+        self.members = members
+        """By note: 1 or 0."""
+        self.notes = members.count(1)
+        self.body_words = sum(compress(table.body_words, members))
+        self.others = set(compress(range(len(members)), members.translate(b"\1" + bytes(255))))
 
 
 def checksum(text: str) -> int:
     return binascii.crc32(text.encode())
+
+
+def _codes(bits: int) -> list[str]:
+    return [code for place, code in enumerate(states.CODES) if bits >> place & 1]

@@ -1,11 +1,12 @@
-"""The index: everything that can be worked out again from the notes, kept up to date."""
+"""The index of one vault: all that can be worked out again from its notes, kept up to date."""
 
 from __future__ import annotations
 
 import os
 
-from sistem_oss.anlam.index import stamps as stamping
+from sistem_oss.anlam.index import stamps
 from sistem_oss.anlam.index.note_table import NoteTable, checksum
+from sistem_oss.anlam.index.stamps import Stamps
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
@@ -14,7 +15,7 @@ from sistem_oss.ortak.system import parallel
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, TypeVar
+    from typing import TypeVar
 
     from sistem_oss.anlam.index.database import Database
 
@@ -29,6 +30,8 @@ class Index:
         self.table = NoteTable()
         self.problems: list[str] = []
         """Lines for stderr, as of the last `fresh`."""
+        self.passed_over: list[tuple[str, str]] = []
+        """`Listing.passed_over`, as of the last `fresh`."""
         self.unsaved = ""
         """Why the index lives only in memory, though it should be saved."""
         self._file = None if in_memory else os.path.join(vault.cache, FILE)
@@ -38,6 +41,7 @@ class Index:
     @property
     def database(self) -> Database:
         """Only for work that `fresh` runs."""
+        # SQLite loads while a second process is already checking the notes.
         from sistem_oss.anlam.index.database import Database
 
         self._database = self._database or Database(self._file)
@@ -51,21 +55,22 @@ class Index:
     def fresh(self, work: Callable[[], Found], *, is_quick: bool = False) -> Found:
         """Bring the index up to date, and do `work` while no other process can change it.
 
-        Work that `is_quick` is done while a second process checks the notes, and is done again
-        if one has changed.
+        Work that `is_quick` is done while a second process checks the notes. It is done again if
+        one of them has changed.
         """
-        jobs: list[Callable[[], Any]] = [lambda: stamping.take(self.vault)]
+        early = None
         if is_quick and self._file and os.path.exists(self._file):
-            jobs.insert(0, lambda: self._in_hope(work))
-        *hoped, taken = parallel.fork_map(lambda job: job(), jobs)
-        stamps = stamping.Stamps(*taken)
-        found: Found
-        match hoped:
-            case [(summary, found)] if summary == stamps.summary() and not self._distrusted:
-                pass
-            case _:
-                found = self._by_any_means(work, stamps)
-        self.problems = [*filter(None, [self.unsaved]), *stamps.problems, *self.table.problems]
+            with parallel.Background(stamps.take, self.vault) as checking:
+                early = self._before_checking(work)
+                now = Stamps(*checking.result())
+        else:
+            now = Stamps(*stamps.take(self.vault))
+        if early and now.match(early[0]) and not self._distrusted:
+            found = early[1]
+        else:
+            found = self._on_disk_or_in_memory(work, now)
+        self.problems = [*filter(None, [self.unsaved]), *now.problems, *self.table.problems]
+        self.passed_over = now.passed_over
         return found
 
     def text(self, note: int) -> str | None:
@@ -81,57 +86,56 @@ class Index:
         self._distrusted.add(path)
         return None
 
-    def _in_hope(self, work: Callable[[], Found]) -> tuple[bytes | None, Found] | None:
-        """`work` on the index as it is, with the stamps for which its result holds."""
+    def _before_checking(self, work: Callable[[], Found]) -> tuple[bytes | None, Found] | None:
+        """`work` on the index as it is, with the summary of the stamps for which that holds."""
         from sistem_oss.anlam.index import database
 
         try:
             with self.database as saved:
                 if saved.is_ready():
                     self._load_table()
-                    return saved.load("stamps"), work()
+                    return stamps.load(saved), work()
         except database.Error:
             pass
         return None
 
-    def _by_any_means(self, work: Callable[[], Found], stamps: stamping.Stamps) -> Found:
-        """With the saved index, else with a new file, else in memory."""
+    def _on_disk_or_in_memory(self, work: Callable[[], Found], now: Stamps) -> Found:
+        """Update and `work` with the saved index, else with a new file, else in memory."""
         from sistem_oss.anlam.index import database
 
         if file := self._file:
             try:
                 self.vault.make_cache()
                 try:
-                    return self._checked(work, stamps)
+                    return self._after_update(work, now)
                 except database.Error as error:
                     if not database.is_damage(error):
                         raise
                 self.close()
                 os.unlink(file)
-                return self._checked(work, stamps)
+                return self._after_update(work, now)
             except (database.Error, OSError, AvluError) as error:
                 cause = error if isinstance(error, database.Error) else cli.describe(error)
             self.unsaved = f"cannot save {file} ({cause}), so every run indexes anew"
             self.close()
             self._file = None
-        return self._checked(work, stamps)
+        return self._after_update(work, now)
 
-    def _checked(self, work: Callable[[], Found], stamps: stamping.Stamps) -> Found:
+    def _after_update(self, work: Callable[[], Found], now: Stamps) -> Found:
         with self.database as saved:
-            if (
-                not self._distrusted
-                and saved.is_ready()
-                and saved.load("stamps") == stamps.summary()
-            ):
+            if not self._distrusted and saved.is_ready() and now.match(stamps.load(saved)):
                 self._load_table()
             else:
+                # Most searches find nothing changed, and need not load the note parsers.
                 from sistem_oss.anlam.index import refresh
 
                 saved.begin_writing()
-                self.table = refresh.run(self.vault, saved, stamps, self._distrusted)
+                self.table = refresh.run(self.vault, saved, now, self._distrusted)
                 self._distrusted.clear()
-            return work()
+            found = work()
+        saved.sweep()
+        return found
 
     def _load_table(self) -> None:
         if self.database.load("version") != self.table.version:
-            self.table = NoteTable(self.database.load("layout"))
+            self.table = NoteTable(self.database.load("notes"))

@@ -14,12 +14,18 @@ _ENDINGS = """
     lerinde
     """
 _TURKISH_ENDINGS = frozenset(_ENDINGS.split())
+# "The", "and", "in" and their kin are written joined to the next word. `terms` has already taken
+# off the Arabic article, which is seldom part of a root. These letters often are.
+_HEBREW_PREFIXES = ["", *"הובלמשכ", "וה", "וב", "ול", "ומ", "שה", "שב", "מה", "כש"]
+_ARABIC_PREFIXES = ["", *"وبلفك", "وب", "ول"]
 _SOFTENED = {"k": "g", "p": "b", "t": "d"}
 _HARDENED = {soft: hard for hard, soft in _SOFTENED.items()}
 
 
 def forms(word: str) -> set[str]:
     """What `word` may be an inflection of, and the other inflections of that. Most do not exist."""
+    if "\u05d0" <= word[0] <= "\u06ff":
+        return _with_any_prefix(word, _HEBREW_PREFIXES if word[0] < "\u0600" else _ARABIC_PREFIXES)
     if not word.isascii() or not word.isalpha():
         return {word}
     found = {word}
@@ -30,6 +36,11 @@ def forms(word: str) -> set[str]:
         if word in (inflected := _turkish_forms(root)):
             found |= inflected
     return found - _NO_ROOTS | {word}
+
+
+def _with_any_prefix(word: str, prefixes: list[str]) -> set[str]:
+    roots = {word.removeprefix(prefix) for prefix in prefixes}
+    return {p + root for root in roots if len(root) > 2 or root == word for p in prefixes}
 
 
 def _english_roots(word: str) -> set[str]:

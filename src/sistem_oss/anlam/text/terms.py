@@ -29,6 +29,15 @@ ALSO_TURKISH = frozenset(("an", "as", "at", "can", "is", "it", "on"))
 
 # ASCII punctuation becomes a space at the speed of C; `of_token` deals with what is left.
 _SPACED = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
+# The punctuation that belongs to a word, as in `2.7.4`, `C++` and `C#`, is hidden from that step
+# behind bytes that UTF-8 never uses.
+_IN_A_WORD = re.compile(rb"\.(?<=\d\.)(?=\d)|\+(?<=[A-Za-z]\+)\+|#(?<=\b[A-Za-z]#)\B")
+_HIDDEN = {b".": b"\xfd", b"++": b"\xfe\xfe", b"#": b"\xff"}
+_RESTORED = bytes.maketrans(b"\xfd\xfe\xff", b".+#")
+_MARKED = r"((?<!\d)\d++(?:\.\d++)++|(?<![A-Za-z])[A-Za-z]++(?:\+\+|#))"
+_ARABIC_ARTICLE = "^(?:[وف]?[بك]?ال|[وف]?لل)(?=..)"
+# Arabic letters that people type for one another, and Hebrew's forms for the end of a word.
+_ALIKE = str.maketrans("ةىךםןףץ", "هيכמנפצ", "ـ")
 _UNSPACED_SCRIPTS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 
 
@@ -43,20 +52,43 @@ def stem(word: str) -> str:
 
 
 def tokens(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(_SPACED).split()
+    data = _IN_A_WORD.sub(lambda found: _HIDDEN[found[0]], text.encode(errors="replace"))
+    return data.translate(_SPACED).split()
 
 
 def of_token(token: bytes) -> list[str]:
     """The words in one token: `useState` is itself and its parts, and CJK is character pairs."""
-    text = token.decode()
+    text = token.translate(_RESTORED).decode()
     if text.isalpha() and (text.islower() or text.istitle()) and max(text) < "\u0250":
         return [fold(text)[:LONGEST_WORD]]
+    if "." in text or "+" in text or "#" in text:
+        return _words_with_marks(text)
     if token.isascii():
         parts = [] if text.isupper() else re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", text)
         is_name = len(parts) > 1 and not text.islower() and len(parts) <= _MOST_PARTS
         words = [text, *parts] if is_name else [text]
         return [word[:LONGEST_WORD].lower() for word in words]
     return [word for run in _runs(text) for word in _words_of_run(run)]
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it is written in a script that puts no spaces between words."""
+    return word >= "\u0e00" and bool(re.match(f"[{_UNSPACED_SCRIPTS}\u1100-\u11ff]", word))
+
+
+def _words_with_marks(text: str) -> list[str]:
+    """`v2.7.4` is `2.7.4`, `2.7`, `2`, `7` and `4`. `C++` is only itself."""
+    words: list[str] = []
+    for index, part in enumerate(re.split(_MARKED, text, flags=re.ASCII)):
+        if not index % 2:
+            plain = [] if part in ("v", "V") else re.findall(r"[^.+#]+", part)
+            words += (word for piece in plain for word in of_token(piece.encode()))
+        elif len(numbers := part.split(".")) > 1:
+            words += dict.fromkeys([part[:LONGEST_WORD], ".".join(numbers[:2])[:LONGEST_WORD]])
+            words += (number[:LONGEST_WORD] for number in numbers)
+        else:
+            words.append(part[-LONGEST_WORD:].lower())
+    return words
 
 
 def _runs(text: str) -> list[str]:
@@ -76,6 +108,8 @@ def _outside_words(character: str) -> str:
 
 
 def _words_of_run(run: str) -> list[str]:
+    if "\u05d0" <= run[0] <= "\u06ff":
+        run = re.sub(_ARABIC_ARTICLE, "", run).translate(_ALIKE) or run
     if max(run) < "\u0e00":
         return [run[:LONGEST_WORD]]
     words = []

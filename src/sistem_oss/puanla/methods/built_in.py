@@ -54,7 +54,7 @@ def _is_worth_sharing(searcher: Searcher, queries: int) -> bool:
     # This brings the index up to date once, for all the workers.
     searcher.search([], search.WORDS, 1)
     index = searcher.index
-    if index.unsaved or index.table.live_body_words > _MOST_SHARED_WORDS:
+    if index.unsaved or sum(index.table.body_words) > _MOST_SHARED_WORDS:
         return False
     # An open SQLite connection must not cross a fork.
     index.close()

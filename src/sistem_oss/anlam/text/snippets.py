@@ -1,0 +1,132 @@
+"""The few readable words of a note that show best why it was found."""
+
+from __future__ import annotations
+
+import re
+
+from sistem_oss.anlam.text import inflection, terms
+from sistem_oss.ortak.formats import fences, markup
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
+_LONGEST = 200
+# The search for a snippet covers this many readable characters: a passage, and a little more.
+_REACH = 1300
+_LINE = re.compile(r"[^\s\0][^\n]*+")
+# Sentences of a line, up to a snippet's length; else words; else whatever fits.
+_FRAGMENT = re.compile(r"\S(?:.{0,199}$|.{40,199}[.!?。](?=\s)|.{0,199}(?=\s)|.{0,199})")
+_DECORATION = re.compile(r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*")
+_NOT_PROSE = re.compile(r"\0++(?:[^\0]*+\0++)?|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++")
+_PIECE = re.compile(r"[^\s!-/:-@\[-`{-~‘-‟]++(?:\.\d++|\+\+|#\B)*+")
+_ENOUGH_LETTERS = 30
+_READABILITY = 0.3
+"""What being prose is worth, where holding every word of the query is worth 1."""
+_TITLE_WORD = 0.15
+"""The title is shown anyway, so its words count this much."""
+_SAME_STEM = 0.4
+_START_LENGTH = 5
+
+
+class Snippet:
+    def __init__(self, line: int, text: str, marks: list[tuple[int, int]]) -> None:
+        self.line = line
+        self.text = text
+        self.marks = marks
+        """The start and end in `text` of each word that matches the query."""
+
+
+class Snippets:
+    """Cuts the snippets for one query."""
+
+    def __init__(self, words: Mapping[str, float]) -> None:
+        """`words` are the query's folded words, each with its importance."""
+        total = sum(words.values())
+        self._shares = {word: weight / total for word, weight in words.items()}
+        self._forms = {word: inflection.forms(word) for word in words}
+        self._credits: dict[bytes, dict[str, float]] = {}
+
+    def best(self, text: str, offset: int, title: str) -> Snippet:
+        """The best part of `text` from about `offset` on. Secrets must be masked already."""
+        in_title = self._found(title)
+        best, found = -1.0, (offset, "")
+        for start, fragment, readability in _fragments(text, offset):
+            score = _READABILITY * readability + sum(
+                self._shares[word] * credit * (_TITLE_WORD if word in in_title else 1)
+                for word, credit in self._found(fragment).items()
+            )
+            if score > best and fragment != title:
+                best, found = score, (start, fragment)
+        return Snippet(text.count("\n", 0, found[0]) + 1, found[1], self.marks(found[1]))
+
+    def marks(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of each word of `text` that matches the query."""
+        spans = set()
+        for piece in _PIECE.finditer(text):
+            for word, credit in self._found(piece[0]).items():
+                if terms.is_unspaced(word) and (at := text.find(word, *piece.span())) >= 0:
+                    spans.add((at, at + len(word)))
+                elif credit == 1:
+                    spans.add(piece.span())
+        joined: list[tuple[int, int]] = []
+        for start, end in sorted(spans):
+            if joined and start <= joined[-1][1]:
+                start, end = joined[-1][0], max(end, joined.pop()[1])
+            joined.append((start, end))
+        return joined
+
+    def _found(self, text: str) -> dict[str, float]:
+        """The query words in `text`: 1 for a form of the word, and less for a distant one."""
+        found: dict[str, float] = {}
+        for token in terms.tokens(text):
+            if token not in self._credits:
+                self._credits[token] = self._credit(terms.of_token(token))
+            for word, credit in self._credits[token].items():
+                found[word] = max(credit, found.get(word, 0))
+        return found
+
+    def _credit(self, parts: list[str]) -> dict[str, float]:
+        found = {}
+        for word, forms in self._forms.items():
+            for part in parts:
+                is_long = len(word) >= terms.STEM_LENGTH or terms.is_unspaced(word)
+                if part in forms or (is_long and part.startswith(word[:_START_LENGTH])):
+                    found[word] = 1.0
+                elif is_long and part.startswith(terms.stem(word)):
+                    found.setdefault(word, _SAME_STEM)
+        return found
+
+
+def _fragments(text: str, offset: int) -> Iterator[tuple[int, str, float]]:
+    """Each fragment with the offset of its line, and how much it reads like prose, from 0 to 1."""
+    seen = markup.visible(text)
+    code = [range(start, end) for start, end, _ in fences.spans(text)][::-1]
+    line_start = text.rfind("\n", 0, offset) + 1
+    if offset - line_start > _LONGEST:
+        offset = text.rfind(" ", offset - _LONGEST, offset) + 1 or offset
+    else:
+        offset = line_start
+    left = _REACH
+    for line in _LINE.finditer(seen, offset):
+        written = seen[max(seen.rfind("\n", offset, line.start()) + 1, offset) : line.end()]
+        while code and code[-1].stop <= line.start():
+            code.pop()
+        is_code = bool(code) and line.start() in code[-1]
+        shown = markup.closed_up(written)[: 2 * _REACH]
+        if is_code and shown.lstrip("> \t").startswith(("```", "~~~")):
+            continue
+        readability = 0 if is_code else _readability(written[: 2 * _REACH].strip())
+        for fragment in _FRAGMENT.findall(shown if is_code else _DECORATION.sub("", shown)):
+            if any(map(str.isalnum, fragment)) or not fragment.isascii():
+                yield line.start(), fragment.strip(), readability
+            if (left := left - len(fragment)) < 0:
+                return
+
+
+def _readability(line: str) -> float:
+    """Headings, table rows, and lines of links or tags say little."""
+    letters = sum(map(str.isalpha, _NOT_PROSE.sub("", line)))
+    return min(letters / _ENOUGH_LETTERS, 1) * (
+        0.1 if line.lstrip("\0").startswith(("#", "|")) else 1
+    )
