@@ -14,6 +14,7 @@ from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.test_files import has_test_name
 from sistem_oss.akis.tree import commit
 from sistem_oss.akis.tree.gitignore import DEPENDENCY_FOLDERS
+from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 
@@ -27,13 +28,13 @@ def of_worktree(root: str, done: str, module_path: tuple[str, ...] = ()) -> Cens
     return roll.count(run.cases, broke_off=broke_off)
 
 
-def of_commit(root: str, base: str, done: str) -> Census | None:
+def of_commit(root: str, manifest: Manifest, done: str) -> Census | None:
     """Runs in a copy of the commit, which borrows only the worktree's installed dependencies."""
     with tempfile.TemporaryDirectory(prefix="avlu-taban-", ignore_cleanup_errors=True) as parent:
         copy = os.path.join(os.path.realpath(parent), os.path.basename(root))
         os.mkdir(copy)
         try:
-            commit.export(root, base, copy)
+            commit.export(root, manifest.base, copy, manifest.left_out())
         except OSError as error:
             raise AvluError(
                 f"cannot write a copy of the base to {copy}: {error.strerror}"

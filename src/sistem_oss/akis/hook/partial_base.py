@@ -11,6 +11,7 @@ from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.akis.tree.names import decode, encode
 from sistem_oss.akis.tree.path_table import Table
+from sistem_oss.ortak.git.entry import FILE, Entry
 from sistem_oss.ortak.git.store import Store
 
 
@@ -23,7 +24,7 @@ class Sketch:
         self._committed = dict(zip(names, contents, strict=True))
         self.manifest = Manifest(base)
         self.manifest.tracked = Table.of(
-            {encode(p): b"100644 unknown" for p in paths if self.has(p)}
+            {encode(p): Entry.of(FILE, b"unknown") for p in paths if self.has(p)}
         )
         for name in lists:
             folder = encode(name.removesuffix(".gitignore")).decode("latin-1")

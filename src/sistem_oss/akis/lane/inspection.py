@@ -13,6 +13,7 @@ from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import ABSENT
 from sistem_oss.akis.tree.names import decode, encode
 from sistem_oss.akis.tree.scan import Scan
+from sistem_oss.ortak.git.entry import Entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ class Inspection:
         self._manifest = manifest = lane.manifest()
         self._disk = Disk(lane.root, manifest.base)
         self.base = ManifestBase(lane.root, manifest)
-        self._in_git: dict[bytes, set[bytes]] = {}
+        self._in_git: dict[bytes, set[Entry]] = {}
         # With no base there are no ignore rules but those on disk.
         self._scan = Scan(self._disk, manifest, adopting=not manifest.base)
         self._scan.run(full=full, meanwhile=self._prepare)
@@ -81,10 +82,12 @@ class Inspection:
             if entries:
                 self._in_git[path] = entries
 
-    def _other_than_on_disk(self, path: bytes, entries: set[bytes]) -> set[bytes]:
+    def _other_than_on_disk(self, path: bytes, entries: set[Entry]) -> set[Entry]:
         found = self._disk.entry(path)
         return {
-            e for e in entries if e != found and not self._disk.spells(path, found, e, crlf=True)
+            e
+            for e in entries
+            if e != found and not self._disk.is_checkout_of(path, found, e, crlf=True)
         }
 
     def _change(self, path: bytes) -> Change:
@@ -110,7 +113,7 @@ class Inspection:
         if found := self._scan.changed.get(path):
             versions.append(self._disk.content(path))
             entries = entries - {found}
-        blobs = [entry[7:] for entry in entries if entry.startswith((b"10", b"12"))]
+        blobs = [entry.id for entry in entries if entry.has_blob]
         return [*versions, *self._store.read(blobs), *[None] * (len(entries) - len(blobs))]
 
     def _frozen_hash(self, name: str) -> str | None:

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import functools
+from collections.abc import Iterable
 
+from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import ABSENT, Manifest
 from sistem_oss.akis.tree.names import decode, encode
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from sistem_oss.akis.tree.disk import Disk
 
 
 class ManifestBase:
     def __init__(self, root: str, manifest: Manifest) -> None:
         self._root = root
         self._manifest = manifest
+        self._disk = Disk(root, manifest.base)
         self._texts: dict[str, str] = {}
         self._children: dict[str, list[str]] = {}
 
@@ -42,19 +38,14 @@ class ManifestBase:
         """From disk while it is unchanged there, which spares starting git."""
         expected = self._manifest.expected(path) or ABSENT
         committed = self._manifest.tracked.get(path) or ABSENT
-        if not (expected.startswith(b"10") or committed.startswith(b"10")):
+        if not (expected.is_file or committed.is_file):
             return b""
         content = self._disk.content(path)
-        if content is not None and self._disk.blob_id(content) == expected[7:]:
+        if content is not None and self._disk.blob_id(content) == expected.id:
             return content
-        if not committed.startswith(b"10"):
+        if not committed.is_file:
             return b""
+        # Loading the process runner would add a tenth to a hook's time, and few hooks need it.
         from sistem_oss.ortak.git.store import Store
 
-        return Store(self._root).read([committed[7:]])[0]
-
-    @functools.cached_property
-    def _disk(self) -> Disk:
-        from sistem_oss.akis.tree.disk import Disk
-
-        return Disk(self._root, self._manifest.base)
+        return Store(self._root).read([committed.id])[0]

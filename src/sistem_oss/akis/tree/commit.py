@@ -1,10 +1,11 @@
 """Turns a commit into a manifest, or into files, with git's objects as the only source."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
-from sistem_oss.akis.tree.manifest import FOLDER, Manifest
+from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
+from sistem_oss.ortak.git.entry import EXECUTABLE, TREE, Entry
 from sistem_oss.ortak.git.store import Store
 
 _BLOBS_AT_ONCE = 2000
@@ -24,8 +25,8 @@ class _Repository(NamedTuple):
 
     store: Store
     prefix: bytes
-    files: dict[bytes, bytes]
-    folders: dict[bytes, bytes]
+    files: dict[bytes, Entry]
+    folders: dict[bytes, Entry]
     submodules: dict[bytes, bool]
 
 
@@ -33,8 +34,8 @@ def manifest_of(root: str, revision: str) -> Manifest:
     base, tree = resolve(root, revision)
     manifest = Manifest(base)
     repositories = list(_repositories(root, b"", tree))
-    recorded: dict[bytes, bytes] = {}
-    known_folders: dict[bytes, bytes] = {}
+    recorded: dict[bytes, Entry] = {}
+    known_folders: dict[bytes, Entry] = {}
     for store, prefix, files, folders, submodules in repositories:
         if prefix:
             recorded |= {prefix + path: entry for path, entry in files.items()}
@@ -42,46 +43,47 @@ def manifest_of(root: str, revision: str) -> Manifest:
         for folder, is_read in submodules.items():
             known_folders[prefix + folder] = FOLDER
             manifest.submodules[(prefix + folder).decode("latin-1")] = is_read
-        lists = {f: e[7:] for f in folders if (e := files.get(f + b".gitignore", b""))[:2] == b"10"}
+        candidates = ((folder, files.get(folder + b".gitignore", ABSENT)) for folder in folders)
+        lists = {folder: entry.id for folder, entry in candidates if entry.is_file}
         for folder, text in zip(lists, store.read(list(lists.values())), strict=True):
             manifest.ignores[(prefix + folder).decode("latin-1")] = text.decode("latin-1")
     manifest.arrange(repositories[0].files, recorded, known_folders)
     return manifest
 
 
-def export(root: str, revision: str, target: str) -> None:
-    """Write the commit's files into `target`. No filter or hook runs."""
+def export(root: str, revision: str, target: str, left_out: Container[bytes] = ()) -> None:
+    """Write the commit's files, except those `left_out`, into `target`. No filter or hook runs."""
     for store, prefix, files, _, _ in _repositories(root, b"", resolve(root, revision)[1]):
-        paths = [path for path, entry in files.items() if entry.startswith((b"10", b"12"))]
+        paths = [p for p, entry in files.items() if entry.has_blob and prefix + p not in left_out]
         for start in range(0, len(paths), _BLOBS_AT_ONCE):
             batch = paths[start : start + _BLOBS_AT_ONCE]
-            for path, data in zip(batch, store.read([files[p][7:] for p in batch]), strict=True):
+            for path, data in zip(batch, store.read([files[p].id for p in batch]), strict=True):
                 _write(os.path.join(os.fsencode(target), prefix + path), files[path], data)
 
 
-def _write(place: bytes, entry: bytes, data: bytes) -> None:
+def _write(place: bytes, entry: Entry, data: bytes) -> None:
     os.makedirs(os.path.dirname(place), exist_ok=True)
-    if entry.startswith(b"12") and os.name != "nt":
+    if entry.is_link and os.name != "nt":
         os.symlink(data, place)
         return
     with open(place, "xb") as file:
         file.write(data)
-    if entry.startswith(b"100755"):
+    if entry.mode == EXECUTABLE:
         os.chmod(place, 0o755)
 
 
 def _repositories(root: str, prefix: bytes, tree: bytes) -> Iterator[_Repository]:
     """`tree`, then the tree of each submodule that is checked out."""
-    found = _Repository(Store(root), prefix, {}, {b"": b"040000 " + tree}, {})
+    found = _Repository(Store(root), prefix, {}, {b"": Entry.of(TREE, tree)}, {})
     for _, files, subfolders in found.store.walk(tree, lambda _folder, _entry: True):
         found.files.update(files)
         found.folders.update(subfolders)
     inner: list[_Repository] = []
-    for path in [path for path, entry in found.files.items() if entry >= b"16"]:
+    for path in [path for path, entry in found.files.items() if entry.is_submodule]:
         place = os.path.join(root, os.fsdecode(path))
         commit = None
         if os.path.exists(os.path.join(place, ".git")):
-            commit = Store(place).commit(found.files[path][7:].decode())
+            commit = Store(place).commit(found.files[path].id.decode())
         found.submodules[path + b"/"] = commit is not None
         if commit:
             inner += _repositories(place, prefix + path + b"/", commit[1])

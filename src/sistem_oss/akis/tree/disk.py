@@ -6,13 +6,11 @@ import errno
 import hashlib
 import os
 import stat
+from collections.abc import Callable
 
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, SPECIAL
 from sistem_oss.ortak.files import MB
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, LINK, Entry
 
 # The last is for a link that leads in a circle, where one of the path's folders was.
 GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -30,7 +28,7 @@ class Disk:
         self.root = os.fsencode(os.path.join(root, ""))
         self._hash = hashlib.sha256 if len(base) == 64 else hashlib.sha1
 
-    def entry(self, path: bytes) -> bytes:
+    def entry(self, path: bytes) -> Entry:
         place = self.root + path
         try:
             status = os.lstat(place)
@@ -42,9 +40,9 @@ class Disk:
         if stat.S_ISREG(mode):
             digest = self._hash(b"blob %d\0" % size)
             _feed(digest.update, place, size)
-            return (b"100755 " if mode & _X_BIT else b"100644 ") + digest.hexdigest().encode()
+            return Entry.of(EXECUTABLE if mode & _X_BIT else FILE, digest.hexdigest().encode())
         if stat.S_ISLNK(mode):
-            return b"120000 " + self.blob_id(os.readlink(place))
+            return Entry.of(LINK, self.blob_id(os.readlink(place)))
         return FOLDER if stat.S_ISDIR(mode) else SPECIAL
 
     def blob_id(self, data: bytes) -> bytes:
@@ -68,27 +66,29 @@ class Disk:
         _feed(digest.update, place, os.path.getsize(place))
         return digest.hexdigest()
 
-    def spells(self, path: bytes, found: bytes, wanted: bytes, *, crlf: bool) -> bool:
-        """Whether the file, whose entry is `found`, is how git checks `wanted` out."""
-        if not found.startswith(b"100"):
+    def is_checkout_of(self, path: bytes, found: Entry, wanted: Entry, *, crlf: bool) -> bool:
+        """Whether the file, whose entry is `found`, is `wanted` as git checks it out.
+
+        That covers CRLF line ends, an expanded `$Id$`, and the content behind an LFS pointer.
+        """
+        if not found.is_file:
             return False
         # Windows has no x bit, and as a rule writes a link as a file that holds the target.
-        if found[:6] != wanted[:6] and os.name != "nt":
+        if found.mode != wanted.mode and os.name != "nt":
             return False
-        wanted_id = wanted[7:]
-        if found[7:] == wanted_id:
+        if found.id == wanted.id:
             return True
         data = self.content(path)
         if data is not None and b"\0" not in data:
-            plain = data.replace(b"$Id: %s $" % wanted_id, b"$Id$")
+            plain = data.replace(b"$Id: %s $" % wanted.id, b"$Id$")
             plain = plain.replace(b"\r\n", b"\n") if crlf else plain
-            if plain != data and self.blob_id(plain) == wanted_id:
+            if plain != data and self.blob_id(plain) == wanted.id:
                 return True
         pointer = _LFS_POINTER % (
             str(self.sha256(path)).encode(),
             os.path.getsize(self.root + path),
         )
-        return self.blob_id(pointer) == wanted_id
+        return self.blob_id(pointer) == wanted.id
 
 
 def _feed(take: Callable[[bytes], None], place: bytes, size: int) -> None:

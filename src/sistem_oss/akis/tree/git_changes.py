@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from sistem_oss.akis.tree.gitignore import is_report
 from sistem_oss.akis.tree.manifest import ABSENT, Manifest
 from sistem_oss.akis.tree.path_table import Table
 from sistem_oss.ortak.errors import AvluError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.git.entry import Entry
+from sistem_oss.ortak.git.store import Store
 
 
-def changes(store: Store, manifest: Manifest) -> dict[bytes, set[bytes]]:
+def changes(store: Store, manifest: Manifest) -> dict[bytes, set[Entry]]:
     """Each path that the index or HEAD has otherwise than the base, with its entries there."""
-    found: dict[bytes, set[bytes]] = {}
+    found: dict[bytes, set[Entry]] = {}
     in_index = manifest.tracked.differences(Table(store.index()))
     for path, entry in (*in_index, *_in_head(store, manifest)):
         if (entry or ABSENT) != (manifest.tracked.get(path) or ABSENT) and not is_report(path):
@@ -24,7 +22,7 @@ def changes(store: Store, manifest: Manifest) -> dict[bytes, set[bytes]]:
     return found
 
 
-def _in_head(store: Store, manifest: Manifest) -> Iterator[tuple[bytes, bytes | None]]:
+def _in_head(store: Store, manifest: Manifest) -> Iterator[tuple[bytes, Entry | None]]:
     """Reads only the trees whose id differs, and none of the base's, which may be overwritten."""
     head = store.commit("HEAD")
     if head is None:

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
+from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from sistem_oss.akis.tree.manifest import Manifest
 
 DEPENDENCY_FOLDERS = (".venv", "node_modules")
 _CACHES = """

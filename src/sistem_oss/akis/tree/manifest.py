@@ -6,19 +6,17 @@ import json
 import mmap
 import os
 import zlib
+from collections.abc import Iterable
 
 from sistem_oss.akis.tree.path_table import Table
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from sistem_oss.ortak.git.entry import TREE, Entry
 
 # Entries that no git object stands behind.
-ABSENT = b"000000 absent"
-FOLDER = b"040000 folder"
-SPECIAL = b"010000 special"
+ABSENT = Entry.of(b"000000", b"absent")
+FOLDER = Entry.of(TREE, b"folder")
+SPECIAL = Entry.of(b"010000", b"special")
 
 _VERSION = 1
 _HEADER_LIMIT = 4096
@@ -32,7 +30,7 @@ class Manifest:
         #: The base commit's files and submodules.
         self.tracked = Table(b"")
         #: What else is expected on disk: submodules' files, and whatever `ac` found there that is
-        #: untracked, left out by a sparse checkout, or spelled otherwise than in the commit.
+        #: untracked, left out by a sparse checkout, or converted by the checkout, as to CRLF.
         self.recorded = Table(b"")
         #: Every known folder, with its tree if the commit has one.
         self.folders = Table(b"")
@@ -48,17 +46,20 @@ class Manifest:
         self.stamps: bytes | memoryview = b""
         self._checksum: tuple[str, memoryview, int] | None = None
 
-    def expected(self, path: bytes) -> bytes | None:
+    def expected(self, path: bytes) -> Entry | None:
         return self.recorded.get(path) or self.tracked.get(path)
 
+    def left_out(self) -> set[bytes]:
+        """The base's files that a sparse checkout did not write."""
+        return {path for path, entry in self.recorded.parsed().items() if entry == ABSENT}
+
     def arrange(
-        self, tracked: dict[bytes, bytes], recorded: dict[bytes, bytes], folders: dict[bytes, bytes]
+        self, tracked: dict[bytes, Entry], recorded: dict[bytes, Entry], folders: dict[bytes, Entry]
     ) -> None:
         """Set the tables and the layout, and forget the stamps."""
         by_folder: dict[bytes, list[bytes]] = {b"": []} | {folder: [] for folder in folders}
         for path, entry in (tracked | recorded if recorded else tracked).items():
-            # Submodules, whose mode is the highest, are folders on disk.
-            if entry < b"16":
+            if not entry.is_submodule:
                 by_folder.setdefault(path[: path.rfind(b"/") + 1], []).append(path)
         self.tracked, self.recorded = Table.of(tracked), Table.of(recorded)
         self.folders = Table.of(dict.fromkeys(by_folder, FOLDER) | folders)
@@ -67,7 +68,12 @@ class Manifest:
 
     def save(self, path: str) -> None:
         """A line of JSON that gives the sizes and checksums, then six sections."""
-        facts = {name: getattr(self, name) for name in _FACTS}
+        facts = {
+            "ignores": self.ignores,
+            "personal_ignores": self.personal_ignores,
+            "submodules": self.submodules,
+            "crlf": self.crlf,
+        }
         tables = (self.tracked, self.recorded, self.folders, self.layout, self.stamps)
         sections = [json.dumps(facts).encode(), *map(bytes, tables)]
         header = {
@@ -103,9 +109,14 @@ class Manifest:
                 raise ValueError
             manifest = cls(header["taban"])
             manifest._checksum = (path, view[ends[1] :], header["crc32"][1])
+            known = json.loads(bytes(facts))
+            manifest.ignores, manifest.personal_ignores = (
+                known["ignores"],
+                known["personal_ignores"],
+            )
+            manifest.submodules, manifest.crlf = known["submodules"], known["crlf"]
         except (ValueError, LookupError, TypeError):
             raise _corrupt(path) from None
-        vars(manifest).update(json.loads(bytes(facts)))
         tables = (Table(data, ends[n], ends[n + 1]) for n in (1, 2, 3))
         manifest.tracked, manifest.recorded, manifest.folders = tables
         manifest.layout, manifest.stamps = view[ends[4] : ends[5]], view[ends[5] :]
@@ -117,9 +128,6 @@ class Manifest:
             if _crc([sections]) != stored:
                 raise _corrupt(path)
             self._checksum = None
-
-
-_FACTS = ("ignores", "personal_ignores", "submodules", "crlf")
 
 
 def _crc(sections: Iterable[bytes | memoryview]) -> int:

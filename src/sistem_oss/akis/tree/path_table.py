@@ -5,10 +5,10 @@ Its bytes are the records of `git ls-files --stage -z`, so the index compares wi
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from mmap import mmap
+from collections.abc import Iterator
+from mmap import mmap
+
+from sistem_oss.ortak.git.entry import Entry
 
 _BLOCK = 2048
 # A search costs about as much as parsing this many bytes of records.
@@ -21,10 +21,10 @@ class Table:
         self._start = start
         self._end = len(data) if end is None else end
         self._searches = 0
-        self._parsed: dict[bytes, bytes] | None = None
+        self._parsed: dict[bytes, Entry] | None = None
 
     @classmethod
-    def of(cls, entries: dict[bytes, bytes]) -> Table:
+    def of(cls, entries: dict[bytes, Entry]) -> Table:
         table = cls(b"".join([b"%s 0\t%s\0" % (entries[path], path) for path in sorted(entries)]))
         table._parsed = entries
         return table
@@ -32,13 +32,13 @@ class Table:
     def __bytes__(self) -> bytes:
         return self._data[self._start : self._end]
 
-    def parsed(self) -> dict[bytes, bytes]:
+    def parsed(self) -> dict[bytes, Entry]:
         if self._parsed is None:
             records = (record.partition(b" 0\t") for record in bytes(self).split(b"\0")[:-1])
-            self._parsed = {path: entry for entry, _, path in records}
+            self._parsed = {path: Entry(entry) for entry, _, path in records}
         return self._parsed
 
-    def get(self, path: bytes) -> bytes | None:
+    def get(self, path: bytes) -> Entry | None:
         if self._parsed is not None:
             return self._parsed.get(path)
         self._searches += 1
@@ -47,7 +47,7 @@ class Table:
         found, entry, _ = self._record(self._first_from(path))
         return entry if found == path else None
 
-    def between(self, first: bytes, last: bytes) -> dict[bytes, bytes]:
+    def between(self, first: bytes, last: bytes) -> dict[bytes, Entry]:
         """The entries from `first` to `last`, and perhaps more."""
         if self._parsed is not None:
             return self._parsed
@@ -75,14 +75,14 @@ class Table:
                 position = self._first_from(path[:-1] + b"0")
             yield path
 
-    def differences(self, other: Table) -> Iterator[tuple[bytes, bytes | None]]:
+    def differences(self, other: Table) -> Iterator[tuple[bytes, Entry | None]]:
         """Each path whose record differs, with the entry that `other` has for it."""
         here, there = self._start, other._start
         while here < self._end or there < other._end:
+            # Most blocks are equal, and comparing them whole is far quicker than parsing them.
             block = self._data[here : min(here + _BLOCK, self._end)]
-            if (size := block.rfind(b"\0") + 1) and block == other._data[
-                there : there + len(block)
-            ]:
+            size = block.rfind(b"\0") + 1
+            if size and block == other._data[there : there + len(block)]:
                 here, there = here + size, there + size
                 continue
             block_end = here + _BLOCK
@@ -107,10 +107,11 @@ class Table:
             low, high = (following, high) if found < path else (low, middle)
         return low
 
-    def _record(self, position: int) -> tuple[bytes, bytes | None, int]:
+    def _record(self, position: int) -> tuple[bytes, Entry | None, int]:
         """The path and entry at `position`, and where the next record starts."""
         end = self._data.find(b"\0", position, self._end)
         if end < 0:
             return b"", None, self._end
         head, _, path = self._data[position:end].partition(b"\t")
-        return path, head[:-2], end + 1
+        entry, _, _stage = head.rpartition(b" ")
+        return path, Entry(entry), end + 1

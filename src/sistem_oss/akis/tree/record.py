@@ -1,6 +1,7 @@
 """Makes the manifest that a lane keeps: when it opens, and when its base moves."""
 
 import os
+from collections.abc import Iterator
 
 from sistem_oss.akis.tree import commit, git_changes, stat_cache
 from sistem_oss.akis.tree.disk import Disk
@@ -8,6 +9,7 @@ from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
 from sistem_oss.akis.tree.scan import Scan
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.git.entry import Entry
 from sistem_oss.ortak.git.store import Store
 
 
@@ -22,9 +24,9 @@ def as_it_stands(root: str, base: str) -> Manifest:
     probed = stat_cache.probe(disk.root)
     scan = Scan(disk, manifest, adopting=True).run(full=True)
     tracked = manifest.tracked.parsed()
-    respelled = {path: entry for path, entry in scan.changed.items() if path in tracked}
+    converted = {path: entry for path, entry in scan.changed.items() if path in tracked}
     differing = {
-        *_unexplained(store, disk, manifest, respelled, attributes),
+        *_really_changed(store, disk, manifest, converted, attributes),
         *git_changes.changes(store, manifest),
     }
     if differing:
@@ -56,6 +58,7 @@ def moved_to(root: str, base: str, old: Manifest) -> Manifest:
             recorded.setdefault(path, entry)
     sparse = _folders_left_out(old)
     recorded |= {path: ABSENT for path in tracked if sparse and path.startswith(sparse)}
+    recorded |= dict.fromkeys(_new_outside_cone(root, old, sparse), ABSENT)
     for folder, text in old.ignores.items():
         if not old_tracked.get(folder.encode("latin-1") + b".gitignore"):
             manifest.ignores.setdefault(folder, text)
@@ -71,25 +74,25 @@ def stamp_unchanged(root: str, manifest: Manifest) -> None:
     probed = stat_cache.probe(disk.root)
     scan = Scan(disk, manifest).run(full=True)
     news = [*scan.changed, *scan.new_folders]
-    _stamp(disk, manifest, probed, {*news, *(p[: p.rfind(b"/", 0, -1) + 1] for p in news)})
+    _stamp(disk, manifest, probed, {*news, *map(_parent, news)})
 
 
 def _stamp(
-    disk: Disk, manifest: Manifest, probed: tuple[int, int] | None, doubtful: set[bytes]
+    disk: Disk, manifest: Manifest, probed: tuple[int, int] | None, unsure: set[bytes]
 ) -> None:
     if probed:
         paths = bytes(manifest.layout).split(b"\0")
-        manifest.stamps = stat_cache.take(disk.root, paths, probed, doubtful)
+        manifest.stamps = stat_cache.take(disk.root, paths, probed, unsure)
 
 
 def _attributes(store: Store, manifest: Manifest) -> bytes:
     tracked = manifest.tracked.parsed()
     lists = (path for path in tracked if path.rpartition(b"/")[2] == b".gitattributes")
-    return b"\n".join(store.read([tracked[path][7:] for path in lists]))
+    return b"\n".join(store.read([tracked[path].id for path in lists]))
 
 
-def _unexplained(
-    store: Store, disk: Disk, manifest: Manifest, found: dict[bytes, bytes], attributes: bytes
+def _really_changed(
+    store: Store, disk: Disk, manifest: Manifest, found: dict[bytes, Entry], attributes: bytes
 ) -> list[bytes]:
     """Those of the tracked files in `found` that are not just the way git checked them out."""
     if not found:
@@ -102,23 +105,40 @@ def _unexplained(
     converted: list[bytes] = []
     for path, entry in found.items():
         wanted = tracked[path]
-        if not (has_links if wanted.startswith(b"12") else has_modes):
-            wanted = entry[:7] + wanted[7:]
+        if not (has_links if wanted.is_link else has_modes):
+            wanted = Entry.of(entry.mode, wanted.id)
         if entry == ABSENT and path in sparse:
             continue
-        if not disk.spells(path, entry, wanted, crlf=True):
-            (converted if entry[:7] == wanted[:7] != ABSENT[:7] else left).append(path)
+        if not disk.is_checkout_of(path, entry, wanted, crlf=True):
+            (converted if entry.mode == wanted.mode != ABSENT.mode else left).append(path)
     # Only git can undo these conversions. A filter runs only if the base itself asks for one.
     declared = attributes.replace(b"filter=lfs", b"")
     if converted and (b"filter=" in declared or b"working-tree-encoding" in declared):
         ids = checkout.id_after_filters(store, converted)
-        converted = [p for p, blob in zip(converted, ids, strict=True) if blob != tracked[p][7:]]
+        converted = [p for p, blob in zip(converted, ids, strict=True) if blob != tracked[p].id]
     return left + converted
+
+
+def _new_outside_cone(root: str, old: Manifest, sparse: tuple[bytes, ...]) -> Iterator[bytes]:
+    """Files that git leaves out, in new folders beside those that the lane never had.
+
+    The writer can set git's flags, so they are believed nowhere else.
+    """
+    for path in checkout.left_out(Store(root)) if sparse else ():
+        known = folder = _parent(path)
+        while known and old.folders.get(known) is None:
+            known = _parent(known)
+        if known != folder and any(left_out.startswith(known) for left_out in sparse):
+            yield path
+
+
+def _parent(path: bytes) -> bytes:
+    return path[: path.rfind(b"/", 0, -1) + 1]
 
 
 def _folders_left_out(manifest: Manifest) -> tuple[bytes, ...]:
     """The outermost folders of which a sparse checkout wrote no file."""
-    absent = {path for path, entry in manifest.recorded.parsed().items() if entry == ABSENT}
+    absent = manifest.left_out()
     found: list[bytes] = []
     for folder in sorted(manifest.folders.parsed()) if absent else ():
         if folder and not (found and folder.startswith(found[-1])):

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import functools
 import os
+from collections.abc import Callable
 
 from sistem_oss.akis.rules import runner_files
 from sistem_oss.akis.tree import stat_cache
 from sistem_oss.akis.tree.disk import GONE, Disk
 from sistem_oss.akis.tree.gitignore import Ignores, is_report, tools_own
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
+from sistem_oss.ortak.git.entry import Entry
 from sistem_oss.ortak.system import parallel
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    # Changed paths with their entries, new folders, and new links.
-    Findings = tuple[dict[bytes, bytes], list[bytes], list[bytes]]
+# What a worker sends back: changed paths with their entries, new folders, and new links.
+_Findings = tuple[dict[bytes, Entry], list[bytes], list[bytes]]
 
 # Below these counts a second process costs more than it saves.
 _STAMPS_PER_CORE = 4000
@@ -28,7 +26,7 @@ class Scan:
     """One pass over the disk.
 
     With `adopting`, as when a lane opens, untracked `.gitignore` files join the manifest's rules,
-    and a file in another spelling counts as changed, so that its spelling can be recorded.
+    and a file that the checkout converted counts as changed, so that it can be recorded.
     """
 
     def __init__(self, disk: Disk, manifest: Manifest, *, adopting: bool = False) -> None:
@@ -37,36 +35,63 @@ class Scan:
         self._adopting = adopting
         self.ignores = Ignores(manifest)
         #: Each path that is not as the manifest expects, with the entry that it has now.
-        self.changed: dict[bytes, bytes] = {}
+        self.changed: dict[bytes, Entry] = {}
         self.new_folders: list[bytes] = []
-        self._new_links: list[bytes] = []
+
+    def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
+        """With `full`, or where there are no stamps, every file is hashed.
+
+        `meanwhile` runs in this process, while others read the disk.
+        """
+        whole = self._checker()
+        stamped = len(self._manifest.stamps) // stat_cache.SIZE
+        by_stamps = bool(stamped) and not full
+        if self._adopting:
+            whole.check_folders()
+
+        def check(share: range) -> _Findings:
+            checker = self._checker()
+            return checker.by_stamps(share) if by_stamps else checker.by_content(share)
+
+        least = _STAMPS_PER_CORE if by_stamps else _FILES_PER_CORE
+        shares = parallel.shares_of(stamped or len(whole.paths), least)
+        for changed, folders, links in parallel.fork_map(check, shares, meanwhile):
+            # Entries come back from a worker as plain bytes.
+            whole.changed |= {path: Entry(entry) for path, entry in changed.items()}
+            whole.new_folders += folders
+            whole.new_links += links
+        whole.look_past_links()
+        self.changed, self.new_folders = whole.changed, whole.new_folders
+        return self
+
+    def _checker(self) -> _Checker:
+        return _Checker(self._disk, self._manifest, self.ignores, self._adopting)
+
+
+class _Checker:
+    """Checks some of the manifest's paths, and keeps what it finds to itself."""
+
+    def __init__(self, disk: Disk, manifest: Manifest, ignores: Ignores, adopting: bool) -> None:
+        self._disk = disk
+        self._manifest = manifest
+        self._ignores = ignores
+        self._adopting = adopting
+        self.changed: dict[bytes, Entry] = {}
+        self.new_folders: list[bytes] = []
+        self.new_links: list[bytes] = []
 
     @functools.cached_property
     def paths(self) -> list[bytes]:
         # Each forked worker splits its own: touching a shared list would copy it page by page.
         return bytes(self._manifest.layout).split(b"\0")
 
-    def run(self, *, full: bool, meanwhile: Callable[[], None] | None = None) -> Scan:
-        """With `full`, or where there are no stamps, every file is hashed."""
-        stamped = len(self._manifest.stamps) // stat_cache.SIZE
-        if full or not stamped:
-            work, least = self._check_all, _FILES_PER_CORE
-        else:
-            work, least = self._check_moved, _STAMPS_PER_CORE
-        shares = parallel.shares_of(stamped or len(self.paths), least)
-        if self._adopting:
-            # Rules that are learnt in one folder hold in those below it, so folders go in order.
-            for position in range(len(self.paths)):
-                if _is_folder(self.paths[position]):
-                    self._check_folder(position)
-        for changed, folders, links in parallel.fork_map(work, shares, meanwhile):
-            self.changed |= changed
-            self.new_folders = list({*self.new_folders, *folders})
-            self._new_links = list({*self._new_links, *links})
-        self._look_past_links()
-        return self
+    def check_folders(self) -> None:
+        """In order, because ignore rules that are adopted in one folder hold in those below."""
+        for position, path in enumerate(self.paths):
+            if _is_folder(path):
+                self._check_folder(position)
 
-    def _check_all(self, share: range) -> Findings:
+    def by_content(self, share: range) -> _Findings:
         entry = self._disk.entry
         mine = self.paths[share.start : share.stop]
         tables = (self._manifest.tracked, self._manifest.recorded)
@@ -76,12 +101,12 @@ class Scan:
             wanted = expected.get(path)
             if wanted is None or entry(path) != wanted:
                 self._check(position)
-        return self.changed, self.new_folders, self._new_links
+        return self.changed, self.new_folders, self.new_links
 
-    def _check_moved(self, share: range) -> Findings:
+    def by_stamps(self, share: range) -> _Findings:
         for position in stat_cache.moved(self._disk.root, self.paths, self._manifest.stamps, share):
             self._check(position)
-        return self.changed, self.new_folders, self._new_links
+        return self.changed, self.new_folders, self.new_links
 
     def _check(self, position: int) -> None:
         path = self.paths[position]
@@ -101,10 +126,9 @@ class Scan:
         committed = manifest.tracked.get(path) or expected
         if found in (expected, committed) or is_report(path):
             return
-        known = not self._adopting and committed != ABSENT
-        if not (
-            known and self._disk.spells(path, found, committed, crlf=manifest.crlf is not False)
-        ):
+        crlf = manifest.crlf is not False
+        may_be_converted = not self._adopting and committed != ABSENT
+        if not (may_be_converted and self._disk.is_checkout_of(path, found, committed, crlf=crlf)):
             self.changed[path] = found
 
     def _check_folder(self, position: int) -> None:
@@ -125,7 +149,7 @@ class Scan:
     def _listing(self, folder: bytes, known: set[bytes]) -> list[bytes]:
         """The folder's subfolders, and those of its unknown files that the gate looks at."""
         untracked = self._manifest.folders.get(folder) in (None, FOLDER)
-        if untracked and self.ignores.covers(folder):
+        if untracked and self._ignores.covers(folder):
             return self._loadable_in(folder)
         try:
             with os.scandir(self._disk.root + folder) as iterator:
@@ -150,8 +174,8 @@ class Scan:
                 found.append(path + b"/")
             elif path not in known:
                 if entry.is_symlink() and not self._adopting:
-                    self._new_links.append(path + b"/")
-                if not self.ignores.covers(path) or runner_files.may_be_loaded(path):
+                    self.new_links.append(path + b"/")
+                if not self._ignores.covers(path) or runner_files.may_be_loaded(path):
                     found.append(path)
         return found
 
@@ -160,15 +184,15 @@ class Scan:
         paths = (folder + name for name in runner_files.loaded_from(folder))
         return [path for path in paths if os.path.isfile(self._disk.root + path)]
 
-    def _look_past_links(self) -> None:
+    def look_past_links(self) -> None:
         """Files that are only reached through a new link are gone, as git sees them."""
-        replaced = tuple(link for link in self._new_links if self._manifest.folders.get(link))
+        replaced = tuple(link for link in self.new_links if self._manifest.folders.get(link))
         if replaced:
             self.changed = {p: e for p, e in self.changed.items() if not p.startswith(replaced)}
             for path in self.paths:
                 if path.startswith(replaced) and not _is_folder(path):
                     self.changed[path] = ABSENT
-        for link in set(self._new_links).difference(replaced):
+        for link in set(self.new_links).difference(replaced):
             for path in self._loadable_in(link):
                 self._check_file(path)
 

@@ -10,10 +10,7 @@ import os
 import struct
 import sys
 import time
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator
 
 SIZE = 16
 _NONE = bytes(SIZE)

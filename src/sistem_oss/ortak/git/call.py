@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO
 
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.files import StrPath
 from sistem_oss.ortak.system import process
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
-    from typing import IO
-
-    from sistem_oss.ortak.files import StrPath
-
 # A FIFO in place of one of git's files would make it wait for ever.
-_TIMEOUT_SECONDS = 600
+TIMEOUT_SECONDS = 600
 _SETTINGS = (
     "core.fsmonitor=false",
     f"core.hooksPath={os.devnull}",
@@ -37,6 +34,7 @@ _ENVIRONMENT = {
 }
 # These say where git and the user's own settings are, not which repository is meant.
 _INHERITED = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+_ACCESS_PREFIXES = ("GIT_SSH", "GIT_SSL_", "GIT_ASKPASS", "GIT_PROXY_", "GIT_HTTP_", "GIT_LFS_")
 
 #: Git sets these for its hooks. They would turn any git below to the hook's repository.
 REPOSITORY_VARIABLES = (
@@ -52,7 +50,36 @@ REPOSITORY_VARIABLES = (
 def environment() -> dict[str, str]:
     """The environment for git, and for programs that start git themselves."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
-    return kept | _ENVIRONMENT
+    trusted = [(key, value) for key, value in _given_settings() if key.lower() == "safe.directory"]
+    return kept | _ENVIRONMENT | _as_variables(trusted)
+
+
+def online(settings: Sequence[tuple[str, str]] = ()) -> dict[str, str]:
+    """Further variables for a call that may download, with the user's own means of access."""
+    access = {k: v for k, v in os.environ.items() if k.startswith(_ACCESS_PREFIXES)}
+    allowed = {"GIT_NO_LAZY_FETCH": "0", "GIT_ALLOW_PROTOCOL": "file:https:http:ssh:git"}
+    return access | allowed | _as_variables([*_given_settings(), *settings])
+
+
+def _given_settings() -> list[tuple[str, str]]:
+    """The settings that the environment carries, as from a CI job or an outer `git -c`."""
+    env, settings = os.environ, []
+    count = env.get("GIT_CONFIG_COUNT", "")
+    for number in range(min(int(count[:9]), len(env)) if count.isdecimal() else 0):
+        if key := env.get(f"GIT_CONFIG_KEY_{number}"):
+            settings.append((key, env.get(f"GIT_CONFIG_VALUE_{number}", "")))
+    with contextlib.suppress(ValueError):
+        for word in shlex.split(env.get("GIT_CONFIG_PARAMETERS", "")):
+            key, _, value = word.partition("=")
+            settings.append((key, value))
+    return settings
+
+
+def _as_variables(settings: Sequence[tuple[str, str]]) -> dict[str, str]:
+    variables = {"GIT_CONFIG_COUNT": str(len(settings))} if settings else {}
+    for number, (key, value) in enumerate(settings):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
 
 
 def attempt(
@@ -63,7 +90,7 @@ def attempt(
         _argv(root, args),
         env={**environment(), **(env or {})},
         stdin=stdin,
-        timeout=_TIMEOUT_SECONDS,
+        timeout=TIMEOUT_SECONDS,
         watched=False,
     )
 
@@ -73,16 +100,23 @@ def output(
 ) -> bytes:
     """What git prints in `root`. Raises `AvluError` with git's own complaint if it fails."""
     result = attempt(root, *args, stdin=stdin, env=env)
-    _require_success(root, args, result)
+    require_success(root, args, result)
     return result.stdout
 
 
 @contextlib.contextmanager
-def stream(root: StrPath, *args: str, stdin: bytes | None = None) -> Iterator[IO[bytes]]:
+def stream(
+    root: StrPath,
+    *args: str,
+    stdin: bytes | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> Iterator[IO[bytes]]:
     """Like `output`, for output too large to hold. Read it to its end."""
-    with process.stream(_argv(root, args), env=environment(), stdin=stdin) as (pipe, result):
+    argv, env = _argv(root, args), {**environment(), **(env or {})}
+    with process.stream(argv, env=env, stdin=stdin, timeout=timeout) as (pipe, result):
         yield pipe
-    _require_success(root, args, result)
+    require_success(root, args, result)
 
 
 def split_paths(listing: bytes) -> list[str]:
@@ -95,7 +129,7 @@ def _argv(root: StrPath, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", os.fspath(root), *settings, *args]
 
 
-def _require_success(root: StrPath, args: tuple[str, ...], result: process.Result) -> None:
+def require_success(root: StrPath, args: tuple[str, ...], result: process.Result) -> None:
     if not result.ok:
         lines = result.stderr.decode(errors="replace").splitlines()
         fatal = next((line for line in lines if line.startswith("fatal: ")), result.complaint())

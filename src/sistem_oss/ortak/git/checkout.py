@@ -13,6 +13,8 @@ def add_worktree(path: str, revision: str) -> None:
     """Check `revision` of the current repository out at `path`, on no branch."""
     found = call.attempt(".", "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     if not found.ok:
+        if not any(cause in found.stderr for cause in (b"single revision", b"not a git repo")):
+            call.require_success(os.getcwd(), ("rev-parse",), found)
         raise AvluError(
             f"cannot create {path}: {revision} is no commit of a repository in {os.getcwd()}; "
             "run this inside the repository, or give a worktree that exists"
@@ -20,9 +22,9 @@ def add_worktree(path: str, revision: str) -> None:
     common = os.fsdecode(call.output(".", "rev-parse", "--git-common-dir")).removesuffix("\n")
     # Git's own list of worktrees is not safe against two additions at once.
     with locked(os.path.join(common, "avlu.lock")):
-        # LFS may have to download; --force reuses the name of a worktree that was deleted.
+        # LFS and partial clones download files. --force reuses the name of a deleted worktree.
         command = ("worktree", "add", "--force", "--detach", path, found.stdout.decode().strip())
-        call.output(".", *command, env={"GIT_ALLOW_PROTOCOL": "file:https:http:ssh:git"})
+        call.output(".", *command, env=call.online())
 
 
 def is_on(store: Store, setting: str, *, default: bool) -> bool:

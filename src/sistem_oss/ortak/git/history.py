@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git import call, objects
 from sistem_oss.ortak.git.project import SUBMODULE_MODE
 
 _LISTING_CHUNK = 1 << 16
@@ -69,20 +69,11 @@ def versions(root: str, commit_ids: Sequence[str]) -> Iterator[Version]:
 
 def contents(root: str, object_ids: Sequence[str], chunk_size: int) -> Iterator[Iterator[bytes]]:
     """Each object in turn, as chunks that must be read to their end before the next object."""
-    with call.stream(
-        root, *_THRIFTY, "cat-file", "--batch", "--buffer", stdin=_lines(object_ids)
-    ) as pipe:
-        for object_id in object_ids:
-            header = pipe.readline().split()
-            if len(header) != 3:
-                raise AvluError(f"git cannot read the object {object_id}; use a whole clone")
-            yield _chunks(pipe, int(header[2]), chunk_size)
-            pipe.read(1)
-
-
-def _chunks(pipe: IO[bytes], size: int, chunk_size: int) -> Iterator[bytes]:
-    for offset in range(0, size, chunk_size):
-        yield pipe.read(min(chunk_size, size - offset))
+    found = objects.batch(root, [name.encode() for name in object_ids], options=_THRIFTY)
+    for object_id, item in zip(object_ids, found, strict=True):
+        if item is None:
+            raise AvluError(f"git cannot read the object {object_id}; use a whole clone")
+        yield item.chunks(chunk_size)
 
 
 def _lines(words: Sequence[str]) -> bytes:

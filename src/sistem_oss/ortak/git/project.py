@@ -3,9 +3,9 @@
 import os
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git import call, entry
 
-SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = entry.SUBMODULE.decode()
 
 
 def root_of(folder: str) -> str | None:
@@ -21,8 +21,8 @@ def root_of(folder: str) -> str | None:
 def tracked_files(root: str) -> dict[str, str]:
     """Each path of the index with its blob's id. Submodules are not files."""
     records = call.split_paths(call.output(root, "ls-files", "--stage", "-z"))
-    entries = (record.partition("\t") for record in records)
-    return {path: info.split()[1] for info, _, path in entries if info[:6] != SUBMODULE_MODE}
+    fields = ((*info.split(), path) for info, _, path in (r.partition("\t") for r in records))
+    return {path: blob for mode, blob, _stage, path in fields if mode != SUBMODULE_MODE}
 
 
 def untracked_files(root: str) -> list[str]:

@@ -1,25 +1,29 @@
 """Reads a worktree's objects and index without believing its configuration.
 
-Paths are bytes, as git has them. An entry is a mode and an id, such as `b"100644 9ae1..."`.
+Paths are bytes, as git has them.
 """
 
 from __future__ import annotations
 
+import functools
 import hashlib
 import os
 import re
+import stat
 from binascii import hexlify
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import call
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+from sistem_oss.ortak.git import call, objects
+from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, TREE, Entry
 
 MOST_ENTRIES = 2_000_000
-_MODES = {b"40000": b"040000 ", b"120000": b"120000 ", b"160000": b"160000 "}
-_MODES |= {b"100644": b"100644 ", b"100755": b"100755 "}
+
+
+class _Content(NamedTuple):
+    id: bytes
+    data: bytes
 
 
 class Store:
@@ -37,13 +41,19 @@ class Store:
 
     def files_at(self, commit: str, paths: Sequence[bytes]) -> list[bytes | None]:
         """The content of each path in `commit`, or None where it has no such file."""
-        revision = commit.encode()
-        base, *found = self._objects(
-            [revision + b"^{commit}", *(revision + b":" + p for p in paths)]
-        )
-        if base is None:
-            raise self.unknown(commit)
-        return [item[2] if item and item[1] == b"blob" else None for item in found]
+        tree = ("--end-of-options", commit + "^{commit}")
+        try:
+            listing = self.output("ls-tree", "-z", *tree, *map(os.fsdecode, paths))
+        except AvluError as error:
+            raise (error if self.commit(commit) else self.unknown(commit)) from None
+        blobs = {}
+        for record in listing.split(b"\0")[:-1]:
+            info, _, path = record.partition(b"\t")
+            _mode, kind, object_id = info.split()
+            if kind == b"blob":
+                blobs[path] = object_id
+        contents = dict(zip(blobs, self.read(list(blobs.values())), strict=True))
+        return [contents.get(path) for path in paths]
 
     def unknown(self, revision: str) -> AvluError:
         return AvluError(
@@ -55,40 +65,50 @@ class Store:
         if "\n" in revision:
             return None
         found = self._objects([os.fsencode(revision) + b"^{commit}"])[0]
-        return found and (found[0].decode(), found[2].partition(b"\n")[0].removeprefix(b"tree "))
+        if found is None:
+            return None
+        return found.id.decode(), found.data.partition(b"\n")[0].removeprefix(b"tree ")
 
     def read(self, ids: Sequence[bytes]) -> list[bytes]:
+        """The content of each object. Those that a partial clone lacks are fetched."""
+        try:
+            return self._read_present(ids)
+        except AvluError:
+            if not objects.fetch_missing(self._root, self.answer, ids):
+                raise
+        return self._read_present(ids)
+
+    def _read_present(self, ids: Sequence[bytes]) -> list[bytes]:
         contents = []
         for wanted, found in zip(ids, self._objects(ids), strict=True):
             if found is None:
                 raise AvluError(
                     f"git object {wanted.decode()} is missing in {self._root}; fetch it"
                 )
-            contents.append(found[2])
+            contents.append(found.data)
         return contents
 
     def walk(
-        self, tree: bytes, enter: Callable[[bytes, bytes], bool]
-    ) -> Iterator[tuple[bytes, dict[bytes, bytes], dict[bytes, bytes]]]:
+        self, tree: bytes, enter: Callable[[bytes, Entry], bool]
+    ) -> Iterator[tuple[bytes, dict[bytes, Entry], dict[bytes, Entry]]]:
         """Each folder that `enter` accepts, as `a/b/`, with its files' and subfolders' entries."""
         pattern = re.compile(rb"([0-7]++) ([^\0]++)\0(.{%d})" % (len(tree) // 2), re.S)
-        level = [(b"", b"040000 " + tree)]
+        level = [(b"", Entry.of(TREE, tree))]
         count = 0
         while level := [(folder, entry) for folder, entry in level if enter(folder, entry)]:
-            ids = list({entry[7:] for _, entry in level})
+            ids = list({entry.id for _, entry in level})
             trees = dict(zip(ids, self.read(ids), strict=True))
             parents, level = level, []
             for folder, parent in parents:
                 files, subfolders = {}, {}
-                for mode, name, raw_id in pattern.findall(trees[parent[7:]]):
-                    # Old versions of git wrote other modes, which it reads by their type and x bit.
-                    mode = _MODES.get(mode) or _usual_mode(mode)
-                    if mode != b"040000 ":
-                        files[folder + name] = mode + hexlify(raw_id)
+                for written_mode, name, raw_id in pattern.findall(trees[parent.id]):
+                    mode = _usual_mode(written_mode)
+                    if mode != TREE:
+                        files[folder + name] = Entry.of(mode, hexlify(raw_id))
                     elif name in (b".", b".."):
                         raise AvluError(f"a commit in {self._root} has a folder named {name!r}")
                     else:
-                        subfolders[folder + name + b"/"] = mode + hexlify(raw_id)
+                        subfolders[folder + name + b"/"] = Entry.of(mode, hexlify(raw_id))
                 level += subfolders.items()
                 if (count := count + len(files) + len(subfolders)) > MOST_ENTRIES:
                     raise AvluError(
@@ -100,30 +120,25 @@ class Store:
         """The index as sorted `mode id stage<TAB>path<NUL>` records, whatever flags they carry."""
         return self.output("ls-files", "--stage", "-z")
 
-    def _objects(self, names: Sequence[bytes]) -> list[tuple[bytes, bytes, bytes] | None]:
-        """Each object's id, kind and content, checked: git would pass one that was overwritten."""
+    def _objects(self, names: Sequence[bytes]) -> list[_Content | None]:
         if not names:
             return []
-        reply = self.output("cat-file", "--batch", stdin=b"\n".join(names) + b"\n")
-        objects: list[tuple[bytes, bytes, bytes] | None] = []
-        start = 0
-        for _ in names:
-            end = reply.index(b"\n", start)
-            header, start = reply[start:end], end + 1
-            if header.endswith((b" missing", b" ambiguous")):
-                objects.append(None)
-                continue
-            found, kind, size = header.split()
-            data, start = reply[start : start + int(size)], start + int(size) + 1
-            algorithm = hashlib.sha1 if len(found) == 40 else hashlib.sha256
-            if algorithm(b"%s %s\0%s" % (kind, size, data)).hexdigest().encode() != found:
-                raise AvluError(f"git object {found.decode()} is corrupt in {self._root}")
-            objects.append((found, kind, data))
-        return objects
+        found = objects.batch(self._root, names, env=self._env, timeout=call.TIMEOUT_SECONDS)
+        return [item and self._checked(item) for item in found]
+
+    def _checked(self, item: objects.Object) -> _Content:
+        """Git itself would hand out an object whose file was overwritten."""
+        data = item.pipe.read(item.size)
+        algorithm = hashlib.sha1 if len(item.id) == 40 else hashlib.sha256
+        if algorithm(b"%s %d\0%s" % (item.kind, item.size, data)).hexdigest().encode() != item.id:
+            raise AvluError(f"git object {item.id.decode()} is corrupt in {self._root}")
+        return _Content(item.id, data)
 
 
+@functools.cache
 def _usual_mode(mode: bytes) -> bytes:
-    bits = int(mode, 8)
-    if bits >> 12 == 0o10:
-        return b"100755 " if bits & 0o100 else b"100644 "
-    return b"%06o " % (bits >> 12 << 12)
+    """Old versions of git wrote other modes, which it reads by their type and x bit."""
+    bits = int(mode, 8) & 0o177777
+    if stat.S_ISREG(bits):
+        return EXECUTABLE if bits & stat.S_IXUSR else FILE
+    return b"%06o" % stat.S_IFMT(bits)

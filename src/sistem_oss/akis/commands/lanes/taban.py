@@ -33,7 +33,7 @@ def run(argv: list[str]) -> int:
     with job.locked():
         manifest = record.moved_to(root, base, _last_manifest(job))
         record.stamp_unchanged(root, manifest)
-        _store(job, manifest, None if args.sayimsiz else _census_of(lane, base))
+        _store(job, manifest, None if args.sayimsiz else _census_of(lane, manifest))
     print(f"The base is now {base[:12]}. Earlier evidence has lapsed.")
     job.base = base
     print(printable(done.census_line(lane)))
@@ -50,15 +50,15 @@ def _last_manifest(job: Job) -> Manifest:
     return manifest
 
 
-def _census_of(lane: Lane, base: str) -> Census | None:
-    job = lane.job
+def _census_of(lane: Lane, manifest: Manifest) -> Census | None:
+    job, base = lane.job, manifest.base
     if job.done is None:
         return None
     old = None
     # This command is also the way to replace a census that is lost.
     with contextlib.suppress(AvluError):
         old = stored.load(job)
-    census = taking.of_commit(lane.root, base, job.required_done())
+    census = taking.of_commit(lane.root, manifest, job.required_done())
     if old is not None and census is None:
         raise AvluError(
             f"the done command wrote no test report in a copy of {base[:12]}, so the census would "
