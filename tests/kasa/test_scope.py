@@ -26,7 +26,8 @@ def sorted_out(root, *folders):
 
 
 def unread(root):
-    return gaps.collect(str(root), Vault(root).listing())
+    listing = Vault(root).listing()
+    return gaps.collect(str(root), listing.passed_over, list(listing.paths()))
 
 
 @pytest.mark.parametrize("mark", ["knowledge/k.md", "beyin.py"])
@@ -35,7 +36,8 @@ def test_a_beyin_vault_is_searched_by_its_folders_and_counts_the_rest(tmp_path, 
     empty(tmp_path, "araclar/beyin-puan/sonuclar/karne.md")
     opened, local = sorted_out(tmp_path)
     assert (opened[-2:], local) == (["notes/a.md", "tasks/x/b.md"], [])
-    assert contents.load(Vault(tmp_path)).counts == {states.OUTSIDE: 2}
+    found = contents.load(Vault(tmp_path))
+    assert found.notes.keys() - found.chosen.keys() == {"c.md", "Daily/d.md"}
     chosen = sorted_out(tmp_path, "daily/", str(tmp_path / "tasks" / "x"))
     assert chosen == (["Daily/d.md", "tasks/x/b.md"], [])
 
@@ -161,7 +163,9 @@ def test_a_successor_that_cannot_be_read_still_supersedes(tmp_path, encoding):
     write(tmp_path, {"Işık.md": "", "new.md": text.encode(encoding.replace("too large", "utf-8"))})
     if encoding == "too large":
         os.truncate(tmp_path / "new.md", NOTE_LIMIT + 1)
-    assert contents.load(Vault(tmp_path)).counts == {states.UNREADABLE: 1, states.SUPERSEDED: 1}
+    found = contents.load(Vault(tmp_path))
+    assert list(found.skipped["new.md"].reasons) == [states.UNREADABLE]
+    assert found.superseded_by == {"Işık.md": ["new.md"]}
 
 
 def test_a_namesake_in_an_unchosen_place_does_not_save_a_superseded_note(tmp_path):

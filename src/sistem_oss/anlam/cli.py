@@ -5,15 +5,16 @@ from __future__ import annotations
 import argparse
 import importlib
 
+from sistem_oss.anlam import conditions
 from sistem_oss.kasa import vault
 from sistem_oss.ortak import cli
 
 _PROG = "sistem-anlam"
 _COMMANDS = {
-    "dizin": ("index the vault, buying only the vectors that it lacks", "--vault notlar --kuru"),
-    "ara": ("search the vault", '"how are backups restored" --vault notlar --sozcuk'),
-    "durum": ("show what is indexed, and what is held back", "--vault notlar --neden plan.md"),
-    "mcp": ("serve search to an agent over stdio", "--vault notlar"),
+    "ara": ("search the notes", "how do I restore a backup --vault notes"),
+    "dizin": ("get vectors for new text, to search by meaning", "--vault notes --kuru"),
+    "durum": ("count what is searched and what is left out", "--vault notes --neden plan.md"),
+    "mcp": ("let an agent search and read the open notes", "--vault notes"),
 }
 
 
@@ -25,7 +26,7 @@ def build_parser(only: str | None = None) -> cli.Parser:
     """The parser. Building `only` one subcommand shortens the start."""
     parser = cli.Parser(
         prog=_PROG,
-        description="Search a folder of markdown notes by words, by meaning, or both.",
+        description="Search a folder of Markdown notes by words, by meaning, or both.",
         example=f"{_PROG} ara {_COMMANDS['ara'][1]}",
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -42,31 +43,39 @@ def build_parser(only: str | None = None) -> cli.Parser:
 def _add_arguments(name: str, parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     if name == "dizin":
-        add("--sozcuk", action="store_true", help="only the word index, which needs no key")
-        add("--kuru", action="store_true", help="send nothing; print what a run would take")
+        add("--sozcuk", action="store_true", help="build only the word index, which needs no key")
+        add("--kuru", action="store_true", help="send nothing; print what a run would send")
     elif name == "ara":
-        add("soru", nargs="?", help="the query")
+        add("soru", nargs="*", metavar="WORD", help="the query; it needs no quotes")
         add("--project", metavar="P", help="only notes whose project is P")
         add("--k", type=cli.positive_int, default=10, help="how many notes (default: 10)")
         mode = parser.add_mutually_exclusive_group()
         mode.add_argument("--sozcuk", action="store_true", help="by words; needs no key or set-up")
         mode.add_argument("--karma", action="store_true", help="by words and meaning together")
         add("--fuzyon", choices=("rrf", "toplam"), help="how --karma joins the two rankings")
+        for flag, (value, meaning) in conditions.FLAGS.items():
+            action = "store" if flag in conditions.DATES else "append"
+            add(f"--{flag}", action=action, metavar=value, help=meaning)
+        add("--arsiv", action="store_true", help="also find archived and retired notes")
     elif name == "durum":
         add("--neden", metavar="NOTE", help="say why this note is or is not searched or sent")
-    if name != "mcp":
+    if name == "mcp":
+        add("--beyin", action="store_true", help="run the vault's beyin.py for the word search")
+    else:
         add("--json", action="store_true", help="print one JSON document")
 
 
 def _command(argv: list[str]) -> int:
     parser = build_parser(argv[0] if argv else None)
     args, unknown = parser.parse_known_args(argv)
-    if args.command == "ara" and args.soru is None:
-        if len(unknown) != 1:
-            parser.error("ara needs one query, in quotes")
-        # A query may look like a flag: `--force`.
-        args.soru = unknown.pop()
+    if args.command == "ara":
+        # Words may follow a flag. A lone word may even look like one: `--force`.
+        is_lone = not args.soru and len(unknown) == 1
+        args.soru += [word for word in unknown if is_lone or not word.startswith("-")]
+        unknown = [word for word in unknown if word not in args.soru]
+        if not args.soru and not unknown:
+            parser.error("ara needs a query")
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     module = importlib.import_module(f"sistem_oss.anlam.commands.{args.command}")
-    return int(module.run(vault.from_arguments(args), args))
+    return int(module.run(args))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from sistem_oss.anlam import masking
-from sistem_oss.anlam.search import Answer, Hit, Query, Searcher
+from sistem_oss.anlam.search import MEANING, Answer, Hit, Query, Searcher
 from sistem_oss.anlam.text import terms
-from sistem_oss.anlam.text.snippets import Snippets
+from sistem_oss.anlam.text.snippets import Snippet, Snippets
+from sistem_oss.kasa import states
 from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
@@ -13,40 +14,68 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def search(
-    searcher: Searcher, query: Query, mode: str, k: int, fusion: str | None = None
-) -> tuple[dict[str, Any], list[str]]:
-    """The document that `ara --json` prints, and the lines for stderr."""
-    answer, records = _attempt(searcher, query, mode, k, fusion)
-    if len(records) < len(answer.hits):
+class Found:
+    def __init__(
+        self, document: dict[str, Any], problems: list[str], marks: list[list[tuple[int, int]]]
+    ) -> None:
+        self.document = document
+        """What `ara --json` prints."""
+        self.problems = problems
+        """Lines for stderr."""
+        self.marks = marks
+        """For each record, where its snippet has the query's words."""
+
+
+def search(searcher: Searcher, query: Query, mode: str, k: int, fusion: str | None = None) -> Found:
+    answer, shown = _attempt(searcher, query, mode, k, fusion)
+    if len(shown) < len(answer.hits):
         # A note changed behind its stamp, or in the last instant. The index now knows.
-        answer, records = _attempt(searcher, query, mode, k, fusion)
-    document = {"records": records, "yontem": mode}
-    if not answer.degraded:
-        return document, searcher.problems
-    return {**document, "degraded": True}, [*searcher.problems, f"degraded: {answer.degraded}"]
+        answer, shown = _attempt(searcher, query, mode, k, fusion)
+    document: dict[str, Any] = {"records": [_record(*one) for one in shown], "yontem": mode}
+    problems = list(searcher.problems)
+    if answer.degraded:
+        document["degraded"] = True
+        problems.append(f"degraded: {answer.degraded}")
+    if len(shown) < k and (counts := _left_out(searcher, query, mode)):
+        document["disarida"] = counts
+    return Found(document, problems, [snippet.marks for _, snippet in shown])
+
+
+def _left_out(searcher: Searcher, query: Query, mode: str) -> dict[str, int]:
+    from sistem_oss.anlam import left_out
+
+    def is_searched(code: str) -> bool:
+        # Only open notes have vectors, and only they are shown to a model.
+        if searcher.for_model or mode == MEANING:
+            return False
+        wanted = query.wanted
+        return states.is_found([code], archive=wanted.archive, outside=bool(wanted.folders))
+
+    return left_out.counts(searcher.index, set(filter(is_searched, states.CODES)))
 
 
 def _attempt(
     searcher: Searcher, query: Query, mode: str, k: int, fusion: str | None
-) -> tuple[Answer, list[dict[str, Any]]]:
+) -> tuple[Answer, list[tuple[Hit, Snippet]]]:
     (answer,) = searcher.search([query], mode, k, fusion)
     if answer.error:
         raise AvluError(answer.error)
     words = terms.split(query.text)
     snippets = Snippets(answer.words or dict.fromkeys(set(words) - terms.STOP_WORDS or words, 1))
     texts = ((hit, searcher.index.text(hit.note)) for hit in answer.hits)
-    return answer, [_record(hit, text, snippets) for hit, text in texts if text is not None]
+    return answer, [(hit, _snippet(hit, text, snippets)) for hit, text in texts if text is not None]
 
 
-def _record(hit: Hit, text: str, snippets: Snippets) -> dict[str, Any]:
+def _snippet(hit: Hit, text: str, snippets: Snippets) -> Snippet:
     masked = masking.mask(text)
-    title = masking.mask(hit.title)
-    snippet = snippets.best(masked, _same_place(text, masked, hit.offset), title)
+    return snippets.best(masked, _same_place(text, masked, hit.offset), masking.mask(hit.title))
+
+
+def _record(hit: Hit, snippet: Snippet) -> dict[str, Any]:
     return {
         "source": hit.source,
         "score": round(hit.score, 6),
-        "baslik": title,
+        "baslik": masking.mask(hit.title),
         "satir": snippet.line,
         "kesit": snippet.text,
     }

@@ -57,12 +57,13 @@ class Answer:
 
 
 class Searcher:
-    def __init__(self, vault: Vault, *, for_model: bool = False) -> None:
-        """With `for_model`, notes that may not be sent are left out in every mode."""
+    def __init__(self, vault: Vault, *, for_model: bool = False, run_beyin: bool = True) -> None:
+        """With `for_model`, only open notes are found. `run_beyin` lets `karma` run `beyin.py`."""
+        self.run_beyin = run_beyin
         self.index = Index(vault)
         self.problems: list[str] = []
         """Lines for stderr, as of the last search."""
-        self._for_model = for_model
+        self.for_model = for_model
         self._word_ranker: tuple[tuple[bytes, bytes], WordRanker] | None = None
 
     def __enter__(self) -> Searcher:
@@ -95,7 +96,7 @@ class Searcher:
 
     def scope(self, wanted: Filter, project: str | None) -> tuple[bytes, set[int] | None]:
         """The notes that a query may know of, and those that it may find if they are fewer."""
-        members = filters.audience(self.index.table, wanted, for_model=self._for_model)
+        members = filters.audience(self.index.table, wanted, for_model=self.for_model)
         return members, filters.narrowed(self.index, members, wanted, project)
 
 
@@ -136,7 +137,8 @@ class _Run:
         from sistem_oss.anlam.vectors import query as vector_query
         from sistem_oss.kasa import beyin
 
-        self._asks_beyin = self._mode == BOTH and beyin.script(self._vault) is not None
+        may_ask = self._mode == BOTH and self._searcher.run_beyin
+        self._asks_beyin = may_ask and beyin.script(self._vault) is not None
         provider = selection.from_environment()
         if self._asks_beyin and fusion == fusing.SUM:
             self.problems.append("beyin.py gives no scores to add up, so rrf is used")

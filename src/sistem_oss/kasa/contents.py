@@ -3,7 +3,6 @@
 import codecs
 import contextlib
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from sistem_oss.kasa import note as note_file
@@ -45,11 +44,6 @@ class Contents:
         self.unopened = [n.path for n in skipped if states.UNOPENED in n.reasons]
         """The notes and folders that could not be opened. They might supersede any note."""
         self.unopened += places.unopened_folders
-        counts = Counter(code for note in self.chosen.values() for code in note.reasons)
-        counts.update(code for n in skipped for code in n.reasons.keys() & states.SKIPPED_CODES)
-        counts[states.OUTSIDE] = len(placed) - len(self.chosen) - len(skipped)
-        self.counts = {code: counts[code] for code in states.CODES if counts[code]}
-        """How many notes have each reason."""
         self.problems = [*filter(None, map(why_unread, skipped)), *replaced.problems]
         """Lines for stderr."""
         self._by_key: dict[str, Note] = {}

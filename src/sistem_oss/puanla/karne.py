@@ -78,7 +78,6 @@ def _karne(
     for line in found.problems + unread:
         cli.warn(line)
     # Tasks link to notes, but are not knowledge to be verified and kept fresh.
-    with_tasks = with_tasks or _TASKS not in vault.folders()
     graded = [n for n in found.chosen.values() if with_tasks or not n.path.startswith(_TASKS)]
     if not graded:
         raise AvluError(f"{vault.root} has no notes to grade; check --vault and --klasor")

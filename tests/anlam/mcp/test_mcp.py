@@ -25,8 +25,8 @@ def exchange(vault, *messages):
 
 
 class Session:
-    def __init__(self, vault):
-        argv = [sys.executable, "-m", "sistem_oss.anlam", "mcp", "--vault", vault]
+    def __init__(self, vault, *flags):
+        argv = [sys.executable, "-m", "sistem_oss.anlam", "mcp", "--vault", vault, *flags]
         self.process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):
@@ -36,12 +36,15 @@ class Session:
         self.process.__exit__(*error)
 
     def call(self, name, **arguments):
-        """The tool's text, or `None` if it failed."""
+        """The tool's first text, or `None` if it failed."""
+        return next(iter(self.blocks(name, **arguments)), None)
+
+    def blocks(self, name, **arguments):
         message = request("tools/call", name=name, arguments=arguments, **STATELESS)
         self.process.stdin.write(json.dumps(message).encode() + b"\n")
         self.process.stdin.flush()
         result = json.loads(self.process.stdout.readline())["result"]
-        return None if result["isError"] else result["content"][0]["text"]
+        return [] if result["isError"] else [block["text"] for block in result["content"]]
 
     def found(self, query, **arguments):
         return [
@@ -139,7 +142,7 @@ def test_a_model_gets_only_what_may_be_sent(tmp_path, provider, mode):
     reply = json.dumps({"records": [{"source": source} for source in [*held, "open.md"]]})
     write(tmp_path, {"outside.md": "osprey", "vault/beyin.py": f"print({reply!r})"})
     anlam("dizin", vault, *(["--sozcuk"] if mode == "sozcuk" else []))
-    with Session(vault) as session:
+    with Session(vault, "--beyin") as session:
         answer = json.loads(session.call("ara", soru="osprey"))
         assert answer["yontem"] == mode
         masked = "osprey [gizli] [gizli]"
@@ -166,3 +169,83 @@ def test_a_count_may_be_written_as_models_write_it(tmp_path):
     with Session(write(tmp_path, dict.fromkeys(["a.md", "b.md", "c.md"], "word"))) as session:
         assert [len(session.found("word", k=k)) for k in (2, 2.0, "2", None)] == [2, 2, 2, 3]
         assert not any(session.call("ara", soru="word", k=k) for k in (0, 2.5, True, 101))
+
+
+def test_a_vaults_script_runs_only_when_asked(tmp_path, provider):
+    script = "open('ran', 'w').close(); print('{\"records\": []}')"
+    anlam("dizin", write(tmp_path, {"a.md": "osprey", "beyin.py": script}))
+    for flags in ((), ("--beyin",)):
+        with Session(tmp_path, *flags) as session:
+            assert session.found("osprey") == ["a.md"]
+        assert (tmp_path / "ran").exists() == bool(flags)
+
+
+def test_an_answer_says_that_the_key_was_withheld(tmp_path, provider, monkeypatch):
+    anlam("dizin", write(tmp_path, {"a.md": "osprey"}))
+    monkeypatch.delenv("NEBIUS_API_KEY")
+    with Session(tmp_path) as session:
+        answer = json.loads(session.call("ara", soru="osprey"))
+    assert (answer["yontem"], answer["degraded"]) == ("sozcuk", True)
+    assert "NEBIUS_API_KEY" in answer["uyari"]
+
+
+def test_a_short_answer_counts_what_was_left_out_and_names_none_of_it(tmp_path):
+    files = {"a.md": "osprey", "CANARY.md": "#private", "archive/CANARY.md": "", "CANARY.txt": ""}
+    with Session(write(tmp_path, files)) as session:
+        short, full = (session.call("ara", soru="osprey", k=k) for k in (2, 1))
+    assert json.loads(short)["disarida"] == {"arsiv": 1, "yerel": 1, "uzanti": 1}
+    assert "Not searched" in short and "CANARY" not in short and "disarida" not in full
+
+
+def test_filters_are_those_of_ara_and_an_unknown_argument_is_an_error(tmp_path):
+    files = {
+        "x/a.md": note("osprey nest #bird", date="2024-05-01"),
+        "b.md": note("nest of an osprey", date="2020-05-01"),
+        "archive/c.md": "osprey nest #bird",
+    }
+    narrowing = {"etiket": "bird", "yol": ["x", "archive"], "sonra": "2024", "aynen": "osprey nest"}
+    with Session(write(tmp_path, files)) as session:
+        for name, value in narrowing.items():
+            assert session.found("osprey", **{name: value}) == ["x/a.md"]
+        assert session.found("osprey", once="2024-05-01", haric=["", "egg"], sonra="") == ["b.md"]
+        for arguments in ({"arsiv": True}, {"tag": "bird"}, {"once": "soon"}, {"etiket": [1]}):
+            assert session.call("ara", soru="osprey", **arguments) is None
+        assert session.call("oku", source="b.md", satir=1) is None
+
+
+def test_oku_takes_a_line_a_range_or_a_link_and_lists_open_neighbours(tmp_path):
+    files = {
+        "x/Plan.md": "one [[b]] [[CANARY]] [[missing]]\ntwo\n## Later\nfour\n",
+        "b.md": "[the plan](x/Plan.md)",
+        "c.md": "[[plan]]",
+        "CANARY.md": "#private [[plan]]",
+    }
+    with Session(write(tmp_path, files)) as session:
+        text, about = session.blocks("oku", source="[[plan]]")
+        assert text == files["x/Plan.md"] and json.loads(about) == {
+            "source": "x/Plan.md",
+            "satir_sayisi": 4,
+            "baslangic": 1,
+            "bitis": 4,
+            "baglantilar": ["b.md"],
+            "geri_baglantilar": ["b.md", "c.md"],
+        }
+        for source in ("x/Plan.md:3", "[[Plan#later|shown]]", "x/plan:3-9"):
+            assert session.call("oku", source=source) == "## Later\nfour\n"
+        assert session.call("oku", source="x/Plan.md", baslangic=2, bitis=2) == "two\n"
+        for source in ("x/Plan.md:5", "x/Plan.md:3-2", "[[CANARY]]", "CANARY.md:1"):
+            assert session.call("oku", source=source) is None
+
+
+def test_a_long_note_is_read_whole_in_pages(tmp_path):
+    text = "a short line\n" * 3000 + "ç" * 45_000 + "\n\nthe end"
+    linking = {f"{'long name ' * 9}{n}.md": "[[a]]" for n in range(60)}
+    pages, arguments = [], {"source": "a.md"}
+    with Session(write(tmp_path, {"a.md": text} | linking)) as session:
+        while arguments:
+            page, about = session.blocks("oku", **arguments)
+            assert len(page) + len(about) <= 20_000
+            assert json.loads(about)["geri_baglantilar_sayisi"] == 60
+            pages.append(page)
+            arguments = json.loads(about).get("devam")
+    assert "".join(pages) == text and len(pages) < 8

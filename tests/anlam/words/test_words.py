@@ -115,8 +115,8 @@ def test_project_and_k(tmp_path):
     [
         (["ara", "q", "--sozcuk"], "BEYIN_VAULT"),
         (["ara", "q", "--vault", "no/such"], "not a folder"),
-        (["ara", "--vault", "."], "needs one query"),
-        (["ara", "two", "words", "--vault", "."], "unrecognized"),
+        (["ara", "--vault", "."], "needs a query"),
+        (["ara", "two", "--words", "--vault", "."], "unrecognized"),
         (["ara", "q", "--vault", ".", "--fuzyon", "rrf"], "add --karma"),
         (["ara", "q " * search.QUERY_LIMIT, "--vault", ".", "--sozcuk"], "at most"),
         ([], "required"),

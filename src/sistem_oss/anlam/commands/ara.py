@@ -2,37 +2,78 @@
 
 import argparse
 
-from sistem_oss.anlam import results, search
-from sistem_oss.kasa.vault import Vault
+from sistem_oss.anlam import conditions, results, search
+from sistem_oss.kasa import states
+from sistem_oss.kasa.vault import Vault, root_from_arguments
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.terminal import paint
 from sistem_oss.ortak.text import printable
 
 
-def run(vault: Vault, args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
     if args.fuzyon and not args.karma:
         raise AvluError("--fuzyon joins the two sides of --karma; add --karma")
-    mode = search.WORDS if args.sozcuk else search.BOTH if args.karma else search.MEANING
+    # Here `--klasor` is only a filter. Given to the vault, it would change the index.
+    vault = Vault(root_from_arguments(args))
+    folders = [vault.folder(typed) for typed in args.klasor or ()]
+    wanted = conditions.to_filter(vars(args), folders=folders, archive=args.arsiv)
+    mode = _mode(vault, args)
     with search.Searcher(vault) as searcher:
-        query = search.Query(args.soru, args.project)
+        query = search.Query(" ".join(args.soru), args.project, wanted)
         try:
-            document, problems = results.search(searcher, query, mode, args.k, args.fuzyon)
+            found = results.search(searcher, query, mode, args.k, args.fuzyon)
         except AvluError as error:
             if mode != search.MEANING:
                 raise
             raise AvluError(f"{error}, or use --sozcuk, which needs no key") from None
-    for problem in problems:
+    for problem in found.problems:
         cli.warn(problem)
     if args.json:
-        cli.print_json(document)
-        return 0
-    from sistem_oss.ortak.terminal import paint
+        cli.print_json(found.document)
+    else:
+        _print(found)
+    if "disarida" in found.document:
+        from sistem_oss.anlam import left_out
 
-    for record in document["records"]:
+        counts = found.document["disarida"]
+        advice = "--sozcuk --arsiv" if mode == search.MEANING else "--arsiv"
+        archive = f"{advice} adds old notes, and " if states.ARCHIVE_CODES & counts.keys() else ""
+        cli.warn(f"not searched: {left_out.in_words(counts)}; {archive}durum tells more")
+    elif not folders and (outside := searcher.index.table.held_back.get(states.OUTSIDE)):
+        cli.warn(f"{outside} note(s) lie outside the chosen folders; --klasor . searches them all")
+    return 0
+
+
+def _mode(vault: Vault, args: argparse.Namespace) -> str:
+    if args.sozcuk or args.karma:
+        return search.WORDS if args.sozcuk else search.BOTH
+    from sistem_oss.anlam.providers import selection
+    from sistem_oss.anlam.vectors import file as vector_file
+
+    # A program, or someone who has set up a provider, must not get words in place of meaning.
+    if args.json or selection.is_named() or vector_file.any_in(vault.cache):
+        return search.MEANING
+    if lack := selection.from_environment().lacks():
+        cli.warn(f"searching by words; to search by meaning, {lack}")
+    return search.WORDS if lack else search.MEANING
+
+
+def _print(found: results.Found) -> None:
+    for record, marks in zip(found.document["records"], found.marks, strict=True):
         place = paint(printable(f"{record['source']}:{record['satir']}"), "green")
         print(f"{place}  {paint(printable(record['baslik']), 'bold')}")
         if record["kesit"]:
-            print(f"    {printable(' '.join(record['kesit'].split()))}")
-    if not document["records"]:
+            print(f"    {_highlighted(record['kesit'], marks)}")
+    if not found.marks:
         cli.warn("no note matches")
-    return 0
+
+
+def _highlighted(text: str, marks: list[tuple[int, int]]) -> str:
+    text = "".join(" " if character.isspace() else character for character in text)
+    pieces: list[str] = []
+    position = 0
+    for start, end in marks:
+        pieces += printable(text[position:start]), paint(printable(text[start:end]), "yellow")
+        position = end
+    return " ".join("".join([*pieces, printable(text[position:])]).split())

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 
+from sistem_oss.anlam import left_out
 from sistem_oss.anlam.index.vault_index import FILE, Index
 from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.providers.base import Provider
@@ -11,7 +12,9 @@ from sistem_oss.anlam.vectors import audit
 from sistem_oss.anlam.vectors.bit_index import BitIndex
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement
-from sistem_oss.kasa.vault import Vault
+from sistem_oss.kasa import states
+from sistem_oss.kasa.scope import settings
+from sistem_oss.kasa.vault import from_arguments
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system.lock import locked
@@ -19,7 +22,8 @@ from sistem_oss.ortak.system.lock import locked
 Report = tuple[dict[str, object], str]
 
 
-def run(vault: Vault, args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
+    vault = from_arguments(args)
     is_first_dry_run = args.kuru and not os.path.exists(os.path.join(vault.cache, FILE))
     with contextlib.closing(Index(vault, in_memory=is_first_dry_run)) as index:
         try:
@@ -31,6 +35,8 @@ def run(vault: Vault, args: argparse.Namespace) -> int:
         finally:
             for problem in index.problems:
                 cli.warn(problem)
+    if counts := left_out.counts(index, states.LOCAL_CODES if args.sozcuk else ()):
+        cli.warn(f"left out: {left_out.in_words(counts)}; durum tells more")
     if args.json:
         cli.print_json({"not": index.table.live_notes, **document})
     else:
@@ -54,6 +60,7 @@ def _estimate(index: Index, provider: Provider) -> Report:
 
     store = audit.checked(index.vault.cache, provider)
     placement = index.fresh(lambda: Placement(index, store))
+    _refuse_unopened(index)
     chunks, characters, calls = Embedder(index, provider, store, placement).estimate()
     return (
         {"parca": chunks, "karakter": characters, "cagri": calls},
@@ -76,6 +83,7 @@ def _vectors(index: Index, provider: Provider) -> Report:
             store.repair()
             store = audit.checked(cache, provider, thorough=True)
         placement = index.fresh(lambda: Placement(index, store))
+        _refuse_unopened(index)
         bought = _buy(index, provider, store, placement) if placement.lacking else 0
         store.describe()
         if bought:
@@ -91,6 +99,15 @@ def _vectors(index: Index, provider: Provider) -> Report:
         f"{placement.placed:,} of {placement.chunks:,} chunks have vectors, {bought:,} of them new"
     )
     return {"parca": placement.chunks, "yeni": bought}, line
+
+
+def _refuse_unopened(index: Index) -> None:
+    if unopened := index.table.unopened:
+        more = f" and {len(unopened) - 1} more" if len(unopened) > 1 else ""
+        raise AvluError(
+            f"nothing is sent, since {unopened[0] or '.'}{more} cannot be opened and might "
+            f"supersede any note; fix the permissions, or name it under haric in {settings.FILE}"
+        )
 
 
 def _buy(index: Index, provider: Provider, store: VectorFile, placement: Placement) -> int:

@@ -5,27 +5,26 @@ import contextlib
 import os
 from typing import Any
 
+from sistem_oss.anlam import left_out
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.vectors import audit
 from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa import states
-from sistem_oss.kasa.vault import Vault
+from sistem_oss.kasa.scope import gaps, settings
+from sistem_oss.kasa.vault import Vault, from_arguments
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 
-_HELD_BACK = {
-    states.ARCHIVED: "in an archive folder",
-    states.RETIRED: "retired",
-    states.SUPERSEDED: "superseded",
-    states.PRIVATE: "private",
-    states.UNTRUSTED: "untrusted",
-    states.LOCAL: "local only",
+_ADVICE = {
+    states.OUTSIDE: "--klasor . searches the whole vault",
+    states.UNCHOSEN: f"gonder in {settings.FILE} chooses what may be sent",
 }
 
 
-def run(vault: Vault, args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
+    vault = from_arguments(args)
     document, lines = _explain(vault, args.neden) if args.neden else _summary(vault)
     if args.json:
         cli.print_json(document)
@@ -45,9 +44,7 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
         cli.warn(problem)
     table = index.table
     folders = [folder or "." for folder in vault.folders()]
-    held = [
-        f"{table.held_back[c]:,} {why}" for c, why in _HELD_BACK.items() if c in table.held_back
-    ]
+    unread = left_out.unread(index)
     document = {
         "vault": vault.root,
         "klasor": folders,
@@ -56,12 +53,14 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
         "gonderilebilir": sum(table.sendable),
         "nedenler": table.held_back,
         "atlanan": table.skipped_notes,
+        "okunmayan": {reason: len(paths) for reason, paths in unread.items()},
         "saglayici": provider.name,
         "model": provider.model,
         "hazir": not provider.lacks(),
         "boyut": store.dimensions or None,
         "parca": placement.chunks,
         "vektor": placement.placed,
+        "hasarli": len(store.damaged),
         "vektorsuz_not": len(placement.lacking),
     }
     lacking = f"; {len(placement.lacking):,} notes wait for dizin" if placement.lacking else ""
@@ -69,7 +68,13 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
         f"vault      {vault.root} (reads {', '.join(folders)})",
         f"notes      {table.all_notes:,}: {table.live_notes:,} searched, "
         f"{sum(table.sendable):,} may be sent",
-        f"held back  {', '.join(held) or 'none'}",
+        f"held back  {left_out.in_words(table.held_back) or 'none'}",
+        *(f"           {advice}" for code, advice in _ADVICE.items() if code in table.held_back),
+        *(
+            f"not read   {left_out.in_words({reason: len(paths)})}, such as {paths[0]}; "
+            + gaps.remedy(reason, paths[0])
+            for reason, paths in unread.items()
+        ),
         f"provider   {provider.lacks() or f'{provider.name}, {provider.model}'}",
         f"vectors    {placement.placed:,} of {placement.chunks:,} chunks{lacking}",
     ]

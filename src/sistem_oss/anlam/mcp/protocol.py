@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
 from sistem_oss import __version__
+from sistem_oss.anlam.mcp.arguments import Json, checked
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 
@@ -21,15 +22,14 @@ _UNKNOWN_METHOD = -32601
 _INVALID_PARAMS = -32602
 _UNKNOWN_VERSION = -32022
 
-Json = dict[str, Any]
-
 
 class Tool(NamedTuple):
     name: str
     description: str
     arguments: Json
     """Each argument's JSON schema. The first is required."""
-    call: Callable[[Json], str]
+    call: Callable[[Json], list[str]]
+    """Takes the checked arguments, and returns the blocks of text."""
 
 
 class _ProtocolError(Exception):
@@ -126,14 +126,14 @@ class _Server:
         if not tool or not isinstance(arguments, dict):
             raise _ProtocolError(_INVALID_PARAMS, "unknown tool, or arguments that are no object")
         try:
-            text, failed = tool.call(arguments), False
+            texts, failed = tool.call(checked(tool.arguments, arguments)), False
         except AvluError as error:
-            text, failed = str(error), True
+            texts, failed = [str(error)], True
         except Exception as error:
             # One failed call must not end the session, and its cause may name a private file.
             cli.warn(cli.describe(error))
-            text, failed = "the tool failed; the server's log has the cause", True
-        return {"content": [{"type": "text", "text": text}], "isError": failed}
+            texts, failed = ["the tool failed; the server's log has the cause"], True
+        return {"content": [{"type": "text", "text": text} for text in texts], "isError": failed}
 
 
 def _check_stateless(meta: Json) -> None:
@@ -151,6 +151,6 @@ def _described(tool: Tool) -> Json:
     return {
         "name": tool.name,
         "description": tool.description,
-        "inputSchema": schema,
+        "inputSchema": schema | {"additionalProperties": False},
         "annotations": {"readOnlyHint": True},
     }

@@ -6,6 +6,10 @@ from sistem_oss.anlam.providers.nebius import Nebius
 from sistem_oss.ortak.errors import AvluError
 
 
+def is_named() -> bool:
+    return bool(setting("BEYIN_ANLAM_SAGLAYICI"))
+
+
 def from_environment() -> Provider:
     name = setting("BEYIN_ANLAM_SAGLAYICI").lower() or Nebius.name
     for kind in (Nebius, Gemini, Provider):

@@ -170,5 +170,10 @@ class VectorFile:
         self.rows = max(size - _HEADER.size, 0) // self._row_size
 
 
+def any_in(cache: str) -> bool:
+    """Whether vectors of any model were bought for this vault."""
+    return os.path.isdir(cache) and any(name.endswith(".bin") for name in os.listdir(cache))
+
+
 def _unknown(path: str) -> AvluError:
     return AvluError(f"{path} has an unknown format (surum); update avlu, or move the file away")

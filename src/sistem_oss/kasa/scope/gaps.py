@@ -1,6 +1,6 @@
 """The files that a vault's listing passed over, counted by reason."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from sistem_oss.kasa.scope import listing as walk
 from sistem_oss.kasa.scope.listing import Listing, Walker
@@ -15,12 +15,14 @@ MEANINGS = {
 }
 
 
-def collect(root: str, listing: Listing) -> dict[str, list[str]]:
+def collect(
+    root: str, passed_over: Iterable[tuple[str, str]], read: Collection[str]
+) -> dict[str, list[str]]:
     """By reason, the files that were not read. A link or a dependency folder stands for itself."""
     walker = Walker(root, Settings("", FILE))
-    listed = set(listing.paths())
+    listed = set(read)
     found: dict[str, list[str]] = {}
-    for reason, path in listing.passed_over:
+    for reason, path in passed_over:
         is_counted_inside = path.endswith("/") and reason in (walk.DOT_FOLDER, walk.EXCLUDED)
         inside = _texts(walker.below(path)) if is_counted_inside else [path]
         found.setdefault(reason, []).extend(file for file in inside if file not in listed)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 
 from sistem_oss.kasa import paths
@@ -18,13 +19,15 @@ OTHER_TEXT = (".rst", ".txt", ".org", ".adoc", ".qmd", ".rmd")
 _MARKDOWN = (".md", ".mdx", ".markdown")
 # What tools keep for themselves is no gap in the notes, so it is not counted.
 _TOOL_FOLDERS = {
-    *(".git", ".hg", ".svn", ".obsidian", ".trash", ".tmp", ".stversions", ".pytest_cache"),
+    *(".git", ".hg", ".svn", ".obsidian", ".trash", ".tmp", ".stversions"),
+    *(".pytest_cache", ".mypy_cache", ".ruff_cache", ".idea"),
     *("__pycache__", "lost+found", "$RECYCLE.BIN", "System Volume Information"),
 }
 _REPORTS = "araclar/beyin-puan"
 _DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "venv", ".venv", ".tox"}
 _DEPENDENCY_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 _VENDOR_MARKS = {"modules.txt", "autoload.php", "bundle"}
+_MOST_FOLDERS_COUNTED = 300
 _WINDOWS_JUNCTION = 0xA0000003
 
 
@@ -76,14 +79,14 @@ class Walker:
         return listing
 
     def below(self, folder: str) -> Listing:
-        """What a folder that was passed over holds."""
+        """What a folder that was passed over holds. It may be huge, so the walk is limited."""
         listing = Listing()
-        self._walk([folder], listing)
+        self._walk([folder], listing, _MOST_FOLDERS_COUNTED)
         return listing
 
-    def _walk(self, pending: list[str], listing: Listing) -> None:
+    def _walk(self, pending: list[str], listing: Listing, most_folders: int = sys.maxsize) -> None:
         starts = set(pending)
-        while pending:
+        while pending and (most_folders := most_folders - 1) >= 0:
             folder = pending.pop()
             try:
                 with os.scandir(os.path.join(self._root, folder)) as scan:

@@ -1,0 +1,67 @@
+"""The filters as users give them: flags of `ara`, and the same names as arguments over MCP."""
+
+from __future__ import annotations
+
+from sistem_oss.ortak.errors import AvluError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from datetime import date
+    from typing import Any
+
+    from sistem_oss.anlam.index.filters import Filter
+
+FLAGS = {
+    "etiket": ("TAG", "only notes with this tag, or one below it"),
+    "yol": ("GLOB", "only notes whose path fits, such as work/**"),
+    "sonra": ("DATE", "only notes of this day or later, such as 2026-11-07"),
+    "once": ("DATE", "only notes from before this day"),
+    "aynen": ("PHRASE", "only notes with exactly these words in a row"),
+    "haric": ("WORD", "only notes without this word"),
+}
+DATES = ("sonra", "once")
+"""The others may be given several times."""
+
+
+def to_filter(
+    given: Mapping[str, Any], *, folders: Sequence[str] = (), archive: bool = False
+) -> Filter:
+    from sistem_oss.anlam.index.filters import Filter
+
+    after, before = (_day(name, given.get(name)) for name in DATES)
+    # Models fill the arguments that they do not need with empty texts.
+    tags, globs, phrases, without = (
+        [text for text in given.get(name) or () if text.strip()]
+        for name in ("etiket", "yol", "aynen", "haric")
+    )
+    return Filter(
+        archive=archive,
+        folders=folders,
+        globs=_globs(globs),
+        tags=tags,
+        after=after,
+        before=before and before.fromordinal(max(before.toordinal() - 1, 1)),
+        phrases=phrases,
+        without=without,
+    )
+
+
+def _globs(typed: list[str]) -> list[str]:
+    """`*.md` fits in any folder, and a first `!glob` takes notes out of the whole vault."""
+    globs = [
+        f"**/{glob}" if "*" in glob and "/" not in glob and glob[0] != "!" else glob
+        for glob in typed
+    ]
+    return ["**", *globs] if globs and globs[0].startswith("!") else globs
+
+
+def _day(name: str, written: str | None) -> date | None:
+    if not (written := (written or "").strip()):
+        return None
+    from sistem_oss.kasa import properties
+
+    # A year or a month means its first day.
+    if day := properties.day(written + {4: "-01-01", 7: "-01"}.get(len(written), "")):
+        return day
+    raise AvluError(f"{name} must be a date such as 2026-11-07, 2026-11 or 7.11.2026")

@@ -1,0 +1,102 @@
+"""The tools `ara` and `oku`. All that they return reaches a model, so they show only open notes."""
+
+import json
+
+from sistem_oss.anlam import conditions, left_out, masking, results, search
+from sistem_oss.anlam.mcp import oku
+from sistem_oss.anlam.mcp.arguments import Json, number, text, texts
+from sistem_oss.anlam.mcp.protocol import Tool
+from sistem_oss.anlam.providers.base import Provider
+from sistem_oss.anlam.vectors import file as vector_file
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.errors import AvluError
+
+MOST_RESULTS = 100
+_RESULTS = 10
+
+
+class Tools:
+    def __init__(self, searcher: search.Searcher, provider: Provider) -> None:
+        self._searcher = searcher
+        self._provider = provider
+        self._told: set[str] = set()
+
+    def offered(self) -> list[Tool]:
+        filters = {
+            name: text(help) if name in conditions.DATES else texts(help)
+            for name, (_, help) in conditions.FLAGS.items()
+        }
+        return [
+            Tool(
+                "ara",
+                "Search the user's notes. Returns the best notes, each with its path (source), "
+                "title (baslik), line (satir) and a snippet (kesit). Read a note with oku. "
+                "If there is a warning (uyari), pass it on to the user where it matters.",
+                {
+                    "soru": text("a question or keywords"),
+                    "proje": text("only notes of this project"),
+                    "k": number("how many notes", MOST_RESULTS) | {"default": _RESULTS},
+                    **filters,
+                },
+                self._search,
+            ),
+            Tool(
+                "oku",
+                f"Read a note, up to {oku.MOST_CHARACTERS:,} characters at a time. After the "
+                "text may come a JSON object with the notes that it links to (baglantilar), the "
+                "notes that link to it (geri_baglantilar), and the arguments that read on (devam).",
+                {
+                    "source": text("a path as ara gave it, path:line, or a [[link]]"),
+                    "baslangic": number("the first line to read"),
+                    "bitis": number("the last line to read"),
+                    "sutun": number("where to begin in the first line; only as devam gives it"),
+                },
+                self._read,
+            ),
+        ]
+
+    def _read(self, given: Json) -> list[str]:
+        first, last, column = given.get("baslangic"), given.get("bitis"), given.get("sutun", 1)
+        return oku.read(self._searcher.index, given["source"], first, last, column)
+
+    def _search(self, given: Json) -> list[str]:
+        query = search.Query(given["soru"], given.get("proje"), conditions.to_filter(given))
+        mode, warning = self._best_mode()
+        k = given.get("k", _RESULTS)
+        found = results.search(self._searcher, query, mode, k)
+        document = found.document
+        self._log(found.problems)
+        for record in document["records"]:
+            record["source"] = masking.mask(record["source"])
+        if document.get("degraded"):
+            warning = "Part of the search failed; the server's log has the cause."
+        warnings = [warning] if warning else []
+        document |= {"degraded": True} if warning else {}
+        if held := document.get("disarida"):
+            warnings.append(
+                f"Not searched: {left_out.in_words(held)}. sistem-anlam durum tells the user more."
+            )
+        document |= {"uyari": " ".join(warnings)} if warnings else {}
+        return [json.dumps(document, ensure_ascii=False)]
+
+    def _log(self, problems: list[str]) -> None:
+        """These name notes that the model may not see, so they go to the user's log only."""
+        for problem in problems:
+            if problem not in self._told:
+                cli.warn(problem)
+        self._told = set(problems)
+
+    def _best_mode(self) -> tuple[str, str]:
+        """The mode, and a warning if the vault has vectors that cannot be used."""
+        cache, provider = self._searcher.index.vault.cache, self._provider
+        if not vector_file.any_in(cache):
+            return search.WORDS, ""
+        try:
+            if not provider.lacks() and vector_file.VectorFile(cache, provider).rows:
+                return search.BOTH, ""
+            cause = provider.lacks() or f"none is from {provider.model}"
+            cause += ". The client's entry for this server must pass the provider's variables"
+        except AvluError as error:
+            cli.warn(str(error))
+            cause = "they cannot be read; the server's log has the cause"
+        return search.WORDS, f"Searched by words only, although the vault has vectors: {cause}."
