@@ -74,6 +74,7 @@ def test_visibility_fails_closed(block):
         "---\ntitle: a\n```\nx\n```\nvisibility: private\n\nThe block is never closed.",
         "<%*\n" + "let a = 1;\n\n" * 9 + "-%>\n---\nvisibility: private\n---\n",
         "<%* a() %>---\ncreated: <% b() %>\nvisibility: private\n---\n",
+        "<%* a() -%>\n---\n# mine\nvisibility: private\n```\nx\n```\n---\n",
         '<% "---" %>\nvisibility: private\n<% "---" %>\n',
         "---\n<<<<<<< HEAD\nvisibility: public\n=======\nvisibility: private\n>>>>>>> b\n---\n",
         "---\n<<<<<<< HEAD\nid: 1\n---\nbody\n=======\nvisibility: private\n---\n>>>>>>> b\n",
@@ -118,7 +119,6 @@ def test_other_keys(block, expected):
         "visibility: internal",
         "visibility: Herkese açık",
         "status: eskişehir",
-        "status: replaced tyres",
         "private: false\nconfidential: 'No'\ngizli: hayır",
         "tags: [private-equity, privateer]",
         "title: Private\naliases: [Secret]",
@@ -157,6 +157,7 @@ def test_a_plainly_open_value_needs_no_sound_block(text):
     [
         "visibility:",
         "trust:",
+        "status: replaced tyres",
         "visibility: draft",
         "visibility: 10 km",
         "visibility: {{choice}}",

@@ -23,7 +23,7 @@ _FALSE = _words("false no off n 0 hayir yok")
 _PRIVATE_WORDS = _words("private confidential secret sensitive gizli ozel mahrem hassas")
 _FOLDER_FILLERS = _words("my note notes files docs stuff notlar notlarim belgeler dosyalar")
 _ARCHIVE_FOLDERS = _words("archive archives archived arsiv arsivler")
-# `replaced tyres` and `eski model` describe a thing, so these words retire a note only alone.
+# `replaced tyres` and `eski model` describe a thing, so those two words need the right neighbours.
 _RETIRED = re.compile(
     r"(superseded|retired|archived|deprecated|obsolete|arsiv|arsivlendi|emekli|gecersiz)\b"
     r"|(replaced|eski)(?:$| (?:by|with|on|in|see|yerine|yenisi|bkz|surum|not)\b)"
@@ -31,7 +31,7 @@ _RETIRED = re.compile(
 _OPEN = _words("public internal shared team open normal default all everyone acik genel dahili")
 _VISIBLE = _OPEN | _words("visible published unlisted project workspace org organization company")
 _VISIBLE |= {"herkese acik", "herkes", "ekip"}
-_HARMLESS = _OPEN | _FALSE | _words("none low standard ordinary general dusuk")
+_HARMLESS = _OPEN | _words("none low standard ordinary general false no dusuk yok hayir")
 _HIDING = r"priv|hidden|personal|kisisel|only me|" + "|".join(sorted(_PRIVATE_WORDS))
 _SAYS_HIDDEN = re.compile(rf"\b(?:{_HIDING})")
 _DISTRUST = re.compile(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
@@ -77,6 +77,8 @@ def own_reasons(path: str, front: FrontMatter, inline: Pairs, tags: Iterable[str
             for status in texts(value):
                 if word := _RETIRED.match(letters(status)):
                     reasons[RETIRED] = f"its status is {word[1] or word[2]}"
+                elif letters(status).startswith(("replaced ", "eski ")):
+                    reasons[LOCAL] = "its status may mean that it is retired"
     for key, value in nested_pairs(front.pairs + inline):
         if code := _reason(plain_key(key), value):
             reasons[code] = f"its {key[:40] or 'front matter'} does not allow it"
@@ -110,9 +112,11 @@ def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
         return
     entries = [(key, value) for key, _, value in _LOOSE_ENTRY.findall(text)]
     entries += [(key, None) for key in front.unreadable]
-    for key, value in entries + _LOOSE_REFUSAL.findall(text):
+    for key, value in entries:
         if code := _reason(plain_key(key), value):
             yield code, key
+    for key, value in _LOOSE_REFUSAL.findall(text):
+        yield _reason(plain_key(key), value) or LOCAL, key
     if _LOOSE_WORD.search(text):
         yield LOCAL, "front matter"
 

@@ -17,7 +17,7 @@ _UNOPENED = re.compile(
     r'\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+))'
 )
 # A rule, or a line of a merge conflict.
-_BORDER = re.compile(r"\n(?:-{3,}+[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
+_BORDER = re.compile(r"\n(?:-{3,}+\S?[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
 _TEMPLATER_END = re.compile(r"%>-*+[ \t]*+\n")
 _ENTRY_LINE = re.compile(
     r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)|^[ \t]*+- \S++$", re.MULTILINE
@@ -86,7 +86,8 @@ def _misplaced_blocks(text: str, position: int) -> Iterator[str]:
     if "%>" in rest:
         rest = _TEMPLATER_END.sub("\n---\n", rest)
     if _BORDER.search(rest):
-        for block in _BORDER.split(fences.without_code(rest, keep_unclosed=True))[1:-1]:
+        prose = fences.without_code(rest, keep_unclosed=True, stand_in="...")
+        for block in _BORDER.split(prose)[1:-1]:
             is_tight = "\n\n" not in block + "\n"
             if is_tight or (_ENTRY_LINE.match(block, 1) and not block.endswith("\n")):
                 yield block
