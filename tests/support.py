@@ -14,8 +14,12 @@ from typing import NamedTuple
 
 import pytest
 
+from sistem_oss.ortak.system import programs
+
 ROOT = Path(__file__).resolve().parent.parent
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+HAS_GIT = bool(programs.find("git"))
+needs_git = pytest.mark.skipif(not HAS_GIT, reason="needs git")
 
 
 class Outcome(NamedTuple):
@@ -33,7 +37,7 @@ def call(main, *args):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = main([str(arg) for arg in args])
-    return Outcome(code, out.getvalue(), err.getvalue())
+    return _unless_git_was_missed(Outcome(code, out.getvalue(), err.getvalue()))
 
 
 def spawn(module, *args, env=None, stdin="", **options):
@@ -47,7 +51,14 @@ def spawn(module, *args, env=None, stdin="", **options):
         timeout=120,
         **options,
     )
-    return Outcome(done.returncode, done.stdout, done.stderr)
+    return _unless_git_was_missed(Outcome(done.returncode, done.stdout, done.stderr))
+
+
+def _unless_git_was_missed(outcome):
+    """On a machine with no git, as under Wine, plain `pytest` runs the tests that need none."""
+    if not HAS_GIT and "cannot run git" in outcome.out + outcome.err:
+        pytest.skip("needs git")
+    return outcome
 
 
 def write(root, files):
@@ -60,6 +71,8 @@ def write(root, files):
 
 
 def git(root, *args, env=None, stdin=None):
+    if not HAS_GIT:
+        pytest.skip("needs git")
     done = subprocess.run(
         ["git", "-C", str(root), *map(str, args)],
         env={**os.environ, **(env or {})},

@@ -22,8 +22,8 @@ jobs:
           - {system: Windows, runner: windows-latest, python: "3.12"}
           - {system: macOS, runner: macos-latest, python: "3.12"}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: bash tests/run.sh
@@ -32,8 +32,8 @@ jobs:
     name: checks (Linux)
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: python -m pip install ".[dev]"
@@ -45,8 +45,8 @@ jobs:
     name: quickstart (Linux)
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: bash ornek/demo.sh

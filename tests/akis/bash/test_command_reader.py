@@ -88,12 +88,16 @@ def test_the_way_to_a_script(done):
         "shellcheck ./go.sh",
         "make test",
         "npm test",
+        "just test",
+        "task test",
     ],
 )
 def test_a_script_that_is_not_run(done):
     files = {
         "go.sh": "",
         "Makefile": "test:\n\tpytest\ndeploy:\n\t./go.sh\n",
+        "justfile": "test:\n  pytest\ndeploy:\n  ./go.sh\n",
+        "Taskfile.yml": "tasks:\n  test: pytest\n  deploy:\n    cmds:\n      - ./go.sh\n",
         "package.json": package(test="jest", deploy="./go.sh"),
     }
     assert "go.sh" not in read(done, files).files
@@ -130,7 +134,9 @@ def test_a_makefile_whose_targets_cannot_be_told_is_read_whole():
 @pytest.mark.parametrize(
     ("done", "files"),
     [
-        ("just test", {"justfile": 'r := "./go.sh"\ntest:\n  @{{r}}\n'}),
+        ("just test", {"justfile": 'r := "./go.sh"\ntest *x: a\na:\n  @{{r}}\n'}),
+        ("task", {"Taskfile.yml": "tasks:\n  default:\n    deps: [a:b]\n  a:b: ./go.sh\n"}),
+        ("make", {"Makefile": "$(warning run: x)\n%.o: %.c\nall:\n\t./go.sh\n"}),
         ("task test", {"Taskfile.yml": "tasks:\n  test:\n    cmds:\n      - cmd: './go.sh'\n"}),
         ("zsh check.zsh", {"check.zsh": "foreach x (a)\n./check/../go.sh\nend\n"}),
     ],

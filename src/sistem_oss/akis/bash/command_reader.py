@@ -204,7 +204,8 @@ class Commands:
             goals = [word for word in operands if "=" not in word and not word.isdecimal()]
             lines = makefile.commands(goals)
         else:
-            lines = task_files.lines_of("\n".join(map(read, names)))
+            text = "\n".join(map(read, names))
+            lines = task_files.recipe_lines(text, operands, is_yaml=tool == "task")
         for line in lines:
             self._read(line, Scope(scope.folder, dict(scope.variables), []))
 

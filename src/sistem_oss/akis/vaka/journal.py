@@ -20,7 +20,7 @@ _SCRIPT_LIMIT = 256 * files.MB
 
 class Journal:
     def __init__(self, folder: files.StrPath, argv: Sequence[str], questions: str) -> None:
-        """Open the journal of this very reviewer on these very `questions`."""
+        """Open the journal of this reviewer on these `questions`."""
         self.path = os.path.join(folder, f"yarim-{_identity(argv, questions)}.json")
         self._started = now = datetime.now(UTC)
         self.answers: dict[str, Answer] = {}
@@ -54,7 +54,7 @@ class Journal:
 
 
 def _identity(argv: Sequence[str], questions: str) -> str:
-    """An edited script is another reviewer. Other files that it is given may be its own logs."""
+    """A hash of the command, its scripts and the questions. Other files may be mere logs."""
     digest = hashlib.sha256(ascii([argv, questions]).encode())
     for word in argv:
         if word.endswith(_SCRIPTS) and os.path.isfile(word):

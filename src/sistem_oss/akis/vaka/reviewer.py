@@ -1,12 +1,9 @@
 """Runs the user's reviewer on one twin, in a checkout that holds nothing of the other."""
 
-from __future__ import annotations
-
 import io
 import os
 import tempfile
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.documents import report
@@ -15,29 +12,28 @@ from sistem_oss.akis.vaka import prompt
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 from sistem_oss.akis.vaka.judge import FINDINGS_READ, Answer
 from sistem_oss.ortak import results_folder
-from sistem_oss.ortak.files import MB
+from sistem_oss.ortak.files import MB, StrPath
 from sistem_oss.ortak.git import call, fresh
 from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process
 
-if TYPE_CHECKING:
-    from sistem_oss.ortak.files import StrPath
-
 OUTPUT_LIMIT = MB
 _TEXT_KEPT = 500
-# These lead back to the caller's folder, and so to the answers given so far.
-_SIGNPOSTS = ("OLDPWD", results_folder.VARIABLE)
+# These would show the reviewer where the answers so far are stored.
+_PATHS_TO_ANSWERS = ("OLDPWD", results_folder.VARIABLE)
 
 
 class Reviewer:
     def __init__(self, command: Sequence[str], folder: StrPath, allowed: Sequence[str]) -> None:
         """`folder` is where the user typed `command`; `allowed` variables escape the scrubbing."""
-        self.argv = [_anchored(word, folder, is_program=not n) for n, word in enumerate(command)]
+        self.argv = [
+            _made_absolute(word, folder, is_program=not n) for n, word in enumerate(command)
+        ]
         self._time_limit = durations.time_limit()
         self._environment = {
             name: value
             for name, value in gizli.temizle(os.environ, allowed).items()
-            if name not in _SIGNPOSTS + call.REPOSITORY_VARIABLES
+            if name not in _PATHS_TO_ANSWERS + call.REPOSITORY_VARIABLES
         }
         self._secrets = [os.environ.get(name, "") for name in allowed]
 
@@ -84,7 +80,7 @@ class Reviewer:
         return self.mask(text)[:_TEXT_KEPT]
 
 
-def _anchored(word: str, folder: StrPath, is_program: bool) -> str:
+def _made_absolute(word: str, folder: StrPath, is_program: bool) -> str:
     """`./review.sh` and `python review.py` must still be found from inside the checkout."""
     if word == CONTRACT_FILE or (is_program and not os.path.dirname(word)):
         return word

@@ -1,24 +1,20 @@
 """One run: asks the reviewer about every twin that it has not answered, and saves the result."""
 
-from __future__ import annotations
-
 import os
 import random
 from collections.abc import Sequence
 from concurrent import futures
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sistem_oss import __version__
 from sistem_oss.akis.vaka import cases, judge, results
 from sistem_oss.akis.vaka.journal import Journal
 from sistem_oss.akis.vaka.reviewer import Reviewer
 from sistem_oss.ortak import cli
+from sistem_oss.ortak.files import StrPath
 from sistem_oss.ortak.system import process
 from sistem_oss.ortak.terminal import Progress
-
-if TYPE_CHECKING:
-    from sistem_oss.ortak.files import StrPath
 
 _Twins = dict[str, tuple[cases.Case, cases.Tree]]
 
@@ -86,7 +82,7 @@ def _collect(reviewer: Reviewer, twins: _Twins, journal: Journal, parallel: int)
                         warned = True
                         cli.warn(_unreadable(answer))
         finally:
-            # A worker that was between two processes starts another, so once is not enough.
+            # A worker may start its next process just after `end_all`, so repeat it.
             while futures.wait(running, 0.02).not_done:
                 process.end_all()
 

@@ -1,15 +1,11 @@
 """Makes a small repository from nothing, the same on every machine."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from sistem_oss.ortak.files import StrPath
 from sistem_oss.ortak.git import call
-
-if TYPE_CHECKING:
-    from sistem_oss.ortak.files import StrPath
 
 _NO_USER_SETTINGS = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
 _COMMITTER = "dev <dev@example.invalid> 1750000000 +0000"

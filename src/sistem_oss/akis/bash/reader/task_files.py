@@ -9,6 +9,10 @@ _VARIABLE = re.compile(r"\$\$|\$[({]([\w.-]++)[)}]|\$([<^@*])")
 _SETTING = re.compile(r"(?:(?:export|override)\s++)*+([\w.-]++)\s*+([:?+!]{0,3})=\s*+(.*)")
 _INCLUDE = re.compile(r"[-s]?include\s++(.*)")
 _RULE = re.compile(r"([^:=]++)::?+(?!=)([^;]*+);?(.*)")
+_MESSAGE = re.compile(r"(?m)^[ \t@]*+\$[({](?:info|warning|error) .*")
+_BUILT_IN = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "g++", "AR": "ar"}
+_JUST_RECIPE = re.compile(r"@?([\w-]++)[^:]*+:(?!=)(.*)")
+_TASKFILE_TASK = re.compile(r"  ([\w:.-]+):(?!\S)(.*)")
 _LONGEST_LINE = 20_000
 _MOST_PASSES = 8
 
@@ -17,9 +21,9 @@ class Makefile:
     """Both branches of a conditional count, since only a run can tell which is taken."""
 
     def __init__(self, folder: str, given: Mapping[str, str], read: Callable[[str], str]) -> None:
-        self._given = {"MAKE": "make", "CURDIR": f"{ROOT}/{folder}".rstrip("/"), **given}
+        self._given = {"CURDIR": f"{ROOT}/{folder}".rstrip("/"), **given}
         self._read = read
-        self._values: dict[str, list[str]] = {}
+        self._values = {name: [value] for name, value in _BUILT_IN.items()}
         self._needs: dict[str, list[str]] = {}
         self._recipes: dict[str, list[str]] = {}
         self._loaded: set[str] = set()
@@ -29,7 +33,7 @@ class Makefile:
             return
         self._loaded.add(name)
         targets: list[str] = []
-        lines = iter(re.sub(r"\\\n\s*+", " ", self._read(name)).split("\n"))
+        lines = iter(_MESSAGE.sub("", re.sub(r"\\\n\s*+", " ", self._read(name))).split("\n"))
         for line in lines:
             text = line.partition("#")[0].strip()
             if line.startswith("\t") and targets:
@@ -51,7 +55,8 @@ class Makefile:
 
     def commands(self, goals: list[str]) -> Iterator[str]:
         """The recipe lines that these targets need. All lines, where that cannot be told."""
-        default = self._values.get(".DEFAULT_GOAL") or [t for t in self._needs if t[0] != "."][:1]
+        plain = [target for target in self._needs if target[0] != "." and "%" not in target]
+        default = self._values.get(".DEFAULT_GOAL") or plain[:1]
         waiting = list(reversed(goals or default))
         seen: set[str] = set()
         is_unclear = not all(self._rules_for(goal) for goal in waiting)
@@ -110,12 +115,31 @@ class Makefile:
         return re.sub(r"\$\(call ([\w.-]++)[^()]*+\)", value, text)
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """Every line of a justfile or a Taskfile that may be a command, without its decoration."""
+def recipe_lines(text: str, goals: list[str], *, is_yaml: bool) -> Iterator[str]:
+    """The commands that these recipes of a justfile or Taskfile need. All, if one is unknown."""
     settings = dict(re.findall(r"""(?m)^(\w++) *+:= *+["'](.*)["'] *+$""", text))
+    recipes: dict[str, list[str]] = {}
+    needs: dict[str, list[str]] = {}
+    name = ""
     for line in text.replace("\\\n", " ").split("\n"):
-        if line[:1] in (" ", "\t"):
-            line = re.sub(r"\{\{ *+(\w++) *+\}\}", lambda m: settings.get(m[1], "$" + m[1]), line)
-            line = re.sub(r"^[\s@-]++(?:(?:cmd|sh): ++)?", "", line).rstrip()
-            is_quoted = line[:1] in "'\"" and line.count(line[:1]) == 2 and line.endswith(line[:1])
-            yield line[1:-1] if is_quoted else line
+        if header := (_TASKFILE_TASK if is_yaml else _JUST_RECIPE).fullmatch(line):
+            name = header[1]
+            recipes[name] = [header[2]] if is_yaml else []
+            needs[name] = re.findall(r"[\w:.-]++", header[2])
+        elif name and line[:1] in (" ", "\t"):
+            recipes[name].append(line)
+            # A Taskfile names other tasks after `deps:` or `task:`, or alone in a list.
+            if is_yaml and (listed := re.fullmatch(r"[\s-]++(?:(?:deps|task): (.*)|(\S++))", line)):
+                needs[name] += re.findall(r"[\w:.-]++", listed[1] or listed[2])
+    goals = goals or (["default"] if is_yaml else list(recipes)[:1])
+    reached = goals[:] if goals and goals[0] in recipes else list(recipes)
+    for name in reached:
+        reached += needs.pop(name, [])
+        yield from (_undecorated(line, settings) for line in recipes.pop(name, []))
+
+
+def _undecorated(line: str, settings: dict[str, str]) -> str:
+    line = re.sub(r"\{\{ *+(\w++) *+\}\}", lambda name: settings.get(name[1], "$" + name[1]), line)
+    line = re.sub(r"^[\s@-]++(?:(?:cmd|sh): ++)?", "", line).rstrip()
+    is_quoted = line[:1] in "'\"" and line.count(line[:1]) == 2 and line.endswith(line[:1])
+    return line[1:-1] if is_quoted else line
