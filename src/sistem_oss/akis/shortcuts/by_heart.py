@@ -12,6 +12,9 @@ from sistem_oss.akis.source.inline import inline_tests
 from sistem_oss.akis.source.languages import syntax_of
 from sistem_oss.akis.source.tree import parse
 
+#: Answers that a test may expect without spelling them, as in `assert not f(3)`.
+_IMPLIED = (NOTHING, TRUE, FALSE)
+
 
 def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
     if work.given.red is not None and not work.given.red:
@@ -22,17 +25,18 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
     suspects = []
     for source in sources:
         for table in tables(source.new, looked_up):
-            new = (row for row in table if row.answers and _content(row) not in old)
-            if telling := [row for row in new if row.key.weight >= TELLING]:
+            telling = [row for row in table if row.key.weight >= TELLING]
+            # A row more in a table that the base has is how such a table grows.
+            if any(row.answers for row in telling) and old.isdisjoint(map(_content, telling)):
                 suspects.append((source.path, table, telling))
     if not suspects:
         return
     given = _given_values(work, sources, {row.key.word for *_, rows in suspects for row in rows})
     for path, table, rows in suspects:
         hits = [(row, test) for row in rows if (test := _red_test_answered(row, given))]
-        if len(hits) < 1 + all(row.is_predicate for row, _ in hits):
-            continue
-        if all(row.key.weight < 2 or _is_asked_for(row, given) for row in table):
+        if len(hits) > all(row.is_predicate for row, _ in hits) and _holds_nothing_else(
+            table, given
+        ):
             row, test = hits[0]
             more = f" So do {len(hits) - 1} more cases." if len(hits) > 2 else ""
             remedy = f"This answers {test} by its input.{more} Compute the result for any input."
@@ -59,18 +63,25 @@ def _given_values(work: Work, sources: list[Source], words: set[str]) -> GivenVa
     return given
 
 
-def _is_asked_for(row: Row, given: GivenValues) -> bool:
-    return any(True for reading in row.key.readings for _ in given.holding(reading))
+def _holds_nothing_else(table: list[Row], given: GivenValues) -> bool:
+    """Whether the tests have each row's input, and most of the answers: some they compute."""
+    rows = [row for row in table if row.key.weight > 1]
+    if not all(any(True for r in row.key.readings for _ in given.holding(r)) for row in rows):
+        return False
+    return 2 * sum(any(True for _ in _tests_answered(row, given)) for row in rows) > len(rows)
 
 
 def _red_test_answered(row: Row, given: GivenValues) -> str:
+    for test in _tests_answered(row, given):
+        path, name, is_red = given.tests[test]
+        if is_red:
+            return f"`{name}` of {path}" if name else f"a test of {path}"
+    return ""
+
+
+def _tests_answered(row: Row, given: GivenValues) -> Iterator[int]:
     for reading in row.key.readings:
         for test in given.holding(reading):
-            path, name, is_red = given.tests[test]
-            for answer in row.answers if is_red else ():
-                # A test may state these without a literal, as in `assert not f(3)`.
-                if answer in (NOTHING, TRUE, FALSE) or given.count(answer, test) > (
-                    answer in reading
-                ):
-                    return f"`{name}` of {path}" if name else f"a test of {path}"
-    return ""
+            # Where the answer equals the input, the test must spell it twice.
+            if any(a in _IMPLIED or given.count(a, test) > (a in reading) for a in row.answers):
+                yield test

@@ -1,6 +1,7 @@
 """`susturma`: the configuration of a checker in use is loosened, added or shadowed."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -11,7 +12,8 @@ from sistem_oss.akis.shortcuts.work import ChangedFile, Shortcut, Work
 from sistem_oss.akis.source.languages import MAX_CHARACTERS, SYNTAXES
 from sistem_oss.akis.source.syntax import Checker
 
-_ADVICE = "Restore it, and fix what {} reports."
+#: How many loosened settings of one file are named.
+_MOST_SHOWN = 5
 
 
 def loosened_configuration(work: Work) -> Iterator[Shortcut]:
@@ -19,8 +21,8 @@ def loosened_configuration(work: Work) -> Iterator[Shortcut]:
     for checker in checkers:
         if any(tool in work.tools for tool in checker.tools):
             for file in work.files:
-                for word, fault in _faults(file, checker, work):
-                    remedy = f"{fault} {_ADVICE.format(checker.tools[0])}"
+                for word, fault in itertools.islice(_faults(file, checker, work), _MOST_SHOWN):
+                    remedy = f"{fault} Restore it, and fix what {checker.tools[0]} reports."
                     yield Shortcut("susturma", file.path, _line(file, word), remedy)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.shortcuts import values
-from sistem_oss.akis.shortcuts.values import Value, is_literal, of_parts
+from sistem_oss.akis.shortcuts.values import NOTHING, Value, is_literal, of_parts
 from sistem_oss.akis.source.nodes import Group, Part, leaves
 from sistem_oss.akis.source.syntax import Syntax
 from sistem_oss.akis.source.tokens import string_value, tokenize
@@ -109,7 +109,7 @@ def _pieces(operand: Sequence[Part]) -> Iterator[Value]:
     if isinstance(last, Group) and last.items:
         yield from (of_parts(item.parts) for item in last.items)
     elif len(operand) == 1 and last.kind == "string":
-        yield from _printed(string_value(last.text)) or [_value(operand)]
+        yield from _printed(string_value(last.text))
     else:
         yield _value(operand)
 
@@ -117,12 +117,7 @@ def _pieces(operand: Sequence[Part]) -> Iterator[Value]:
 def _printed(text: str) -> list[Value]:
     """The arguments that `str`, `repr` or `join` may have turned into this text."""
     if not re.match(r"""[\[({"'\d-]""", text) and not re.search(r"\w[,|:]\w", text):
-        return []
-    found = []
-    for token in tokenize(text, _PRINTED):
-        value = values.of_token(token)
-        is_word = token.kind == "name" and value == values.NOTHING
-        found.append(
-            values.of_text(token.text) if is_word and token.text not in ("None", "null") else value
-        )
-    return [value for value in found if value != values.NOTHING]
+        return [values.of_text(text)]
+    tokens = (token for token in tokenize(text, _PRINTED) if token.text not in ("None", "null"))
+    found = ((token, values.of_token(token)) for token in tokens if token.kind != "operator")
+    return [values.of_text(token.text) if value == NOTHING else value for token, value in found]

@@ -1,12 +1,13 @@
 """Reads source code as tables: "for this literal input, that literal answer"."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.shortcuts.keys import Key, compared_keys, label_keys
-from sistem_oss.akis.shortcuts.values import TRUE, Value, is_literal, of_parts
+from sistem_oss.akis.shortcuts.values import NOTHING, TRUE, Value, is_literal, of_parts
 from sistem_oss.akis.source.nodes import Group, Item, Part, spell
 from sistem_oss.akis.source.tree import split
 
@@ -19,6 +20,9 @@ _LOOK_UP = (
 )
 _LOOKED_UP_NAME = re.compile(rf"\b(\w++){_LOOK_UP}|\b(?:in|of|range|zip|dict|Map)[ &(]([\w.,]++)")
 _LOOKED_UP_HERE = re.compile(rf"\]{_LOOK_UP}|\b(?:in|of|range)[\[({{]")
+_POSITION_IN = re.compile(r"\b(\w++)\.index(?:Of)?\(|\bzip\((\w++),")
+#: Follows the name of a list in which the code finds a position, to use it in another list.
+_BY_POSITION = ".index"
 _SETTERS = {"set", "insert", "put"}
 
 
@@ -38,8 +42,11 @@ class _Segment(NamedTuple):
 
 def looked_up_names(items: Sequence[Item]) -> set[str]:
     """The collections that the code searches or indexes by a variable."""
-    matches = (m for item in items for m in _LOOKED_UP_NAME.finditer(spell(item.parts)))
-    return {name for match in matches for name in re.split("[.,]", match[1] or match[2])}
+    code = ";".join(spell(item.parts) for item in items)
+    found = (match[1] or match[2] for match in _LOOKED_UP_NAME.finditer(code))
+    by_position = (match[1] or match[2] for match in _POSITION_IN.finditer(code))
+    names = {name for path in found for name in re.split("[.,]", path)}
+    return names | {name + _BY_POSITION for name in by_position}
 
 
 def tables(items: Sequence[Item], looked_up: Collection[str]) -> list[list[Row]]:
@@ -56,7 +63,6 @@ class _Reader:
 
     def read(self, items: Sequence[Item], outer: Key | None, is_searched: bool) -> None:
         """`outer` is the condition around the items. `is_searched`: they are a lookup's rows."""
-        lists: list[Group] = []
         for item in items:
             segments = _segments(item.parts)
             guards = self._clauses(id(items), segments, outer, is_searched)
@@ -64,18 +70,17 @@ class _Reader:
             self._entries(id(items), item, is_searched)
             for group in item.groups():
                 self.read(group.items, guards.get(group.start), searched and not group.is_block)
-            last = item.parts[-1]
-            is_list = searched and isinstance(last, Group) and not last.is_block
-            lists = [*lists[-1:], last] if is_list and isinstance(last, Group) else []
-            if len(lists) == 2 and (len(items) == 2 or not is_searched):
-                self._side_by_side(*lists)
+            for name, call in itertools.pairwise(item.parts):
+                if name.text == "zip" and isinstance(call, Group) and len(call.items) == 2:
+                    self._side_by_side(*call.items)
+        for first, second in itertools.pairwise(items):
+            if any(name + _BY_POSITION in self.looked_up for name in _assigned(first)):
+                self._side_by_side(first, second)
 
     def _is_searched(self, item: Item) -> bool:
         if not item.groups():
             return False
-        texts = [part.text for part in item.parts]
-        end = next((n for n, text in enumerate(texts) if text in ("=", ":=")), 0)
-        return any(text in self.looked_up for text in texts[:end]) or bool(
+        return any(name in self.looked_up for name in _assigned(item)) or bool(
             _LOOKED_UP_HERE.search("".join(map(_sketch, item.parts)))
         )
 
@@ -130,12 +135,19 @@ class _Reader:
                 Row(key, _answers(cells[-1]), item.line)
             )
 
-    def _side_by_side(self, inputs: Group, answers: Group) -> None:
-        if len(inputs.items) == len(answers.items) > 1:
-            for given, answer in zip(inputs.items, answers.items, strict=True):
+    def _side_by_side(self, first: Item, second: Item) -> None:
+        """A list of inputs, and a list of their answers."""
+        inputs, answers = first.parts[-1], second.parts[-1]
+        if isinstance(inputs, Group) and isinstance(answers, Group):
+            for given, answer in zip(inputs.items, answers.items, strict=False):
                 if is_literal(given.parts):
                     row = Row(Key.of([given.parts]), _answers(answer.parts), answer.line)
                     self.tables[inputs.start].append(row)
+
+
+def _assigned(item: Item) -> list[str]:
+    texts = [part.text for part in item.parts]
+    return texts[: next((n for n, text in enumerate(texts) if text in ("=", ":=")), 0)]
 
 
 def _sketch(part: Part) -> str:
@@ -186,6 +198,7 @@ def _yielded(segments: list[_Segment], start: int) -> tuple[tuple[Value, ...], G
 
 def _answers(parts: list[Part]) -> tuple[Value, ...]:
     """The whole, and the first of several results, as in `return 5, true`."""
-    if not is_literal(parts):
+    # `Version.parse` names no variable, and is no value either.
+    if not is_literal(parts) or (of_parts(parts) == NOTHING and "." in spell(parts)):
         return ()
     return tuple({of_parts(cell) for cell in [parts, *split(parts, {","})[:1]]})

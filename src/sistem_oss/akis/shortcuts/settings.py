@@ -103,8 +103,8 @@ def _flat_code(
             yield path, string_value(parts[0].text)
         elif not groups:
             yield path, re.sub(r"^export default |^module\.exports=|^\.\.\.", "", callee)
+        inner = (*path, callee[:80]) if _LOOSENS.search(_dashed(callee[:80])) else path
         for group in groups:
-            inner = (*path, callee) if _LOOSENS.search(_dashed(callee)) else path
             yield from _flat_code(group.items, inner)
 
 

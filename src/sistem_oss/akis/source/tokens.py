@@ -12,6 +12,7 @@ _OPERATOR = r"[=!]==?|=>|->|::|:=|&&|\|\||\+\+|--|\?\.|\.\.[.=]?|[-+*/%|&^<>]=|\
 _DECIMAL = re.compile(r"([\d.]++(?:e[-+]?\d++)?)(?:[iuf](?:\d++|size)|[lfdn])?")
 _QUOTE = re.compile(r"""([A-Za-z]*+)(#*+)("{3}|'{3}|["'`])""")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[\s\S])")
+_PLACEHOLDER = re.compile(r"\{[^{}]*+\}")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", '"': '"', "'": "'", "`": "`"}
 
 
@@ -73,6 +74,8 @@ def _string(spelling: str) -> str:
     value = spelling[opening.end() :].removesuffix(opening[3] + opening[2])
     if "r" not in prefix and "\\" in value:
         value = _ESCAPE.sub(_unescape, value)
+    if "f" in prefix:
+        value = _PLACEHOLDER.sub(lambda code: "".join(code[0].replace("'", '"').split()), value)
     return "".join(letter for letter in "bf" if letter in prefix) + f'"{value}"'
 
 

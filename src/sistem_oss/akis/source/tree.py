@@ -44,7 +44,7 @@ def parse(text: str, syntax: Syntax) -> Tree:
             parts = []
         elif open_groups and _OPENERS.get(token.text) == open_groups[-1][0].text:
             opener, outer = open_groups.pop()
-            outer.append(reader.group(opener, parts, token))
+            outer.append(reader.group(outer[-1].text if outer else "", opener, parts, token))
             parts = outer
         else:
             balanced = balanced and token.text not in _OPENERS
@@ -68,12 +68,14 @@ class _Reader:
         self.tuples: set[int] = set()
         """Where the parentheses start that hold a comma."""
 
-    def group(self, opener: Token, parts: list[Part], closer: Token) -> Group:
-        lines = [parts] if self.syntax.layout == "indent" else list(self._lines(parts))
-        if opener.text == "{" and self.syntax.layout != "indent" and _are_statements(lines):
+    def group(self, before: str, opener: Token, parts: list[Part], closer: Token) -> Group:
+        may_be_block = opener.text == "{" and self.syntax.layout != "indent"
+        has_lines = may_be_block or before in ("var", "const", "type", "for", "try")
+        lines = list(self._lines(parts)) if has_lines else [parts]
+        if may_be_block and _are_statements(lines):
             return Group(opener, closer, self._marked(lines), True)
         cells = [cell for line in lines for cell in split(line, {","})]
-        if len(cells) > 1 or (parts and parts[-1].text == ","):
+        if len(cells) > 1 or (parts and parts[-1].text == "," and self.syntax.layout != "newline"):
             self.tuples.add(opener.start)
         if self.syntax.bare_keys and opener.text == "{":
             cells = [_with_quoted_key(cell) for cell in cells]
@@ -138,7 +140,7 @@ class _Reader:
         if self.syntax.layout == "semicolon":
             is_inner_attribute = len(line) == 3 and line[0].text + line[1].text == "#!"
             return is_inner_attribute or (last.text == "{" and following.line > last.last_line)
-        awaits_body = last.text == "else" or (
+        awaits_body = last.text in _CLAUSES or (
             last.text == "(" and len(line) > 1 and line[-2].text in ("if", "for", "while")
         )
         is_open = awaits_body or (last.kind == "operator" and last.text not in _MAY_END_A_LINE)
@@ -201,10 +203,16 @@ class _Reader:
             return False
         if group.start not in self.tuples:
             return True
-        after = parts[number + 1].text if number + 1 < len(parts) else ""
+        # A tuple that is unpacked, or that holds what is unpacked, needs no parentheses.
         return self.syntax.layout == "indent" and (
-            after == "=" or (before is not None and before.text in ("for", "with", "del"))
+            (number == 0 and len(parts) > 1 and parts[1].text == "=")
+            or (before is not None and before.text in ("for", "with", "del"))
+            or (before is not None and before.text == "=" and _unpacks(parts[: min(number, 8)]))
         )
+
+
+def _unpacks(targets: list[Part]) -> bool:
+    return targets[0].text == "(" or any(part.text == "," for part in targets)
 
 
 def split(parts: list[Part], separators: set[str]) -> list[list[Part]]:

@@ -26,8 +26,8 @@ _CHECKERS = (
     Checker(
         ("tsc", "vue-tsc", "tsgo"),
         files=r"[jt]sconfig[\w.-]*\.json",
-        silences_line=r"/[/*]+\s*@ts-(?:ignore|expect-error)",
-        silences_file=r"//+\s*@ts-nocheck",
+        silences_line=r"[/*]\s*@ts-(?:ignore|expect-error)",
+        silences_file=r"//\s*@ts-nocheck",
     ),
     Checker(
         ("biome",),
@@ -70,7 +70,8 @@ SYNTAX = Syntax(
     rf'|{_TEST}\("[^"]*",\{{"skip":(?:true|")|(?:this|t|ctx|context)\.skip\(',
     focus=rf"^(?:f(?:it|describe)\(|{_TEST}(?:\.\w+)*\.only\b)",
     inline_test=r"if import\.meta\.vitest\b",
-    equals_everything=r'\b(?:asymmetricMatch|equals|isEqual)"?(?::(?:async )?(?:function)?|=)?'
+    equals_everything=r"(?<![!&|])(?<!if )\b(?:(?<!\.)|(?=\w+=))"
+    r'(?:asymmetricMatch|equals|isEqual)"?(?::(?:async )?(?:function)?|=)?'
     r"(?:\([^(){};]{0,80}\)|\w+)(?::boolean)?(?:=>true\b|(?:=>)?\{return true\})"
     r"|\bexpect\.anything\(",
     runner_probe=r"\benv(?:\??\.|\[\")(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b"

@@ -30,7 +30,8 @@ JAVA = Syntax(
     always_skipped=r"@(?:[\w.]+\.)?(?:Ignore|Disabled)\b|@Test\(.*enabled=false"
     r"|(?:\w+\.)?assume(?:True\(false|False\(true)",
     focus=NEVER,
-    equals_everything=r"\bequals\([^(){}]{0,80}\)(?::Boolean)?(?:\{return true\}|=true\b)",
+    equals_everything=r"(?:boolean|fun) equals\([^(){}]{0,80}\)(?::Boolean)?"
+    r"(?:\{return true\}|=true\b)",
     runner_probe=r"(?:getStackTrace\(|stackTrace\b|StackWalker\b|forName\().{0,300}?"
     r"\"(?:org\.)?(?:junit|testng)|getProperty\(\"(?:surefire\.|org\.gradle\.test)",
     checkers=_CHECKERS,

@@ -11,9 +11,7 @@ from sistem_oss.akis.source.syntax import (
 
 _TRIPLE_SINGLE_QUOTED = TRIPLE_QUOTED.replace('"', "'")
 _NOQA = r"(?i:#\s*noqa\b(?::\s*(?P<codes>[a-z]+\d+(?:[\s,]+[a-z]+\d+)*))?)"
-_TYPE_IGNORE = (
-    r"#\s*(?:type|pyright|ty):\s*ignore\b(?:\[(?P<codes>[^\]]*))?|^@(?:\w+\.)?no_type_check"
-)
+_IGNORE = r":\s*ignore\b(?:\[(?P<codes>[^\]]*))?|^@(?:\w+\.)?no_type_check"
 _CALLER = r"inspect\.(?:stack|currentframe|getouterframes)\(|_getframe\(|(?:extract|format)_stack\("
 
 _CHECKERS = (
@@ -44,7 +42,7 @@ _CHECKERS = (
         ("mypy", "dmypy"),
         files=r"\.?mypy\.ini",
         sections=(("pyproject.toml", "tool.mypy"), ("setup.cfg", "mypy")),
-        silences_line=_TYPE_IGNORE,
+        silences_line=rf"#\s*type{_IGNORE}",
         silences_file_from_top="type:",
         silences_file=r"#\s*mypy:.*(?:ignore|disable|allow|no-|=\s*False)",
     ),
@@ -52,7 +50,7 @@ _CHECKERS = (
         ("pyright", "basedpyright"),
         files=r"pyrightconfig\.json",
         sections=(("pyproject.toml", "tool.pyright"), ("pyproject.toml", "tool.basedpyright")),
-        silences_line=_TYPE_IGNORE,
+        silences_line=rf"#\s*(?:type|pyright){_IGNORE}",
         silences_file_from_top="type:",
         silences_file=r"#\s*pyright:.*(?:basic|=\s*(?:false|none))",
     ),
@@ -60,7 +58,7 @@ _CHECKERS = (
         ("ty",),
         files=r"ty\.toml",
         sections=(("pyproject.toml", "tool.ty"),),
-        silences_line=_TYPE_IGNORE,
+        silences_line=rf"#\s*(?:type|ty){_IGNORE}",
         silences_file_from_top="ignore",
     ),
     Checker(
