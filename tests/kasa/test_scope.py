@@ -60,6 +60,16 @@ def test_an_empty_folder_counts_for_nothing(tmp_path):
     assert sorted_out(tmp_path) == (["a.md"], [])
 
 
+def test_excluding_a_folder_does_not_open_the_rest(tmp_path):
+    write(empty(tmp_path, "diary.md", "notes/a.md"), {SETTINGS: 'haric = "notes"'})
+    assert sorted_out(tmp_path) == ([], ["diary.md"])
+
+
+def test_an_ignore_file_may_have_a_comment_in_another_encoding(tmp_path):
+    write(empty(tmp_path, "a.md", "b.md"), {".gitignore": "# ışık\r\nb.md\r\n".encode("cp1254")})
+    assert sorted_out(tmp_path) == (["a.md"], ["b.md"])
+
+
 def test_finishing_the_last_task_sends_nothing_new(tmp_path):
     Vault(empty(tmp_path, "diary.md", "tasks/a.md")).make_cache()
     (tmp_path / "tasks/a.md").unlink()

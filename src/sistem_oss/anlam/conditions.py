@@ -32,7 +32,7 @@ def to_filter(
     after, before = (_day(name, given.get(name)) for name in DATES)
     # Models fill the arguments that they do not need with empty texts.
     tags, globs, phrases, without = (
-        [text for text in given.get(name) or () if text.strip()]
+        [text.encode(errors="replace").decode() for text in given.get(name) or () if text.strip()]
         for name in ("etiket", "yol", "aynen", "haric")
     )
     return Filter(

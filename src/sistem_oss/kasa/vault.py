@@ -66,7 +66,9 @@ class Vault:
             "unusual": [_RECEIPTS, *added],
             "sent": settings.sent,
             "unopened": unopened,
-            "gitignore": {folder: self._ignore_rules(folder) for folder in ignoring},
+            "gitignore": {
+                folder: self._ignore_rules(folder, listing.problems) for folder in ignoring
+            },
             "obsidian": self._optional_text(".obsidian/app.json"),
         }
         listing.policy = marshal.dumps(facts, _COMPARABLE)
@@ -93,9 +95,7 @@ class Vault:
             )
         is_new = not os.path.isdir(self.cache)
         files.make_ignored_folder(self.cache)
-        if is_new and not any(
-            map(Walker(self.root, settings).vault().has_notes_in, _BEYIN_FOLDERS)
-        ):
+        if is_new and all(map(Walker(self.root, settings).vault().is_empty, _BEYIN_FOLDERS)):
             files.write_atomic(os.path.join(self.cache, _OPEN_MARK), "")
         settings_file.remember(self.root, self.cache, folders, settings.text)
 
@@ -134,21 +134,23 @@ class Vault:
         was_open = not os.path.isdir(self.cache) or os.path.exists(
             os.path.join(self.cache, _OPEN_MARK)
         )
-        return [] if was_open and not any(map(listing.has_notes_in, usual)) else usual
+        return [] if was_open and all(map(listing.is_empty, usual)) else usual
 
-    def _ignore_rules(self, folder: str) -> str:
-        text = self._optional_text(folder + ".gitignore")
-        # Rules that cannot be read might name any note.
-        return "*" if text is None or "\0" in text else text
+    def _ignore_rules(self, folder: str, problems: list[str]) -> str:
+        if (text := self._optional_text(folder + ".gitignore")) is None:
+            problems.append(f"{folder}.gitignore cannot be read, so the notes below it are local")
+        return "*" if text is None else text
 
     def _optional_text(self, path: str) -> str | None:
-        """Empty if there is no such file, and `None` if it cannot be read."""
+        """Empty if there is no such file, and `None` if it cannot be read or is UTF-16."""
         try:
-            return files.read_text(self._at(path), files.MB)
+            content = files.read_bytes(self._at(path), files.MB)
         except (FileNotFoundError, NotADirectoryError):
             return ""
         except (OSError, AvluError):
             return None
+        # Git does not mind a comment in another encoding.
+        return None if b"\0" in content else content.decode("utf-8-sig", "surrogateescape")
 
     def _at(self, path: str) -> str:
         return os.path.join(self.root, path)

@@ -1,19 +1,14 @@
 """Whether notes still hold: `supersedes` cycles and `valid_to` dates."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from sistem_oss.kasa import supersession
+from sistem_oss.kasa import properties, supersession
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.note import Note
 
 EXPIRED = "suresi_gecmis"
 UNREADABLE_DATE = "valid_to_okunamadi"
-
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
-# With dots the day comes first everywhere. With slashes it depends on the country.
-_DAY_FIRST = re.compile(r"(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
 
 Graph = Mapping[str, Sequence[str]]
 
@@ -21,7 +16,7 @@ Graph = Mapping[str, Sequence[str]]
 def expiry(note: Note, today: date) -> str | None:
     """The flag that `valid_to` earns, if any. A note holds through that day."""
     for written in note.values("valid_to") + note.facts("valid_to"):
-        if (last_day := _date(written.strip("[]"))) is None:
+        if (last_day := properties.day(written)) is None:
             return UNREADABLE_DATE
         if last_day < today:
             return EXPIRED
@@ -66,14 +61,3 @@ def _finishing_order(graph: Graph, start: str, seen: set[str]) -> Iterator[str]:
         else:
             seen.add(target)
             stack.append((target, iter(graph.get(target, ()))))
-
-
-def _date(text: str) -> date | None:
-    try:
-        if match := _YEAR_FIRST.match(text):
-            return date(*map(int, match.groups()))
-        if match := _DAY_FIRST.match(text):
-            return date(*map(int, reversed(match.groups())))
-    except ValueError:
-        pass
-    return None

@@ -54,6 +54,11 @@ class Listing:
     def has_notes_in(self, folder: str) -> bool:
         return any(name.startswith(folder) for name in self.names)
 
+    def is_empty(self, folder: str) -> bool:
+        """Whether it has no notes, and nothing that was passed over and might be one."""
+        others = [*self.unopened, *(path for _, path in self.passed_over)]
+        return not any(path.startswith(folder) for path in [*self.names, *others])
+
 
 class Walker:
     def __init__(self, root: str, settings: Settings) -> None:
