@@ -3,6 +3,7 @@
 import os
 import sys
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
@@ -105,6 +106,30 @@ def test_while_a_note_cannot_be_opened_nothing_is_sent(tmp_path, provider, monke
     outcome = anlam("dizin", tmp_path)
     assert outcome.code == 2 and "since new.md cannot be opened" in outcome.err
     assert (provider.requests, by_words(tmp_path, "osprey")) == ([], [])
+
+
+def test_a_successor_in_a_locked_folder_still_supersedes(tmp_path, provider, monkeypatch):
+    files = {"old.md": "osprey", "locked/new.md": note("osprey", supersedes="old")}
+    assert by_words(write(tmp_path, files), "osprey") == ["locked/new.md"]
+
+    def refusing(call):
+        def refuse(path, *more):
+            if "locked" in os.path.relpath(path, tmp_path):
+                raise PermissionError(13, "Permission denied", path)
+            return call(path, *more)
+
+        return refuse
+
+    # Permissions do not bind root.
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refusing(os.scandir))
+        patch.setattr(Vault, "read", lambda self, path: refusing(Path.read_text)(tmp_path / path))
+        assert (
+            by_words(tmp_path, "osprey") == by_words(write(tmp_path, {"x.md": ""}), "osprey") == []
+        )
+        assert (anlam("dizin", tmp_path).code, provider.requests) == (2, [])
+    (tmp_path / "locked/new.md").unlink()
+    assert (anlam("dizin", tmp_path).code, by_words(tmp_path, "osprey")) == (0, ["old.md"])
 
 
 def test_matches_are_highlighted_on_a_terminal(tmp_path, monkeypatch, capsys):

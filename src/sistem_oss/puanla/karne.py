@@ -45,7 +45,10 @@ def _command(argv: list[str]) -> int:
     result = result_file.read(args.puan_sonucu) if args.puan_sonucu else None
     karne = _karne(vault, result, args.bugun, with_tasks=bool(args.klasor))
     folder = args.cikti or _default_folder(vault)
-    results_folder.make(folder)
+    try:
+        results_folder.make(folder)
+    except OSError as error:
+        raise AvluError(f"{cli.describe(error)}; name another folder with --cikti") from None
     stem = os.path.join(folder, f"karne-{args.bugun}")
     files.write_json(f"{stem}.json", karne)
     files.write_atomic(f"{stem}.md", "\n".join(card.markdown(karne)) + "\n")

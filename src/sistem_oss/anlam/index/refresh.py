@@ -15,9 +15,10 @@ from sistem_oss.anlam.index.catalogue import (
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable
 from sistem_oss.anlam.index.segment import Segment
-from sistem_oss.anlam.index.stamps import Changes, Stamps
+from sistem_oss.anlam.index.stamps import UNKNOWN, Changes, Stamps
 from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import contents, states, supersession
+from sistem_oss.kasa.scope.policy import Policy
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.system import garbage
 from sistem_oss.ortak.terminal import Progress
@@ -38,6 +39,7 @@ def run(vault: Vault, database: Database, stamps: Stamps, distrusted: set[str]) 
         database.ask_for_sweep()
         table = NoteTable()
     changes = stamps.changes(database, distrusted)
+    _keep_locked_notes(table, changes, stamps.policy)
     update = _Update(database, table)
     update.read(vault, changes)
     if update.has_changes or changes.has_new_policy:
@@ -49,6 +51,15 @@ def run(vault: Vault, database: Database, stamps: Stamps, distrusted: set[str]) 
         database.save("version", table.version)
     stamps.save(database, changes, update.unopened)
     return table
+
+
+def _keep_locked_notes(table: NoteTable, changes: Changes, policy: bytes) -> None:
+    """A note in a folder that cannot be listed is not gone, and what it supersedes stays hidden."""
+    locked = tuple(Policy(policy).unopened_folders)
+    kept = [path for path in table.paths if path and path.startswith(locked)] if locked else []
+    changes.changed |= dict.fromkeys(kept, UNKNOWN)
+    # No stamp remembers such a note, so it could otherwise never be found to be gone.
+    changes.gone = (changes.gone | {*table.unopened}) - changes.changed.keys()
 
 
 class _Update:
