@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import ABSENT, Manifest
 from sistem_oss.akis.tree.names import decode, encode
 
@@ -13,7 +12,6 @@ class ManifestBase:
     def __init__(self, root: str, manifest: Manifest) -> None:
         self._root = root
         self._manifest = manifest
-        self._disk = Disk(root, manifest.base)
         self._texts: dict[str, str] = {}
         self._children: dict[str, list[str]] = {}
 
@@ -40,12 +38,15 @@ class ManifestBase:
         committed = self._manifest.tracked.get(path) or ABSENT
         if not (expected.is_file or committed.is_file):
             return b""
-        content = self._disk.content(path)
-        if content is not None and self._disk.blob_id(content) == expected.id:
+        # Hashing and the process runner would add a fifth to a hook's time, and few need them.
+        from sistem_oss.akis.tree.disk import Disk
+
+        disk = Disk(self._root, self._manifest.base)
+        content = disk.content(path)
+        if content is not None and disk.blob_id(content) == expected.id:
             return content
         if not committed.is_file:
             return b""
-        # Loading the process runner would add a tenth to a hook's time, and few hooks need it.
         from sistem_oss.ortak.git.store import Store
 
         return Store(self._root).read([committed.id])[0]

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Mapping
 
 from sistem_oss.akis.bash.reader.values import ROOT
 
-_VARIABLE = re.compile(r"\$\$|\$[({]([\w.-]++)[)}]|\$([<^@*])")
-_SETTING = re.compile(r"(?:(?:export|override)\s++)*+([\w.-]++)\s*+([:?+!]{0,3})=\s*+(.*)")
-_INCLUDE = re.compile(r"[-s]?include\s++(.*)")
-_RULE = re.compile(r"([^:=]++)::?+(?!=)([^;]*+);?(.*)")
-_MESSAGE = re.compile(r"(?m)^[ \t@]*+\$[({](?:info|warning|error) .*")
+# Not compiled here, since every hook loads this module and few read a task file.
+_VARIABLE = r"\$\$|\$[({]([\w.-]++)[)}]|\$([<^@*])"
+_SETTING = r"(?:(?:export|override)\s++)*+([\w.-]++)\s*+([:?+!]{0,3})=\s*+(.*)"
+_INCLUDE = r"[-s]?include\s++(.*)"
+_RULE = r"([^:=]++)::?+(?!=)([^;]*+);?(.*)"
+_MESSAGE = r"(?m)^[ \t@]*+\$[({](?:info|warning|error) .*"
 _BUILT_IN = {"MAKE": "make", "RM": "rm -f", "CC": "cc", "CXX": "g++", "AR": "ar"}
-_JUST_RECIPE = re.compile(r"@?([\w-]++)[^:]*+:(?!=)(.*)")
-_TASKFILE_TASK = re.compile(r"  ([\w:.-]+):(?!\S)(.*)")
+_JUST_RECIPE = r"@?([\w-]++)[^:]*+:(?!=)(.*)"
+_TASKFILE_TASK = r"  ([\w:.-]+):(?!\S)(.*)"
 _LONGEST_LINE = 20_000
 _MOST_PASSES = 8
 
@@ -33,7 +34,7 @@ class Makefile:
             return
         self._loaded.add(name)
         targets: list[str] = []
-        lines = iter(_MESSAGE.sub("", re.sub(r"\\\n\s*+", " ", self._read(name))).split("\n"))
+        lines = iter(re.sub(_MESSAGE, "", re.sub(r"\\\n\s*+", " ", self._read(name))).split("\n"))
         for line in lines:
             text = line.partition("#")[0].strip()
             if line.startswith("\t") and targets:
@@ -42,12 +43,12 @@ class Makefile:
             elif text.startswith("define "):
                 body = iter(lambda: next(lines, "endef").strip(), "endef")
                 self._values[text.split()[1]] = ["\n".join(body)]
-            elif setting := _SETTING.fullmatch(text):
+            elif setting := re.fullmatch(_SETTING, text):
                 self._set(*setting.groups())
-            elif included := _INCLUDE.fullmatch(text):
+            elif included := re.fullmatch(_INCLUDE, text):
                 for path in self._expand(included[1]).split():
                     self.load(path)
-            elif rule := _RULE.fullmatch(text):
+            elif rule := re.fullmatch(_RULE, text):
                 targets = self._expand(rule[1]).split()
                 for target in targets:
                     self._needs.setdefault(target, []).append("" if "=" in rule[2] else rule[2])
@@ -111,7 +112,7 @@ class Makefile:
         for _ in range(_MOST_PASSES):
             if "$" not in text:
                 break
-            text = _VARIABLE.sub(value, text)
+            text = re.sub(_VARIABLE, value, text)
         return re.sub(r"\$\(call ([\w.-]++)[^()]*+\)", value, text)
 
 
@@ -122,7 +123,7 @@ def recipe_lines(text: str, goals: list[str], *, is_yaml: bool) -> Iterator[str]
     needs: dict[str, list[str]] = {}
     name = ""
     for line in text.replace("\\\n", " ").split("\n"):
-        if header := (_TASKFILE_TASK if is_yaml else _JUST_RECIPE).fullmatch(line):
+        if header := re.fullmatch(_TASKFILE_TASK if is_yaml else _JUST_RECIPE, line):
             name = header[1]
             recipes[name] = [header[2]] if is_yaml else []
             needs[name] = re.findall(r"[\w:.-]++", header[2])
