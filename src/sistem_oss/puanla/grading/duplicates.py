@@ -5,14 +5,13 @@ that are nearly equal have nearly equal samples.
 """
 
 import binascii
-import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.formats import markup
 
-_SAMPLE = 128
+_SAMPLE = 64
 # A run that more notes than this have comes from a template, and says nothing about any of them.
 _MOST_HOLDERS = 12
 _FEWEST_RUNS = 14
@@ -46,4 +45,4 @@ def _sample(note: Note) -> tuple[int, ...]:
     # Unlike those of texts, the hashes of numbers are the same in every process.
     words = list(map(binascii.crc32, text.encode(errors="replace").split()))
     runs = set(map(hash, zip(words, words[1:], words[2:], strict=False)))
-    return tuple(heapq.nsmallest(_SAMPLE, runs))
+    return tuple(sorted(runs)[:_SAMPLE])

@@ -37,7 +37,7 @@ def collect(
     """The findings by kind, the most pressing kind first. Retired notes need no mending."""
     current = [note for note in graded if states.ARCHIVE_CODES.isdisjoint(note.reasons)]
     return {
-        BROKEN: list(_broken_links(vault, found, current)),
+        BROKEN: list(_broken_links(vault, found, current, linked)),
         DUPLICATES: [
             {"yol": path, "benzeri": twin, "oran": round(share, 2)}
             for path, twin, share in duplicates.find(current)
@@ -64,13 +64,17 @@ def _is_entry_point(note: Note) -> bool:
     return "/" not in note.path and paths.stem(note.path).lower() in _ENTRY_POINTS
 
 
-def _broken_links(vault: Vault, found: Contents, notes: Sequence[Note]) -> Iterator[Finding]:
+def _broken_links(
+    vault: Vault, found: Contents, notes: Sequence[Note], linked: Backlinks
+) -> Iterator[Finding]:
     file_names = _file_names(vault)
+    sound = {(path, link.start) for by in linked.values() for path in by for link in by[path]}
     for note in notes:
         missing = [
             link
             for link in links.find(note.text)
-            if _is_checkable(note.text, link)
+            if (note.path, link.start) not in sound
+            and _is_checkable(note.text, link)
             and not found.resolver.candidates(link.target, note.path, strict=False)
             and not _is_a_file(link.target, note, vault, file_names)
         ]

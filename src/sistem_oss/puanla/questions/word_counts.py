@@ -94,7 +94,8 @@ def _holds(numbers: Sequence[int], number: int) -> bool:
 
 @functools.cache
 def _words(token: bytes) -> tuple[Word, ...]:
-    written = token.decode()
+    # A token such as `C++` holds stand-in bytes, and is then spelled as `of_token` gives it.
+    written = token.decode(errors="replace")
     # Letters mixed with digits are ids, hashes and passwords.
     if any(map(str.isdigit, written)):
         return ()
