@@ -137,7 +137,8 @@ def test_words_that_two_notes_share_make_no_question(tmp_path):
 
 def test_prose_leaves_out_secrets_code_and_addresses():
     key = "sk-" + "abcdefgh" * 3
-    text = f"one 2.7.4 C# {key} {fake_key()} pass9word\n```\ncode\n```\n[two](path/x.md) [[target]] <br> "
+    text = f"one 2.7.4 C# {key} {fake_key()} pass9word\n```\ncode\n```\n[two](path/x.md) "
+    text += "[[target]] <br> "
     text += "https://host.invalid/path name@host.invalid {{date}} the gün 東京都"
     assert [word.written for word in word_counts.prose(text)] == [
         "one",
