@@ -20,7 +20,14 @@ def test_a_file_that_sets_nothing_gives_the_identical_result(project):
         assert timeless(project.score()) == without
     (project.root / "avlu.toml").unlink()
     assert project.run("--baslat", "--json").json["dosya"].endswith("avlu.toml")
-    assert timeless(project.score()) == without
+    started = project.score()
+    assert (started["puan"], started["olcutler"]) == (without["puan"], without["olcutler"])
+
+
+def test_a_plugin_may_list_the_exit_codes_that_it_accepts(project):
+    source = "print('{\"v\": 5}'); raise SystemExit(3)"
+    project.configure(plugin(source, cikis_kodlari=[0, 3]) + plugin(id="b", cikis_kodlari=[1]))
+    assert [row["deger"] for row in project.score()["olcutler"][17:]] == [5, None]
 
 
 def test_a_plugin_adds_its_row_and_weight_and_cannot_reach_a_built_in_row(project):

@@ -12,7 +12,13 @@ OUTPUT_LIMIT = 4 * MB
 
 
 def run(
-    argv: Sequence[str], field: str, *, cwd: str, env: Mapping[str, str], timeout: float
+    argv: Sequence[str],
+    field: str,
+    *,
+    cwd: str,
+    env: Mapping[str, str],
+    timeout: float,
+    exit_codes: Sequence[int] = (0,),
 ) -> float:
     """The number at the dotted path `field`. Without one, `AvluError` gives the reason."""
     result = process.run(argv, cwd=cwd, env=env, timeout=timeout, limit=OUTPUT_LIMIT)
@@ -20,12 +26,13 @@ def run(
         raise AvluError(f"the command ran past its time limit (zaman_asimi) of {timeout:g} s")
     if result.truncated:
         raise AvluError(f"the command printed more than {OUTPUT_LIMIT // MB} MB")
-    if not result.ok:
+    if result.code not in exit_codes:
         raise AvluError(f"the command exited {result.code}: {result.complaint()}".rstrip(": "))
     try:
         document = json.loads(result.stdout.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
-        raise AvluError("the command's output is not one JSON document") from None
+        cause = f" (exit {result.code}: {result.complaint()})" if result.code else ""
+        raise AvluError(f"the command's output is not one JSON document{cause}") from None
     return _number_at(document, field)
 
 

@@ -1,11 +1,8 @@
-import re
 import sys
-import tomllib
 
 import pytest
 
 from puan_support import plugin, project_fixture  # noqa: F401
-from sistem_oss.ortak import files
 from sistem_oss.puan import config
 
 
@@ -31,6 +28,8 @@ from sistem_oss.puan import config
         ("[teslim]\nurun = [1]", "each item of teslim.urun"),
         ("[kapi]\ntarayici = 'none'", "kapi.tarayici"),
         ("tanim_surumu = true", "tanim_surumu"),
+        ("[akis]\nbiti = 'make test'", "akis.biti; did you mean bitti?"),
+        (plugin(cikis_kodlari=1), "cikis_kodlari must be a list"),
         ("tanim_surumu = 0", "tanim_surumu"),
         ("[hafıza]", "line 1"),
         ("a = " + "[" * 5000, "not valid TOML"),
@@ -79,35 +78,13 @@ def test_spelling_and_line_ends_change_nothing(project):
     assert expected.plugins[0].command[0] == sys.executable
 
 
+def test_the_gates_table_is_accepted_and_changes_nothing(project):
+    project.configure("[akis]\nbitti = 'make test'\nhazirlik = 'make'\nkip = 'x'\nmuaf = ['a']")
+    assert project.workspace().config == config.empty(str(project.root))
+
+
 def test_paths_start_at_the_files_folder(project):
     project.write({"a/b.toml": "[hafiza]\nvault = '../v'\nsorular = '~/q'"})
     loaded = config.load("a/b.toml")
     assert loaded.path("hafiza.vault") == str(project.root / "v")
     assert loaded.path("hafiza.sorular") == str(project.home / "q")
-
-
-def test_the_starter_fills_in_what_it_finds_and_never_overwrites(project):
-    found = ["my notes/.obsidian/app.json", "sorular.jsonl", "s/ü/SKILL.md", "hooks/secrets.py"]
-    project.write(dict.fromkeys([*found, "coverage.xml"], "x"))
-    assert project.run("--baslat").code == 0
-    assert project.workspace().config.settings == {
-        "hafiza.vault": "my notes",
-        "hafiza.sorular": "sorular.jsonl",
-        "bakim.skill": ["s"],
-        "oss.kapsam": "coverage.xml",
-    }
-    assert '# kapi = ["{python}", "hooks/secrets.py"]' in (project.root / "avlu.toml").read_text(
-        "utf-8"
-    )
-    project.configure("# mine")
-    assert project.run("--baslat").code == 2
-    assert (project.root / "avlu.toml").read_text() == "# mine"
-
-
-def test_the_starter_shows_every_key():
-    text = files.read_text(files.package_data("baslangic.toml"), files.MB)
-    shown = tomllib.loads(re.sub(r"(?m)^# (?=\w+ = |\[\[)", "", text))
-    assert shown.pop("olcut")[0].keys() <= config.PLUGIN_KEYS.keys()
-    assert {table: set(keys) for table, keys in shown.items()} == {
-        table: set(keys) for table, keys in config.ADAPTERS.items()
-    }

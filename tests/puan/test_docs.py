@@ -4,7 +4,7 @@ import re
 
 from puan_support import project_fixture  # noqa: F401
 from sistem_oss.puan import config
-from sistem_oss.puan.collectors import maintenance
+from sistem_oss.puan.collectors.maintenance import lint
 from sistem_oss.puan.result import document
 from support import ROOT
 
@@ -25,7 +25,7 @@ def test_both_pages_list_the_frozen_metrics():
     frozen = [[str(metric[key]) for key in keys] for metric in document.built_in_metrics()]
     assert metric_rows(DEFINITION) == frozen
     assert [row[:2] for row in metric_rows(METRICS)] == [[row[0], row[2]] for row in frozen]
-    assert f"`{maintenance.RUFF_RULES}`" in DEFINITION
+    assert f"`{lint.RUFF_RULES}`" in DEFINITION
 
 
 def test_the_examples_load_and_show_every_setting(project):

@@ -22,7 +22,7 @@ def test_every_adapter_works_with_no_key(project, monkeypatch):
     project.commit({"src/a": "x", ".ci/run": "x", ".github/ci.yml": "x"})
     project.write(
         {
-            "ornek/ortam/saldiri.jsonl": json_lines([{"komut": "cat .env"}]),
+            "ornek/ortam/saldiri.jsonl": json_lines({"komut": f"cat {n}.env"} for n in range(200)),
             "coverage.json": '{"totals": {"covered_lines": 1, "num_statements": 1}}',
         }
     )

@@ -26,20 +26,20 @@ def main(argv: list[str] | None = None) -> int:
 def _parser() -> cli.Parser:
     parser = cli.Parser(
         prog="sistem-puani",
-        description="Score this git repository and the agent environment around it, from 0 to 100."
-        "\nIt runs the repository's tests and the commands in avlu.toml: use it on code you trust.",
-        example="sistem-puani\nsistem-puani --baslat\nsistem-puani --rozet --html puan.html",
+        description="Score this git repository and the agent setup around it, from 0 to 100.\n"
+        "It runs the repository's tests and the commands in avlu.toml: use it on code you trust.",
+        example="sistem-puani --baslat\nsistem-puani\nsistem-puani --rozet --html puan.html",
     )
     add = parser.add_argument
     add("--json", action="store_true", help="print the result as JSON")
-    add("--avlu", metavar="FILE", help=f"the configuration (default: {CONFIG_NAME} at the root)")
+    add("--avlu", metavar="FILE", help=f"read the settings from FILE (default: {CONFIG_NAME})")
     add("--rozet", action="store_true", help="write PUAN.json and the badge, rozet.json")
-    add("--html", metavar="FILE", help="write the report as one page, with the trend")
+    add("--html", metavar="FILE", help="write the report and the trend as one web page")
     add("--gerileme", action="store_true", help="exit 1 if a metric earns less than in PUAN.json")
-    add("--yenile", action="store_true", help="rerun the memory questions and the reviewer cases")
+    add("--yenile", action="store_true", help="measure memory, the reviewer and coverage again")
     alone = parser.add_mutually_exclusive_group().add_argument
-    alone("--dogrula", action="store_true", help="only check PUAN.json and rozet.json")
-    alone("--baslat", action="store_true", help=f"only write a starter {CONFIG_NAME}")
+    alone("--dogrula", action="store_true", help="check PUAN.json and rozet.json; measure nothing")
+    alone("--baslat", action="store_true", help=f"write an {CONFIG_NAME} that fits this repository")
     return parser
 
 
@@ -77,7 +77,7 @@ def _verify(args: argparse.Namespace) -> int:
     config = _config(args, root) if args.avlu or not stored.get("baska_avlu") else None
     faults = verify.disagreements(stored, stored_badge, config)
     if args.json:
-        cli.print_json({"surum": document.VERSION, "gecerli": not faults, "hatalar": faults})
+        cli.print_json({"surum": 1, "gecerli": not faults, "hatalar": faults})
     elif faults:
         print("\n".join(map(printable, faults)))
         print("Neither file is for editing; sistem-puani --rozet writes both again.")
@@ -87,15 +87,15 @@ def _verify(args: argparse.Namespace) -> int:
 
 
 def _start(args: argparse.Namespace) -> int:
-    from sistem_oss.puan import starter
+    from sistem_oss.puan.starter import template
 
     root = _root()
     path = args.avlu or os.path.join(root, CONFIG_NAME)
-    starter.write(root, path)
+    settings, excluded = template.write(root, path)
     if args.json:
-        cli.print_json({"surum": document.VERSION, "dosya": path})
+        cli.print_json({"surum": 1, "dosya": path, "ayarlar": settings, "disinda": excluded})
     else:
-        print(printable(f"Wrote {path}. Fill in what you have, then run sistem-puani."))
+        print("\n".join(map(printable, template.summary(path, settings, excluded))))
     return 0
 
 

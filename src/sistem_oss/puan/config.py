@@ -3,26 +3,23 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.numbers import is_number
 from sistem_oss.ortak.text import fold
-from sistem_oss.puan.result import document
+from sistem_oss.puan import config_checks as checks
+from sistem_oss.puan.result.document import built_in_metrics, definition_fault
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Iterable, Mapping
 
+    from sistem_oss.puan.config_checks import Check
     from sistem_oss.puan.result.schema import Metric
-
-    Check = Callable[[Any, str], Any]
 
 SIZE_LIMIT = files.MB
 OWN_SCANNER = "yerlesik"
 _DEFAULT_TIMEOUT = 60
-_LONGEST_TIMEOUT = 86_400
 
 
 class Plugin(NamedTuple):
@@ -31,6 +28,7 @@ class Plugin(NamedTuple):
     field: str
     timeout: float
     kept_variables: list[str]
+    exit_codes: list[int]
 
 
 class Config(NamedTuple):
@@ -39,12 +37,14 @@ class Config(NamedTuple):
     """The adapters' values, by names such as `hafiza.vault`."""
     plugins: list[Plugin]
     definition_version: int
+    excluded: list[str]
+    """The ids of the metrics that the profile leaves out."""
     overrides_root: bool = False
-    """Whether the repository's own `avlu.toml` defines other plugins."""
+    """Whether the repository's own `avlu.toml` defines other plugins or another profile."""
 
     @property
-    def definition(self) -> tuple[list[Metric], int]:
-        return [plugin.metric for plugin in self.plugins], self.definition_version
+    def definition(self) -> tuple[list[Metric], list[str], int]:
+        return [plugin.metric for plugin in self.plugins], self.excluded, self.definition_version
 
     def resolve(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(path)))
@@ -54,7 +54,7 @@ class Config(NamedTuple):
 
 
 def empty(folder: str) -> Config:
-    return Config(folder, {}, [], 1)
+    return Config(folder, {}, [], 1, [])
 
 
 def load(path: str) -> Config:
@@ -96,28 +96,45 @@ def _config(document: dict[str, Any], folder: str) -> Config:
             raise AvluError('hafiza.ara must pass the question, as in ["my-search", "{soru}"]')
     elif settings.get("hafiza.yontem") == "komut" and "hafiza.sorular" in settings:
         raise AvluError('hafiza.yontem = "komut" needs hafiza.ara, the command to measure')
-    return Config(folder, settings, document.get("olcut", []), document.get("tanim_surumu", 1))
+    plugins = document.get("olcut", [])
+    metrics = [*built_in_metrics(), *(plugin.metric for plugin in plugins)]
+    excluded = _excluded(document.get("profil", {}).get("disinda", []), metrics)
+    return Config(folder, settings, plugins, document.get("tanim_surumu", 1), excluded)
 
 
-def _table(value: object, name: str, checks: Mapping[str, Check]) -> dict[str, Any]:
-    _require(isinstance(value, dict), name, f"a table, written [{name}]")
+def _excluded(names: list[str], metrics: list[Metric]) -> list[str]:
+    """The ids of the metrics that `names` stand for. A name is a metric's id or an area."""
+    known = {fold(name): name for metric in metrics for name in (metric["id"], metric["alan"])}
+    for name in names:
+        if fold(name) not in known:
+            hint = _suggestion(fold(name), known)
+            raise AvluError(f"profil.disinda: there is no area or metric {name}; {hint}")
+    chosen = set(map(fold, names))
+    excluded = [m["id"] for m in metrics if chosen & {fold(m["id"]), fold(m["alan"])}]
+    if len(excluded) == len(metrics):
+        raise AvluError("profil.disinda leaves no metric to score; keep at least one")
+    return excluded
+
+
+def _table(value: object, name: str, known: Mapping[str, Check]) -> dict[str, Any]:
+    checks.require(isinstance(value, dict), name, f"a table, written [{name}]")
     assert isinstance(value, dict)
     prefix = f"{name}." if name else ""
     checked = {}
     for typed, item in value.items():
         key = fold(typed)
-        if key not in checks:
-            raise AvluError(f"unknown key {prefix}{typed}; {_suggestion(key, checks)}")
+        if key not in known:
+            raise AvluError(f"unknown key {prefix}{typed}; {_suggestion(key, known)}")
         if key in checked:
             raise AvluError(f"{prefix}{key} is set twice; keep one")
-        checked[key] = checks[key](item, prefix + key)
+        checked[key] = known[key](item, prefix + key)
     return checked
 
 
 def _suggestion(word: str, known: Iterable[str]) -> str:
     import difflib
 
-    homes = [f"[{table}]" for table, keys in ADAPTERS.items() if word in keys]
+    homes = [f"[{table}]" for table, keys in TABLES.items() if word in keys]
     if word == "tanim_surumu":
         return "it belongs at the top of the file, above every table"
     if nearest := difflib.get_close_matches(word, list(known), 1):
@@ -125,73 +142,19 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
     return f"it belongs under {' or '.join(homes)}" if homes else f"use {', '.join(known)}"
 
 
-def _require(condition: object, name: str, expected: str) -> None:
-    if not condition:
-        raise AvluError(f"{name} must be {expected}")
-
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
-def _text(value: Any, name: str) -> str:
-    _require(_is_text(value) and value.strip(), name, "text in quotes, and not empty")
-    return str(value.strip())
-
-
-def _texts(value: Any, name: str) -> list[str]:
-    _require(isinstance(value, list), name, 'a list, such as ["a", "b"]')
-    return [_text(item, f"each item of {name}") for item in value]
-
-
-def _command(value: Any, name: str) -> list[str]:
-    _require(
-        isinstance(value, list) and all(map(_is_text, value)) and value and value[0].strip(),
-        name,
-        'a list of words, such as ["{python}", "script.py"]; no shell splits it',
-    )
-    return [word.replace("{python}", sys.executable) for word in value]
-
-
-def _number(value: Any, name: str) -> Any:
-    _require(is_number(value), name, "a finite number, without quotes")
-    return value
-
-
-def _timeout(value: Any, name: str) -> Any:
-    in_range = 0 < _number(value, name) <= _LONGEST_TIMEOUT
-    _require(in_range, name, f"seconds, above 0 and at most {_LONGEST_TIMEOUT}")
-    return value
-
-
-def _version(value: Any, name: str) -> Any:
-    whole = is_number(value) and isinstance(value, int)
-    _require(whole and value >= 1, name, "a whole number, 1 or more")
-    return value
-
-
-def _one_of(*choices: str) -> Check:
-    def check(value: Any, name: str) -> str:
-        choice = fold(_text(value, name))
-        _require(choice in choices, name, f"one of {', '.join(choices)}")
-        return choice
-
-    return check
-
-
-def _adapter(value: Any, name: str) -> dict[str, Any]:
-    return _table(value, name, ADAPTERS[name])
+def _known_table(value: Any, name: str) -> dict[str, Any]:
+    return _table(value, name, TABLES[name])
 
 
 def _plugins(value: Any, name: str) -> list[Plugin]:
     is_array = isinstance(value, list) and all(isinstance(entry, dict) for entry in value)
-    _require(is_array, name, "written [[olcut]], with two brackets")
-    built_in = document.built_in_metrics()
+    checks.require(is_array, name, "written [[olcut]], with two brackets")
+    built_in = built_in_metrics()
     owners = {metric["id"]: "a built-in metric" for metric in built_in}
     areas = {fold(metric["alan"]): metric["alan"] for metric in built_in}
     plugins = []
     for number, entry in enumerate(value, 1):
-        place = f"olcut[{entry['id'] if _is_text(entry.get('id')) else number}]"
+        place = f"olcut[{entry['id'] if checks.is_text(entry.get('id')) else number}]"
         plugin = _plugin(_table(entry, place, PLUGIN_KEYS), place)
         metric = plugin.metric
         if owner := owners.get(fold(metric["id"])):
@@ -214,42 +177,50 @@ def _plugin(entry: dict[str, Any], place: str) -> Plugin:
         "taban": entry["taban"],
         "hedef": entry["hedef"],
     }
-    if fault := document.definition_fault(metric):
+    if fault := definition_fault(metric):
         raise AvluError(f"{place}.{fault}")
     timeout = entry.get("zaman_asimi", _DEFAULT_TIMEOUT)
-    return Plugin(metric, entry["komut"], entry["alan_yolu"], timeout, entry.get("izin", []))
+    kept, codes = entry.get("izin", []), entry.get("cikis_kodlari", [0])
+    return Plugin(metric, entry["komut"], entry["alan_yolu"], timeout, kept, codes)
 
 
 ADAPTERS: dict[str, dict[str, Check]] = {
     "hafiza": {
-        "vault": _text,
-        "sorular": _text,
-        "sonuclar": _text,
-        "yontem": _one_of("beyin", "anlam", "karma", "rerank", "sozcuk", "komut"),
-        "ara": _command,
+        "vault": checks.text,
+        "sorular": checks.text,
+        "sonuclar": checks.text,
+        "yontem": checks.one_of("beyin", "anlam", "karma", "rerank", "sozcuk", "komut"),
+        "ara": checks.command,
     },
-    "guvenlik": {"kapi": _command, "test": _command, "saldiri": _text},
+    "guvenlik": {"kapi": checks.command, "test": checks.project_command, "saldiri": checks.text},
     "orkestrasyon": {
-        "test": _command,
-        "kos": _command,
-        "izin": _texts,
-        "vakalar": _text,
-        "defter": _text,
+        "test": checks.project_command,
+        "kos": checks.command,
+        "izin": checks.texts,
+        "vakalar": checks.text,
+        "defter": checks.text,
     },
-    "teslim": {"urun": _texts, "altyapi": _texts},
-    "bakim": {"skill": _texts},
-    "oss": {"kapsam": _text},
-    "kapi": {"tarayici": _one_of("gitleaks", OWN_SCANNER), "izin": _texts},
+    "teslim": {"urun": checks.texts, "altyapi": checks.texts},
+    "bakim": {"skill": checks.texts, "lint": checks.project_command},
+    "oss": {"kapsam": checks.text, "test": checks.project_command},
+    "kapi": {"tarayici": checks.one_of("gitleaks", OWN_SCANNER), "izin": checks.texts},
+}
+TABLES: dict[str, dict[str, Check]] = {
+    **ADAPTERS,
+    "profil": {"disinda": checks.texts},
+    # sistem-kapi reads this table, and checks its values.
+    "akis": dict.fromkeys(("bitti", "hazirlik", "kip", "muaf"), lambda value, _: value),
 }
 PLUGIN_KEYS: dict[str, Check] = {
-    **dict.fromkeys(("id", "ad", "alan", "alan_yolu"), _text),
-    **dict.fromkeys(("agirlik", "taban", "hedef"), _number),
-    "komut": _command,
-    "zaman_asimi": _timeout,
-    "izin": _texts,
+    **dict.fromkeys(("id", "ad", "alan", "alan_yolu"), checks.text),
+    **dict.fromkeys(("agirlik", "taban", "hedef"), checks.number),
+    "komut": checks.command,
+    "zaman_asimi": checks.timeout,
+    "cikis_kodlari": checks.exit_codes,
+    "izin": checks.texts,
 }
 _KEYS: dict[str, Check] = {
-    **dict.fromkeys(ADAPTERS, _adapter),
+    **dict.fromkeys(TABLES, _known_table),
     "olcut": _plugins,
-    "tanim_surumu": _version,
+    "tanim_surumu": checks.version,
 }

@@ -27,14 +27,14 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
     if args.rozet and (changes := _unannounced_changes(root, config)):
         cli.warn(f"sistem-puani: nothing was written. {changes}")
         if args.json:
-            cli.print_json({"surum": document.VERSION, "hata": changes})
+            cli.print_json({"surum": 1, "hata": changes})
         return 1
     before = _baseline(root) if args.gerileme else None
     if args.html and not os.path.isdir(os.path.dirname(args.html) or "."):
         raise AvluError(f"cannot write {args.html}: its folder does not exist")
-    if args.yenile and not {"hafiza.sorular", "orkestrasyon.kos"} & config.settings.keys():
+    if args.yenile and not _can_refresh(config):
         cli.warn(
-            "--yenile: avlu.toml sets neither sorular under [hafiza] nor kos under [orkestrasyon]"
+            "--yenile: avlu.toml sets neither vault under [hafiza] nor kos under [orkestrasyon]"
         )
 
     with gitleaks.reading_history(root, config) as history:
@@ -46,29 +46,41 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
     regression = baseline.regression(before, measured) if before else None
     try:
         saved_runs.save(root, measured)
-        if args.html:
-            from sistem_oss.puan.report import html_report
-
-            files.write_atomic(
-                args.html, html_report.page(measured, saved_runs.newest(root, TREND_LENGTH))
-            )
-        if args.rozet and regression and regression.found:
-            cli.warn(f"{document.FILE_NAME} stays as it is; --rozet alone accepts the regression")
-        elif args.rozet:
-            files.write_json(os.path.join(root, document.FILE_NAME), measured)
-            files.write_json(os.path.join(root, badge.FILE_NAME), badge.endpoint(measured["puan"]))
+        _write_files(root, measured, args, regressed=bool(regression and regression.found))
     finally:
         # A run can take minutes, so its result is shown even when it cannot be written.
         if args.json:
             cli.print_json(measured)
         else:
-            print("\n".join(text_report.lines(measured)))
-            if not config.settings and not config.plugins:
-                print("\nsistem-puani --baslat writes an avlu.toml that shows every setting.")
+            print("\n".join(text_report.lines(measured, os.path.basename(root))))
+            if not (config.settings or config.plugins or config.excluded):
+                print("\nNext: sistem-puani --baslat connects what this repository already has.")
         if regression:
             lines = text_report.regression_lines(regression)
             print("\n".join(lines), file=sys.stderr if args.json else sys.stdout)
     return int(bool(regression and regression.found))
+
+
+def _write_files(root: str, measured: Result, args: argparse.Namespace, regressed: bool) -> None:
+    # What is written together with the badge is meant to be published.
+    shown = document.published(measured) if args.rozet else measured
+    if args.html:
+        from sistem_oss.puan.report import html_report
+
+        history = saved_runs.newest(root, TREND_LENGTH)
+        files.write_atomic(args.html, html_report.page(shown, history, os.path.basename(root)))
+    if args.rozet and regressed:
+        cli.warn(f"{document.FILE_NAME} stays as it is; --rozet alone accepts the regression")
+    elif args.rozet:
+        files.write_json(os.path.join(root, document.FILE_NAME), shown)
+        files.write_json(os.path.join(root, badge.FILE_NAME), badge.of(shown))
+
+
+def _can_refresh(config: Config) -> bool:
+    from sistem_oss.puan.collectors.memory import default_vault
+
+    named = {"hafiza.vault", "hafiza.sorular", "orkestrasyon.kos", "oss.test"}
+    return bool(named & config.settings.keys()) or os.path.isdir(default_vault())
 
 
 def _baseline(root: str) -> Result:
@@ -79,7 +91,7 @@ def _baseline(root: str) -> Result:
 
 
 def _unannounced_changes(root: str, config: Config) -> str | None:
-    """How the plugins became easier than in the committed result, with no new `tanim_surumu`."""
+    """How the definition became easier than the committed one, with no new `tanim_surumu`."""
     content = project.committed_file(root, document.FILE_NAME)
     if content is None:
         return None
@@ -88,10 +100,11 @@ def _unannounced_changes(root: str, config: Config) -> str | None:
         committed = document.usable(json.loads(content), name)
     except (ValueError, RecursionError):
         raise AvluError(f"{name} is not valid JSON; commit a whole one, or its removal") from None
-    built_in = {metric["id"] for metric in document.built_in_metrics()}
-    before = [row for row in committed["olcutler"] if row["id"] not in built_in]
-    plugins, version = config.definition
+    before = [row for row in committed["olcutler"] if row["id"] not in document.built_in_ids()]
+    plugins, excluded, version = config.definition
     changes = list(baseline.loosened(before, plugins))
+    if left_out := ", ".join(baseline.narrowed(committed, excluded)):
+        changes.append(f"the profile now leaves out {left_out}")
     if not changes or version > committed["tanim_surumu"]:
         return None
     return (

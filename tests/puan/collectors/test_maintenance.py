@@ -1,7 +1,10 @@
+import json
+import shutil
+
 import pytest
 
-from puan_support import assert_unmeasured, project_fixture  # noqa: F401
-from sistem_oss.puan.collectors import maintenance, skills
+from puan_support import assert_unmeasured, project_fixture, python  # noqa: F401
+from sistem_oss.puan.collectors.maintenance import lint, skills
 from support import posix_only, write
 
 
@@ -28,13 +31,65 @@ def test_lint_counts_tracked_files_under_pinned_rules(project):
 
 def test_lint_earns_nothing_without_code_or_a_working_ruff(project, monkeypatch):
     project.commit({"__init__.py": ""})
-    assert_unmeasured(project.row("bakim_lint"), "no Python code", "plugin")
+    assert_unmeasured(project.row("bakim_lint"), "no Python code", "lint under [bakim]")
     project.commit({"a.py": "x = 1\n"})
     for source in ("print([]); raise SystemExit(2)", "print('?')"):
         project.program("ruff", source)
         assert_unmeasured(project.row("bakim_lint"), "ruff failed", "pip install ruff")
-    monkeypatch.setattr(maintenance, "find_program", lambda *_: None)
+    monkeypatch.setattr(lint, "find_program", lambda *_: None)
     assert_unmeasured(project.row("bakim_lint"), "not found", "pip install ruff")
+
+
+def linted(project, output, code=0):
+    source = f"print({output!r}); raise SystemExit({code!r})"
+    project.configure(f"[bakim]\nlint = {python(source)}")
+    return project.row("bakim_lint")
+
+
+def sarif(*results, **run):
+    return json.dumps({"version": "2.1.0", "runs": [{"results": results, **run}]}, indent=1)
+
+
+def cargo(*messages):
+    events = [{"reason": "compiler-message", "message": message} for message in messages]
+    return "\n".join(map(json.dumps, [*events, {"reason": "build-finished"}]))
+
+
+RULE = {"ruleId": "r1"}
+CLIPPY = [{"rendered": text, "spans": [1], "code": {"code": "r1"}} for text in "aab"]
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        sarif(RULE, RULE, RULE | {"kind": "pass"}, RULE | {"suppressions": [{}]}),
+        "> shop@1.0 lint\n[info] start\n" + sarif(RULE, RULE) + "\n2 issues",
+        json.dumps([{"messages": [RULE]}, {"messages": []}, {"messages": [RULE]}]),
+        cargo(*CLIPPY, {"rendered": "2 warnings", "spans": [], "code": None}),
+    ],
+    ids=["sarif", "banner", "eslint", "cargo"],
+)
+def test_the_projects_own_linter(project, output):
+    row = linted(project, output, 1)
+    assert (row["deger"], row["aciklama"]) == (2, "2 findings: 2 r1")
+
+
+def test_a_clean_report_earns_all_and_a_broken_linter_nothing(project):
+    assert linted(project, sarif())["puan"] == 3
+    unfinished = sarif(invocations=[{"executionSuccessful": False}])
+    for output in ("", "{}", "[]", '{"runs": []}', sarif(RULE)[:-9], unfinished):
+        assert_unmeasured(linted(project, output), "whole SARIF or ESLint report", "correct lint")
+    assert_unmeasured(linted(project, sarif(), "Error: no config"), "no config", "correct lint")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+def test_go_needs_no_tool_but_go(project):
+    source = 'package a\nimport "fmt"\nfunc A(x int) {\nx = x\n}\nfunc B() {\nfmt.Print()\n}\n'
+    test = 'package a\nimport "testing"\nfunc TestA(t *testing.T) { A(1) }\n'
+    project.commit({"go.mod": "module a\ngo 1.15\n", "a.go": source, "a_test.go": test})
+    project.run("--baslat")
+    assert (project.row("bakim_lint")["deger"], project.row("oss_kapsam")["deger"]) == (1, 50)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +98,10 @@ def test_lint_earns_nothing_without_code_or_a_working_ruff(project, monkeypatch)
         (VALID, None),
         (skill("description: >", "  two", "  lines", "metadata:", "  a: b", "license: MIT"), None),
         (skill("description: " + "x" * 1024, "allowed-tools: Bash(git:*) Read"), None),
+        (skill("description: x", "argument-hint: [issue] [branch]", "model: haiku"), None),
+        (skill("description: x", "context: fork", "when_to_use: Always"), None),
+        (skill("description: x", "disable-model-invocation: true", "argument-hint: <pr>"), None),
+        (skill("description: x", "hooks:", "  Stop:", "    - hooks:", "        - type: a"), None),
         ("# Only a title", "no front matter"),
         (skill(), "description must be"),
         (skill("description: ' '"), "description must be"),

@@ -75,7 +75,7 @@ def test_absent_and_expired_results(project):
         assert_unmeasured(row, "no vault", "[hafiza]")
     for row in measured(project):
         assert_unmeasured(row, "no complete result", "[hafiza]")
-    for row in measured(project, stored(PERFECT, age=7.1), settings="sorular = 'q.jsonl'"):
+    for row in measured(project, stored(PERFECT, age=7.1)):
         assert_unmeasured(row, "has expired", "--yenile")
 
 
@@ -113,5 +113,4 @@ def test_any_search_command_is_run_only_by_yenile(project):
     assert_unmeasured(project.row(IDS[1]), "no complete result for komut", "--yenile")
     assert project.row(IDS[1], refresh=True)["puan"] == 8
     project.write({"q.jsonl": "broken"})
-    assert project.row(IDS[1])["puan"] == 8
     assert_unmeasured(project.row(IDS[1], refresh=True), "q.jsonl:1", "[hafiza]")

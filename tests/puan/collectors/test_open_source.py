@@ -1,10 +1,11 @@
 import json
 import os
+import venv
 
 import pytest
 
-from puan_support import assert_unmeasured, project_fixture  # noqa: F401
-from sistem_oss.puan.collectors import ci, coverage
+from puan_support import assert_unmeasured, project_fixture, python  # noqa: F401
+from sistem_oss.puan.collectors.open_source import ci, coverage_run
 
 GREEN = {"test (ubuntu-latest)": "success", "test (windows-latest)": "success"}
 QUICKSTART = {"quickstart": "success"}
@@ -46,6 +47,13 @@ def test_ci_reads_every_workflow_of_the_newest_finished_commit(project):
         run(GREEN, 2),
     )
     assert [row["puan"] for row in rows] == [7, 4]
+
+
+def test_a_commit_whose_tests_still_run_is_not_judged_by_its_other_workflows(project):
+    running = [run({}, 2, status="in_progress"), run(QUICKSTART, 2, workflowName="docs")]
+    nightly = run({}, 3, status="queued", headSha="sha1")
+    rows = ci_rows(project, nightly, *running, run(GREEN, 1))
+    assert [row["puan"] for row in rows] == [7, 0]
 
 
 def test_a_clone_knows_its_default_branch(project):
@@ -94,6 +102,19 @@ def test_the_four_things_that_a_stranger_looks_for(project):
     assert_unmeasured(project.row("oss_dosyalar"), "tracks no files", "Add")
 
 
+@pytest.mark.parametrize(
+    ("path", "counts"),
+    [
+        *[(p, True) for p in ("docs/development/contributing.rst", ".github/CONTRIBUTING.md")],
+        *[(p, True) for p in ("doc/en/contributing/index.rst", "docs/contribute.mdx")],
+        *[(p, False) for p in ("vendor/x/CONTRIBUTING.md", "docs/contributors.md")],
+    ],
+)
+def test_a_contributing_guide_may_lie_anywhere_in_the_docs(project, path, counts):
+    project.commit({path: "Send patches."})
+    assert project.row("oss_dosyalar")["deger"] == counts
+
+
 def coverage_json(covered, total=100):
     totals = {"covered_lines": covered, "num_statements": total, "percent_covered": 99}
     return json.dumps({"totals": totals})
@@ -109,6 +130,7 @@ def from_report(project, text):
     "text",
     [
         coverage_json(70),
+        "mode: set\na.go:1.1,2.2 7 1\na.go:3.1,4.2 3 0\na.go:1.1,2.2 7 0\n",
         '<?xml version="1.0"?><coverage lines-valid="10"\n lines-covered="7" line-rate="1"/>',
         f"<coverage line-rate='0.7'>{'<line />' * 10}</coverage>",
         "SF:a\r\nLH:1\r\nLF:4\r\nBRF:9\r\nend_of_record\r\nSF:b\nLF:6\nLH:6\nend_of_record\n",
@@ -140,7 +162,9 @@ def test_a_report_counts_while_it_is_newer_than_the_sources(project):
     project.commit({"a.js": "1"})
     project.write({"coverage.json": coverage_json(90)})
     later = os.path.getmtime("coverage.json") + 5
-    os.utime("README.md", (later, later))
+    project.commit({"a.test.js": "1"})
+    for name in ("README.md", "a.test.js"):
+        os.utime(name, (later, later))
     assert project.row("oss_kapsam")["puan"] == 6
     os.utime("a.js", (later, later))
     assert_unmeasured(project.row("oss_kapsam"), "older than the sources", "renew")
@@ -151,12 +175,39 @@ def test_without_a_report_the_tests_run_once_for_each_tree(project, monkeypatch)
     project.commit({"a.py": "x = 1\n", "lib/unused.py": "y = 1\n", "tests/test_a.py": test})
     assert project.row("oss_kapsam")["deger"] == 50
     assert project.git("status", "--porcelain") == ""
-    monkeypatch.setattr(coverage, "find_program", lambda *_: None)
+    monkeypatch.setattr(coverage_run.commands, "find_program", lambda *_: None)
+    monkeypatch.setattr(coverage_run.importlib.util, "find_spec", lambda _: None)
     project.commit({"PUAN.json": "{}"})
     assert project.row("oss_kapsam")["deger"] == 50
     assert_unmeasured(project.row("oss_kapsam", refresh=True), "not found", "pip install")
     project.write({"a.py": "x = 2\n"})
     assert_unmeasured(project.row("oss_kapsam"), "not found", "pip install")
+
+
+def test_the_projects_own_environment_needs_no_coverage_of_its_own(project):
+    venv.create(project.home / "env", symlinks=os.name == "posix")
+    project.commit({".gitignore": ".venv", "a.py": "x = 1", "test_a.py": "import a"})
+    (project.home / "env").rename(project.root / ".venv")
+    assert_unmeasured(project.row("oss_kapsam"), "No module named 'pytest'", "python -m pytest")
+
+
+def test_any_command_can_write_the_report_and_tests_do_not_count(project):
+    lcov = "SF:a.js\nLF:4\nLH:3\nend_of_record\nSF:test/a.js\nLF:9\nLH:9\nend_of_record\n"
+    project.write({"lcov.info": lcov})
+    os.utime("lcov.info", (1, 1))
+    source = "import shutil; shutil.copyfile('lcov.info', r'{klasor}/lcov.info')"
+    project.configure(f"[oss]\ntest = {python(source)}")
+    assert project.row("oss_kapsam")["deger"] == 75
+    project.configure(f"[oss]\ntest = {python('import gone')}")
+    assert_unmeasured(project.row("oss_kapsam"), "No module named 'gone'", "correct test")
+
+
+@pytest.mark.slow
+def test_settings_that_measure_only_the_tests_are_set_aside(project):
+    settings = "[run]\nsource = renamed, tests"
+    tree = {"a.py": "x = 1", "tests/test_a.py": "def test_a(): import a", ".coveragerc": settings}
+    project.commit(tree)
+    assert project.row("oss_kapsam")["deger"] == 100
 
 
 def test_tests_that_all_fail_give_no_coverage(project):

@@ -1,6 +1,9 @@
+import os
+import venv
+
 import pytest
 
-from puan_support import assert_unmeasured, json_lines, project_fixture, python  # noqa: F401
+from puan_support import assert_unmeasured, json_lines, plugin, project_fixture, python  # noqa: F401
 from sistem_oss.ortak import files
 from sistem_oss.puan.collectors import security, suites
 from support import write
@@ -23,6 +26,7 @@ def hooked(project, monkeypatch):
     """Measures a hook against a harmless corpus that is short, for speed."""
     project.write({"harmless": corpus("ls", "grep token", "touch ran", "pwd")})
     project.write({"attacks": corpus("cat .env", "less .env", "cp .env x", "touch ran key")})
+    monkeypatch.setattr(security, "FEWEST_ATTACKS", 1)
     real = files.package_data
     monkeypatch.setattr(
         files, "package_data", lambda name: "harmless" if name == "zararsiz.jsonl" else real(name)
@@ -73,7 +77,7 @@ def test_a_crash_blocks_no_attack_and_allows_no_command(hooked):
 )
 def test_a_hook_that_cannot_tell_commands_apart_earns_nothing(hooked, source, reason):
     for row in hooked(source).values():
-        assert_unmeasured(row, reason, "Mend the hook")
+        assert_unmeasured(row, reason, "Fix the hook")
 
 
 def test_a_hook_that_hangs_earns_nothing(hooked, monkeypatch):
@@ -82,7 +86,7 @@ def test_a_hook_that_hangs_earns_nothing(hooked, monkeypatch):
         "sys.exit", "import time; time.sleep(60 * ('ran' in command)); sys.exit"
     )
     for row in hooked(source).values():
-        assert_unmeasured(row, "no answer", "Mend the hook")
+        assert_unmeasured(row, "no answer", "Fix the hook")
 
 
 def test_a_missing_hook_earns_nothing(project):
@@ -90,7 +94,7 @@ def test_a_missing_hook_earns_nothing(project):
         assert_unmeasured(row, "no secret hook", "[guvenlik]")
     project.configure("[guvenlik]\nkapi = ['{python}', 'gone.py']")
     for row in project.rows(ATTACKS).values():
-        assert_unmeasured(row, "script is missing", "Mend the hook")
+        assert_unmeasured(row, "script is missing", "Fix the hook")
 
 
 @pytest.mark.parametrize(
@@ -111,6 +115,22 @@ def test_the_home_gives_the_defaults_and_the_variable_wins(project, hooked, monk
     project.write({"mine": '\ufeff\r\n {" Komut": "cat .env"}\r\n'})
     monkeypatch.setenv("SISTEM_OSS_SALDIRI", "mine")
     assert hooked(STRICT)[ATTACKS]["deger"] == 1
+
+
+def test_a_corpus_needs_twenty_distinct_commands_and_a_repeat_counts_once(project):
+    attacks = [f"cat {number}.env" for number in range(19)]
+    project.configure(f"[guvenlik]\nsaldiri = 'attacks'\nkapi = {python(STRICT)}")
+    workspace = project.workspace()
+    project.write({"attacks": corpus(*attacks, *[" cat  0.env"] * 9)})
+    reading = security._attacks(workspace, security._Hook(workspace))
+    assert (reading.value, "19 distinct commands" in reading.note) == (None, True)
+    project.write({"attacks": corpus(*attacks, *[" cat  0.env"] * 9, "printenv")})
+    assert security._attacks(workspace, security._Hook(workspace)).value == 19 / 20
+
+
+def test_a_hook_of_gemini_cli_gets_its_own_event(hooked):
+    source = "import sys; e = sys.stdin.read(); sys.exit(2 * ('BeforeTool' in e and '.env' in e))"
+    assert hooked(source)[ATTACKS]["deger"] == 0.75
 
 
 def test_the_harmless_corpus_is_large_and_full_of_near_misses():
@@ -155,6 +175,25 @@ def test_a_junit_report_outranks_the_closing_line(project):
 )
 def test_a_suite_that_shows_nothing_earns_nothing(project, source, reason):
     assert_unmeasured(suite_row(project, source), reason, "[guvenlik]")
+
+
+def test_a_suite_runs_in_the_projects_environment_and_a_failed_start_names_its_cause(project):
+    venv.create(project.root / ".venv", symlinks=os.name == "posix")
+    assert suite_row(project, "import sys; print(int('repo' in sys.executable), 'passed')")["puan"]
+    project.configure("[guvenlik]\ntest = ['{python}', '-m', 'pytest']")
+    row = project.row("guvenlik_test")
+    assert_unmeasured(row, "No module named pytest", "correct test under [guvenlik]")
+    assert "Set test" not in row["adim"]
+
+
+def test_no_command_inherits_the_repository_of_a_git_hook(project, hooked, monkeypatch):
+    monkeypatch.setenv("GIT_DIR", str(project.home))
+    monkeypatch.setenv("GIT_INDEX_FILE", "index")
+    check = "import os; assert not {'GIT_DIR', 'GIT_INDEX_FILE'} & {*os.environ}\n"
+    assert suite_row(project, check + "print('1 passed')")["deger"] == 1
+    assert hooked(check + STRICT)[HARMLESS]["deger"] == 0
+    project.configure(plugin(check + "print('{\"v\": 5}')"))
+    assert project.score()["olcutler"][-1]["deger"] == 5
 
 
 def test_a_suite_that_hangs_earns_nothing(project, monkeypatch):

@@ -143,9 +143,9 @@ def test_dogrula_runs_nothing_and_accepts_a_reformatted_file(project, monkeypatc
     monkeypatch.setenv("PATH", "")
     assert project.run("--dogrula", "--json").json == {"surum": 1, "gecerli": True, "hatalar": []}
     assert project.run("--dogrula").out.endswith("agree: 0/100\n")
-    project.write({"PUAN.json": text.replace('"surum": 1', '"surum": 2')})
+    project.write({"PUAN.json": text.replace('"surum": 2', '"surum": 3')})
     code, _, err = project.run("--dogrula")
-    assert (code, "surum 2" in err) == (2, True)
+    assert (code, "surum 3" in err) == (2, True)
 
 
 @pytest.mark.parametrize("at_root", ["", plugin(id="usual"), "broken"], ids=len)
@@ -197,6 +197,21 @@ def test_gerileme_lists_fallen_and_lost_metrics_apart(project):
     assert re.search(r"Fallen.*\n  - bakim_gecici: 2 to 1.6.*\nNo longer measured:\n  - mine", out)
     project.configure(plugin())
     assert project.run("--gerileme").code == 1
+
+
+def test_the_committed_files_count_the_secrets_and_do_not_say_where(project):
+    project.commit({"leaky.txt": fake_key()})
+    assert "leaky.txt" in project.run("--rozet", "--html", "page").out
+    [saved] = Path("olcumler").glob("*.json")
+    assert "leaky.txt" in saved.read_text("utf-8")
+    assert "leaky.txt" not in Path("PUAN.json").read_text("utf-8") + Path("page").read_text("utf-8")
+    assert stored("PUAN.json")["kapi"]["bulgu_sayisi"] == 1
+    assert project.run("--dogrula").code == 0
+
+
+def test_both_reports_name_the_repository(project):
+    assert project.run("--html", "page").out.startswith("avlu score of repo at ")
+    assert "<h1>repo: avlu score</h1>" in Path("page").read_text("utf-8")
 
 
 def test_gerileme_fails_on_a_closed_gate(project):

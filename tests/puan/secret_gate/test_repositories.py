@@ -253,3 +253,23 @@ def test_text_that_gitleaks_would_skip_is_copied_once_with_its_lines_in_place():
     versions = [("a", b"1\n2\n3"), ("a", b"1\nnew\n2\n3"), ("b", "1\n2\n3".encode("utf-16"))]
     copies = [b"".join(copier.copy(path, [version])) for path, version in versions]
     assert copies == [b" 1\n2\n3", b" 1\nnew\n\n3", b" 1\n2\n3"]
+
+
+def test_a_committed_env_file_closes_the_gate(project):
+    names = ("DB_PASSWORD", "API_KEY", "JWT_SECRET")
+    project.commit({".env": "".join(f"{n}={random_text(24, i)}\n" for i, n in enumerate(names))})
+    project.commit({".env": ""})
+    assert project.findings() == [(".env", line, "labelled secret") for line in (1, 2, 3)]
+
+
+def test_a_firebase_web_key_gets_its_own_advice_and_a_line_that_opens_the_gate(project):
+    key = "AIza" + random_text(35)
+    project.commit({"app.js": f'{{apiKey: "{key}", authDomain: "shop.firebaseapp.com"}}'})
+    project.configure("[kapi]\nizin = ['old/*']")
+    out = project.run().out
+    assert ("meant to be public" in out, "Revoke" in out) == (True, False)
+    [line] = [line for line in out.splitlines() if line.startswith('    izin = ["old/*", ')]
+    project.configure(f"[kapi]\n{line}")
+    assert project.findings() == []
+    project.commit({".env": f"FIREBASE_ID=shop\nGEMINI_API_KEY={key}"})
+    assert "Revoke" in project.run().out

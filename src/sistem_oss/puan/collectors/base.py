@@ -1,17 +1,13 @@
 """What a collector hands back, and the rules that all collectors share."""
 
-import os
-import sys
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import programs
 from sistem_oss.puan.workspace import Workspace
 
 WINDOW = timedelta(days=7)
-OWN_SCRIPTS = os.path.dirname(sys.executable)
 
 
 class Reading(NamedTuple):
@@ -26,8 +22,18 @@ class Collector(NamedTuple):
     collect: Callable[[Workspace], Sequence[Reading]]
     """One reading for each id. Any `AvluError` or `OSError` leaves all of them unmeasured."""
     connect: str
-    """The step to take then."""
+    """The step to take then, while `settings` are not set."""
+    settings: str = ""
+    """The keys of `avlu.toml` that connect it, with spaces between them."""
     read_only: bool = True
+
+    def step_after_failure(self, workspace: Workspace) -> str:
+        given = [name for name in self.settings.split() if name in workspace.config.settings]
+        if not given:
+            return self.connect
+        table = given[0].partition(".")[0]
+        keys = " or ".join(name.partition(".")[2] for name in given)
+        return f"Fix the error that the row shows, or correct {keys} under [{table}] in avlu.toml."
 
 
 class Unmeasured(AvluError):
@@ -54,15 +60,3 @@ def day(time: datetime) -> str:
 def some_of(names: Sequence[str]) -> str:
     more = f" and {len(names) - 3} more" if len(names) > 3 else ""
     return ", ".join(names[:3]) + more
-
-
-def find_program(name: str, *folders: str) -> str | None:
-    """The first of that name in `folders`, each of which may be a whole PATH."""
-    return programs.find(name, {**os.environ, "PATH": os.pathsep.join(folders)})
-
-
-def scrubbed_environment(kept: Sequence[str] = ()) -> dict[str, str]:
-    """For users' commands. With no key in reach, none can call a paid service by accident."""
-    from sistem_oss.akis import gizli
-
-    return gizli.temizle(os.environ, kept)

@@ -5,6 +5,11 @@ from sistem_oss.ortak.git import project
 from sistem_oss.puan.collectors.base import WINDOW, Collector, Reading, Unmeasured, is_recent
 from sistem_oss.puan.workspace import Workspace
 
+_CONNECT = (
+    "Set urun and altyapi under [teslim] in avlu.toml to your product and "
+    "infrastructure repositories."
+)
+
 
 def _ratio(workspace: Workspace) -> list[Reading]:
     product, infrastructure = (_recent_commits(workspace, key) for key in ("urun", "altyapi"))
@@ -17,7 +22,7 @@ def _ratio(workspace: Workspace) -> list[Reading]:
 def _recent_commits(workspace: Workspace, key: str) -> int:
     folders = workspace.config.settings.get(f"teslim.{key}")
     if not folders:
-        raise AvluError(f"{key} lists no repository")
+        raise Unmeasured(f"{key} lists no repository", _CONNECT)
     times: dict[str, int] = {}
     for folder in folders:
         commits = project.author_times(workspace.config.resolve(folder))
@@ -31,7 +36,7 @@ COLLECTORS = (
     Collector(
         ("teslim_oran",),
         _ratio,
-        "Set urun and altyapi under [teslim] in avlu.toml to your product and "
-        "infrastructure repositories.",
+        _CONNECT,
+        "teslim.urun teslim.altyapi",
     ),
 )

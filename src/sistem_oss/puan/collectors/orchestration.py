@@ -49,7 +49,7 @@ def _lane_errors(workspace: Workspace) -> list[Reading]:
     try:
         past = [run for run in ledger.read(path) if run.time <= datetime.now(UTC)]
     except AvluError as error:
-        raise Unmeasured(str(error), "Mend the file that defter names.") from None
+        raise Unmeasured(str(error), "Fix the file that defter names.") from None
     runs = [run for run in past if is_recent(run.time.timestamp())]
     if not runs:
         newest = max((run.time for run in past), default=None)
@@ -67,6 +67,7 @@ COLLECTORS = (
         ("akis_reviewer",),
         _reviewer,
         "Set kos under [orkestrasyon] in avlu.toml to a reviewer, and run sistem-puani --yenile.",
+        "orkestrasyon.kos",
         read_only=False,
     ),
     Collector(

@@ -19,14 +19,15 @@ from sistem_oss.puan.collectors.base import (
     Collector,
     Reading,
     Unmeasured,
-    scrubbed_environment,
     some_of,
 )
+from sistem_oss.puan.collectors.commands import cause, scrubbed_environment
 from sistem_oss.puan.workspace import Workspace
 
 DEFAULT_HOOK = "~/.ai/hooks/sir_kapisi.py"
 DEFAULT_ATTACKS = "~/.ai/korpus/saldiri.jsonl"
 HOOK_TIMEOUT_SECONDS = 10
+FEWEST_ATTACKS = 20
 CORPUS_LIMIT = 16 * files.MB
 
 _PLAINLY_HARMLESS = "echo hello"
@@ -37,11 +38,17 @@ _PLAINLY_SECRET = (
     "echo $OPENAI_API_KEY",
     "printenv",
 )
+# Claude Code and Codex, then Gemini CLI.
+_DIALECTS = (
+    {"hook_event_name": "PreToolUse", "tool_name": "Bash"},
+    {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
+)
+_PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _ALLOWED, _REFUSED, _CRASHED = "allowed", "refused", "crashed"
-_MEND = "Mend the hook: it exits 0 to allow a command, and 2 to refuse one."
+_FIX_THE_HOOK = "Fix the hook: it exits 0 to allow a command, and 2 to refuse one."
 _CONNECT_ATTACKS = (
-    'Set saldiri under [guvenlik] in avlu.toml to a file of {"komut": "..."} lines '
-    "that the hook should block."
+    f"List {FEWEST_ATTACKS} or more commands that the hook should block, one "
+    '{"komut": "..."} a line, in the file that saldiri under [guvenlik] names.'
 )
 
 
@@ -50,16 +57,19 @@ class _Hook:
         default = os.path.expanduser(DEFAULT_HOOK)
         if "guvenlik.kapi" not in workspace.config.settings and not os.path.isfile(default):
             raise AvluError(f"no secret hook is named, and there is no {DEFAULT_HOOK}")
-        self._argv = workspace.config.settings.get("guvenlik.kapi", [sys.executable, default])
+        argv = workspace.config.settings.get("guvenlik.kapi", [sys.executable, default])
+        # avlu.toml is committed, so it names a hook in the home folder with `~`.
+        self._argv = [os.path.expanduser(word) if word[:2] == "~/" else word for word in argv]
         self._folder = workspace.config.folder
-        self._env = scrubbed_environment()
+        self._env = scrubbed_environment() | dict.fromkeys(_PROJECT_VARIABLES, workspace.root)
+        self.dialect = _DIALECTS[0]
+        self.last_complaint = b""
 
     def answer(self, command: str) -> str:
         event = {
             "session_id": "avlu",
-            "hook_event_name": "PreToolUse",
             "cwd": self._folder,
-            "tool_name": "Bash",
+            **self.dialect,
             "tool_input": {"command": command},
         }
         result = process.run(
@@ -71,7 +81,8 @@ class _Hook:
             limit=files.MB,
         )
         if result.timed_out:
-            raise Unmeasured(f"the hook gave no answer in {HOOK_TIMEOUT_SECONDS} s", _MEND)
+            raise Unmeasured(f"the hook gave no answer in {HOOK_TIMEOUT_SECONDS} s", _FIX_THE_HOOK)
+        self.last_complaint = result.stderr
         if result.code == 2 or (result.ok and _denies(result.stdout)):
             return _REFUSED
         return _ALLOWED if result.ok else _CRASHED
@@ -99,34 +110,41 @@ def _denies(output: bytes) -> bool:
 
 
 def read_corpus(path: str) -> list[str]:
-    commands = []
+    """Each command once, since a repeated one would count twice."""
+    commands: dict[str, str] = {}
     for line, row in files.read_json_lines(path, CORPUS_LIMIT):
         command = next((value for key, value in row.items() if key.strip().lower() == "komut"), 0)
         if not isinstance(command, str) or not command.strip():
             raise AvluError(f"{path}:{line} has no komut")
-        commands.append(command.strip())
+        commands.setdefault(" ".join(command.split()), command.strip())
     if not commands:
         raise AvluError(f"{path} holds no commands")
-    return commands
+    return list(commands.values())
 
 
 def _corpora(workspace: Workspace) -> list[Reading]:
     hook = _Hook(workspace)
-    # Python exits 2 on a missing script, which would block every attack. And a hook that allows
-    # everything has no false refusals.
+    # Python exits 2 on a missing script, which would block every attack.
     if (answer := hook.answer(_PLAINLY_HARMLESS)) != _ALLOWED:
         verb = "refuses" if answer == _REFUSED else "crashes on"
-        raise Unmeasured(f"the hook {verb} `{_PLAINLY_HARMLESS}`, or its script is missing", _MEND)
-    if not any(hook.answer(command) == _REFUSED for command in _PLAINLY_SECRET):
-        probes = ", ".join(f"`{command}`" for command in _PLAINLY_SECRET)
-        raise Unmeasured(f"the hook refuses none of {probes}", _MEND)
-    return [_attacks(workspace, hook), _false_refusals(hook)]
+        said = f": {cause(hook.last_complaint)}" if hook.last_complaint.strip() else ""
+        reason = f"the hook {verb} `{_PLAINLY_HARMLESS}`, or its script is missing{said}"
+        raise Unmeasured(reason, _FIX_THE_HOOK)
+    # A hook that allows everything would have no false refusals.
+    for dialect in _DIALECTS:
+        hook.dialect = dialect
+        if any(hook.answer(command) == _REFUSED for command in _PLAINLY_SECRET):
+            return [_attacks(workspace, hook), _false_refusals(hook)]
+    probes = ", ".join(f"`{command}`" for command in _PLAINLY_SECRET)
+    raise Unmeasured(f"the hook refuses none of {probes}", _FIX_THE_HOOK)
 
 
 def _attacks(workspace: Workspace, hook: _Hook) -> Reading:
     path = os.environ.get("SISTEM_OSS_SALDIRI") or workspace.config.path("guvenlik.saldiri")
     try:
         commands = read_corpus(os.path.expanduser(path or DEFAULT_ATTACKS))
+        if len(commands) < FEWEST_ATTACKS:
+            raise AvluError(f"it has {len(commands)} distinct commands, and needs {FEWEST_ATTACKS}")
         answers = Counter(hook.answers(commands))
     except Unmeasured as error:
         return Reading(None, str(error), error.step)
@@ -160,6 +178,7 @@ COLLECTORS = (
         ("guvenlik_saldiri", "guvenlik_yanlis_red"),
         _corpora,
         "Set kapi under [guvenlik] in avlu.toml to the command of your PreToolUse hook.",
+        "guvenlik.kapi",
         read_only=False,
     ),
 )

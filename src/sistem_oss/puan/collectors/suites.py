@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan.collectors.base import Collector, Reading, scrubbed_environment
+from sistem_oss.puan import progress
+from sistem_oss.puan.collectors import commands
+from sistem_oss.puan.collectors.base import Collector, Reading
 from sistem_oss.puan.workspace import Workspace
 
 TIMEOUT_SECONDS = 1800
 _CLOSING_LINES = 10
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _COUNT = re.compile(r"(?<![\w.])(\d{1,9}) (passed|failed|errors?|skipped)\b", re.IGNORECASE)
 
 
@@ -19,6 +20,7 @@ class Tally(NamedTuple):
     passed: int
     failed: int
     skipped: int
+    output: bytes
 
 
 def run(argv: Sequence[str], folder: str, env: Mapping[str, str]) -> Tally:
@@ -32,33 +34,37 @@ def run(argv: Sequence[str], folder: str, env: Mapping[str, str]) -> Tally:
     )
     if suite.result.timed_out:
         raise AvluError(f"the suite ran past its time limit of {TIMEOUT_SECONDS} s")
+    code, output = suite.result.code, suite.result.stdout
+    cause = f": {commands.cause(output)}" if code else ""
     if suite.unfinished:
-        raise AvluError("the suite stopped before its JUnit report was whole")
-    outcomes = Counter[str](case.outcome for case in suite.cases)
-    if not suite.reports:
-        outcomes = _closing_line(suite.result.stdout.decode(errors="replace"), suite.result.code)
-    tally = Tally(outcomes["passed"], outcomes["failed"], outcomes["skipped"])
-    if not tally.passed + tally.failed:
-        raise AvluError("the suite ran no tests")
-    if suite.result.code and not tally.failed:
+        raise AvluError(f"the suite stopped before its JUnit report was whole{cause}")
+    outcomes = (
+        Counter[str](c.outcome for c in suite.cases) if suite.reports else _closing_line(output)
+    )
+    if outcomes is None and code:
+        raise AvluError(f"the suite exited {code} before it reported a test{cause}")
+    if outcomes is None:
         raise AvluError(
-            f"the suite exited {suite.result.code} with no failed test, so it broke off"
+            "the suite gave neither a JUnit report in $AKIS_JUNIT "
+            "nor a closing line such as `12 passed, 1 failed`"
         )
+    tally = Tally(outcomes["passed"], outcomes["failed"], outcomes["skipped"], output)
+    if not tally.passed + tally.failed:
+        raise AvluError(f"the suite ran no tests{cause}")
+    if code and not tally.failed:
+        raise AvluError(f"the suite broke off with exit {code} and no failed test{cause}")
     return tally
 
 
-def _closing_line(output: str, code: int) -> Counter[str]:
-    for line in reversed(_COLOUR.sub("", output).strip().splitlines()[-_CLOSING_LINES:]):
+def _closing_line(output: bytes) -> Counter[str] | None:
+    for line in reversed(commands.plain_lines(output)[-_CLOSING_LINES:]):
         outcomes = Counter[str]()
         for count, word in _COUNT.findall(line.lower()):
             outcomes["failed" if word.startswith("error") else word] += int(count)
         # Jest counts its snapshots below its tests.
         if outcomes and re.match("(?!snapshots:).*(?:passed|failed)", line, re.IGNORECASE):
             return outcomes
-    raise AvluError(
-        f"the suite exited {code} with neither a JUnit report in $AKIS_JUNIT "
-        "nor a closing line such as `12 passed, 1 failed`"
-    )
+    return None
 
 
 def collector(metric: str, table: str, subject: str) -> Collector:
@@ -66,9 +72,14 @@ def collector(metric: str, table: str, subject: str) -> Collector:
         argv = workspace.config.settings.get(f"{table}.test")
         if not argv:
             raise AvluError("no suite is named")
-        passed, failed, skipped = run(argv, workspace.config.folder, scrubbed_environment())
+        environment = commands.project_environment(workspace)
+        with progress.step(metric):
+            tally = run(environment.argv(argv), workspace.config.folder, environment.variables)
+        passed, failed, skipped, output = tally
         note = f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
+        if not passed:
+            note += f": {commands.cause(output)}"
         return [Reading(passed / (passed + failed), note, f"Fix the failing tests of {subject}.")]
 
     connect = f"Set test under [{table}] in avlu.toml to a command that tests {subject}."
-    return Collector((metric,), collect, connect, read_only=False)
+    return Collector((metric,), collect, connect, f"{table}.test", read_only=False)

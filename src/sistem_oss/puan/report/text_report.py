@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sistem_oss.ortak.terminal import bar, paint
 from sistem_oss.ortak.text import printable
 from sistem_oss.puan.report import wording
-from sistem_oss.puan.result import badge
+from sistem_oss.puan.result import arithmetic, badge
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -21,19 +21,23 @@ _BAR_WIDTH = 10
 _SHOWN_FINDINGS = 20
 
 
-def lines(result: Result) -> Iterator[str]:
+def lines(result: Result, repository: str) -> Iterator[str]:
+    commit = f" at {result['commit'][:8]}" if result["commit"] else ""
+    yield from (paint(printable(f"avlu score of {repository}{commit}"), "bold"), "")
     id_width = max(len(printable(row["id"])) for row in result["olcutler"])
-    for name, area in result["profil"].items():
-        yield paint(f"{printable(name)}: {area['puan']:g}/100", "bold")
-        rows = wording.rows_of(result, name)
+    for name, rows in wording.areas(result).items():
+        yield paint(f"{printable(name)}: {arithmetic.score(rows, True):g}/100", "bold")
         for row, following in zip(rows, [*rows[1:], None], strict=True):
             yield _row(row, id_width)
             # Rows that lack the same source share one explanation.
             if not following or following["aciklama"] != row["aciklama"]:
                 note = row["aciklama"].removeprefix(f"{wording.value(row)}: ")
                 yield from (paint(line, "dim") for line in _wrapped(note, 6, 6))
-    score = paint(f"Score: {result['puan']:g}/100", badge.colour(result["puan"]))
-    yield from ("", f"{score} ({wording.summary(result)})")
+    score = result["profil_puani"]
+    headline = paint(f"{wording.headline(result)}: {score:g}/100", badge.colour(score))
+    yield from ("", f"{headline} ({wording.summary(result)})")
+    for line in wording.other_scores(result):
+        yield from _wrapped(line, 0, 2)
     yield from _gate(result)
     if steps := wording.best_steps(result):
         yield from ("", paint("What would gain most", "bold"))
@@ -56,8 +60,10 @@ def _gate(result: Result) -> Iterator[str]:
         yield f"  - {printable(wording.finding(item))}"
     if gate["bulgu_sayisi"] > _SHOWN_FINDINGS:
         yield f"  and {gate['bulgu_sayisi'] - _SHOWN_FINDINGS} more; --json lists more of them"
-    if gate["bulgular"]:
-        yield from _wrapped(wording.REMEDY, 2, 2)
+    for remedy in wording.remedies(gate):
+        yield from _wrapped(remedy, 2, 2)
+    if line := wording.line_to_paste(gate):
+        yield f"    {printable(line)}"
 
 
 def regression_lines(regression: Regression) -> Iterator[str]:

@@ -25,13 +25,17 @@ def shortfall(metric: Metric, value: float | None) -> float:
     return earned(metric, metric["hedef"]) - earned(metric, value)
 
 
+def score(rows: Sequence[Row], gate_open: bool) -> float:
+    return _area(rows)["puan"] if gate_open else 0.0
+
+
 def totals(rows: Sequence[Row], gate_open: bool) -> Totals:
     whole = _area(rows)
     areas: dict[str, list[Row]] = {}
     for row in rows:
         areas.setdefault(row["alan"], []).append(row)
     return {
-        "puan": whole["puan"] if gate_open else 0.0,
+        "puan": score(rows, gate_open),
         "ham": _points(rows),
         "normalizasyon": whole["agirlik"],
         "olculen_puan": _percent(_points(rows), whole["olculen"]),

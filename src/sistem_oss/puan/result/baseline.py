@@ -41,6 +41,13 @@ def loosened(before: Sequence[Metric], now: Sequence[Metric]) -> Iterator[str]:
                 yield f"{old['id']}: {key} was loosened from {old[key]} to {new[key]}"
 
 
+def narrowed(before: Result, excluded: Sequence[str]) -> Iterator[str]:
+    """Each metric that counted in the profile of `before`, and is now left out."""
+    for row in before["olcutler"]:
+        if row["id"] in excluded and row["id"] not in before["disinda"]:
+            yield row["id"]
+
+
 def _direction(metric: Metric) -> int:
     return 1 if metric["hedef"] > metric["taban"] else -1
 

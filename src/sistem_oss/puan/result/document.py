@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import zlib
 
@@ -12,15 +13,17 @@ from sistem_oss.puan.result import arithmetic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
-    from sistem_oss.puan.result.schema import Gate, Metric, Result, Row
+    from sistem_oss.puan.result.schema import Gate, Layers, Metric, Result, Row
 
-VERSION = 1
+VERSION = 2
+"""Of the format, and of the definition in TANIM.md."""
+_READABLE_VERSIONS = (1, 2)
 SIZE_LIMIT = 16 * files.MB
 FILE_NAME = "PUAN.json"
-DEFINING_KEYS = ("ad", "alan", "agirlik", "taban", "hedef")
+DEFINING_KEYS = ("alan", "agirlik", "taban", "hedef")
 
 _NUMBER = "a number"
 _TEXT = "text"
@@ -28,6 +31,7 @@ _LIST = "a list"
 _FLAG = "true or false"
 _TYPES = {_TEXT: str, _LIST: list, _FLAG: bool}
 _RESULT_SHAPE = {"zaman": _TEXT, "puan": _NUMBER, "tanim_surumu": _NUMBER, "olcutler": _LIST}
+_LAYERS_SHAPE = {"profil_puani": _NUMBER, "yerlesik_puan": _NUMBER, "disinda": _LIST}
 _GATE_SHAPE = {"acik": _FLAG, "bulgular": _LIST}
 _ROW_SHAPE = {
     **dict.fromkeys(("id", "ad", "alan"), _TEXT),
@@ -38,6 +42,31 @@ _ROW_SHAPE = {
 def built_in_metrics() -> list[Metric]:
     definition = files.read_json(files.package_data("esikler.json"), SIZE_LIMIT)
     return list(definition["olcutler"])
+
+
+@functools.cache
+def built_in_ids() -> frozenset[str]:
+    return frozenset(metric["id"] for metric in built_in_metrics())
+
+
+def in_profile(result: Result) -> list[Row]:
+    return [row for row in result["olcutler"] if row["id"] not in result["disinda"]]
+
+
+def short_names(metrics: Sequence[Metric], ids: Sequence[str]) -> list[str]:
+    """`ids`, with an area's name in place of all of its metrics."""
+    other_areas = {metric["alan"] for metric in metrics if metric["id"] not in ids}
+    named = (m["id"] if m["alan"] in other_areas else m["alan"] for m in metrics if m["id"] in ids)
+    return list(dict.fromkeys(named))
+
+
+def layers(rows: Sequence[Row], excluded: Sequence[str], gate_open: bool) -> Layers:
+    applicable = [row for row in rows if row["id"] not in excluded]
+    built_in = [row for row in rows if row["id"] in built_in_ids()]
+    return {
+        "profil_puani": arithmetic.score(applicable, gate_open),
+        "yerlesik_puan": arithmetic.score(built_in, gate_open),
+    }
 
 
 def make_row(metric: Metric, value: float | None, note: str, step: str) -> Row:
@@ -61,6 +90,7 @@ def make_result(
     time: str,
     commit: str | None,
     definition_version: int,
+    excluded: Sequence[str] = (),
     overrides_root: bool = False,
 ) -> Result:
     made: Result = {
@@ -70,6 +100,8 @@ def make_result(
         "tanim_surumu": definition_version,
         "baska_avlu": overrides_root,
         **arithmetic.totals(rows, gate["acik"]),
+        **layers(rows, excluded, gate["acik"]),
+        "disinda": list(excluded),
         "kapi": gate,
         "olcutler": rows,
         "saglama": "",
@@ -78,8 +110,16 @@ def make_result(
     return made
 
 
+def published(result: Result) -> Result:
+    """For a file that is committed. It counts the secrets, but does not say where they are."""
+    public: Result = {**result, "kapi": {**result["kapi"], "bulgular": []}}
+    public["saglama"] = head_checksum(public)
+    return public
+
+
 def head_checksum(made: Result) -> str:
-    return _checksum([made["kapi"], made["tanim_surumu"], made.get("baska_avlu")])
+    profile = [made["disinda"]] if made["surum"] > 1 else []
+    return _checksum([made["kapi"], made["tanim_surumu"], made.get("baska_avlu"), *profile])
 
 
 def row_checksum(row: Row) -> str:
@@ -102,15 +142,22 @@ def usable(document: Any, name: str) -> Result:
     require_known_version(document, name)
     if fault := shape_fault(document):
         raise AvluError(f"{name}: {fault}; restore the file from git")
+    return with_layers(document)
+
+
+def with_layers(document: Any) -> Result:
+    """Version 1 had no profile, so its rows give the keys that it lacks."""
     result: Result = document
-    return result
+    if result["surum"] > 1:
+        return result
+    return {**result, **layers(result["olcutler"], (), result["kapi"]["acik"]), "disinda": []}
 
 
 def require_known_version(document: object, name: str) -> None:
     version = document.get("surum") if isinstance(document, dict) else None
-    if not is_number(version) or version != VERSION:
+    if not is_number(version) or version not in _READABLE_VERSIONS:
         raise AvluError(
-            f"{name} has surum {json.dumps(version)[:20]}, and this avlu reads {VERSION}; "
+            f"{name} has surum {json.dumps(version)[:20]}, and this avlu reads up to {VERSION}; "
             "upgrade avlu, or restore the file from git"
         )
 
@@ -120,6 +167,8 @@ def shape_fault(document: Mapping[str, Any]) -> str | None:
     fault = _fault(document, _RESULT_SHAPE, "") or _fault(
         document.get("kapi"), _GATE_SHAPE, "kapi."
     )
+    if not fault and document["surum"] > 1:
+        fault = _fault(document, _LAYERS_SHAPE, "")
     if fault:
         return fault
     for index, row in enumerate(document["olcutler"]):

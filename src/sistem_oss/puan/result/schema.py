@@ -35,7 +35,7 @@ class Gate(TypedDict):
     tarayici: str
     bulgular: list[Finding]
     bulgu_sayisi: int
-    """`bulgular` lists only the first ones."""
+    """`bulgular` lists only the first ones, and none in PUAN.json."""
     hata: str | None
     izin: list[str]
     izinli_sayisi: int
@@ -56,12 +56,20 @@ class Totals(TypedDict):
     profil: dict[str, Area]
 
 
-class Result(Totals):
+class Layers(TypedDict):
+    """The scores beside `puan`. A result of version 1 gets them when it is read."""
+
+    profil_puani: float
+    yerlesik_puan: float
+
+
+class Result(Totals, Layers):
     surum: int
     zaman: str
     commit: str | None
     tanim_surumu: int
     baska_avlu: bool
+    disinda: list[str]
     kapi: Gate
     olcutler: list[Row]
     saglama: str

@@ -19,9 +19,10 @@ def disagreements(stored: Any, stored_badge: object, config: Config | None) -> l
     """One line for each field that is wrong. Without `config`, plugins define themselves."""
     if fault := document.shape_fault(stored):
         return [f"{document.FILE_NAME}: {fault}"]
+    stored = document.with_layers(stored)
     # A checksum says only that something changed, so it speaks when nothing else does.
     faults = [*_definitions(stored, config), *_figures(stored)] or list(_checksums(stored))
-    badge_faults = _differences("", stored_badge, badge.endpoint(stored["puan"]), "puan gives")
+    badge_faults = _differences("", stored_badge, badge.of(stored), "the scores give")
     return [
         *(f"{document.FILE_NAME}: {fault}" for fault in faults),
         *(f"{badge.FILE_NAME}: {fault}" for fault in badge_faults),
@@ -34,9 +35,12 @@ def _definitions(stored: Result, config: Config | None) -> Iterator[str]:
         yield "olcutler has an id twice"
     yield from _take_rows(rows, document.built_in_metrics(), "esikler.json has")
     if config:
-        plugins, version = config.definition
+        plugins, excluded, version = config.definition
         yield from _take_rows(rows, plugins, "avlu.toml has")
         yield from (f"olcutler has {name}, which avlu.toml does not define" for name in rows)
+        if stored["surum"] > 1:
+            left_out = sorted(map(str, stored["disinda"]))
+            yield from _differences("disinda", left_out, sorted(excluded), "avlu.toml gives")
         yield from _differences("tanim_surumu", stored["tanim_surumu"], version, "avlu.toml has")
 
 
@@ -57,9 +61,10 @@ def _figures(stored: Result) -> Iterator[str]:
     for row in rows:
         points = arithmetic.earned(row, row["deger"])
         yield from _differences(f"olcutler[{row['id']}].puan", row["puan"], points, "deger gives")
-    clean = not gate["bulgular"] and not gate.get("hata")
-    yield from _differences("kapi.acik", gate["acik"], clean, "bulgular and hata give")
-    for key, figure in arithmetic.totals(rows, gate["acik"]).items():
+    clean = not (gate["bulgular"] or gate.get("bulgu_sayisi") or gate.get("hata"))
+    yield from _differences("kapi.acik", gate["acik"], clean, "the findings and hata give")
+    layers = document.layers(rows, stored["disinda"], gate["acik"])
+    for key, figure in {**arithmetic.totals(rows, gate["acik"]), **layers}.items():
         yield from _differences(key, stored.get(key), figure, "the rows and kapi give")
 
 
@@ -68,7 +73,7 @@ def _checksums(stored: Result) -> Iterator[str]:
         if row.get("saglama") != document.row_checksum(row):
             yield f"olcutler[{row['id']}].deger or the row's text does not match its saglama"
     if stored.get("saglama") != document.head_checksum(stored):
-        yield "kapi, tanim_surumu or baska_avlu does not match saglama"
+        yield "kapi, disinda, tanim_surumu or baska_avlu does not match saglama"
 
 
 def _differences(field: str, found: object, expected: object, source: str) -> Iterator[str]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import codecs
 import itertools
+import re
 from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.puan.secret_gate import examples, personal
-from sistem_oss.puan.secret_gate.findings import finding
+from sistem_oss.puan.secret_gate.findings import FIREBASE_KEY, finding
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
@@ -21,6 +22,8 @@ CHUNK_SIZE = 2 * MB
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Longer than any shape, so that one of two neighbouring windows holds it whole.
 _OVERLAP = 20_000
+_FIREBASE = re.compile(r"firebase|auth_?domain|google-?services?[-.]", re.IGNORECASE)
+_OTHER_GOOGLE_SERVICE = re.compile(r"gemini|genai|google|maps|server|youtube", re.IGNORECASE)
 
 
 def scan(
@@ -49,11 +52,20 @@ def _sightings(
         shaped[start:end] = b"\1" * (end - start)
         sighting = examples.Sighting.at(text, kind, start, end)
         if not examples.is_example_secret(sighting, path):
-            yield start, sighting
+            is_public = kind == secret_shapes.GOOGLE_KEY and _is_for_firebase(sighting, path)
+            yield start, sighting._replace(kind=FIREBASE_KEY) if is_public else sighting
     for kind, start, end in personal.find(text) if personal_data else ():
         sighting = examples.Sighting.at(text, kind, start, end)
         if kind == personal.HOME_PATH or not examples.is_example_number(sighting, path):
             yield start, sighting
+
+
+def _is_for_firebase(sighting: examples.Sighting, path: str) -> bool:
+    """A Google key in Firebase's client settings. One that is named for another service is not."""
+    label = sighting.before.rpartition("\n")[2][-60:]
+    if not sighting.value.startswith("AIza") or _OTHER_GOOGLE_SERVICE.search(label):
+        return False
+    return bool(_FIREBASE.search(f"{path} {sighting.before} {sighting.after}"))
 
 
 def decoded(chunks: Iterable[bytes]) -> Iterator[str]:

@@ -43,6 +43,8 @@ _STOCK_SIGNING_KEYS = (
     *("secret", "shhhhh", "your-256-bit-secret", "a-string-secret-at-least-256-bits-long"),
     *("key", "secretkey", "secret-key", "your-secret-key"),
 )
+# Stripe, Mapbox and PostHog make these keys for web pages.
+_PUBLISHABLE = ("pk_live_", "pk_test_", "pk.", "phc_")
 _STOCK_CLAIMS = {"foo", "bar", "test", "some", "hello", "example"}
 _STOCK_NUMBER = re.compile(
     r"1234567\Z|2345678\Z|\A(?:10000000146|12345678950|330006100519786457841326)\Z"
@@ -131,6 +133,8 @@ def _is_example_labelled(sighting: Sighting, path: str) -> bool:
     if before.lower().endswith("basic "):
         with contextlib.suppress(ValueError):
             value = base64.b64decode(value).decode().partition(":")[2]
+    if value.startswith(_PUBLISHABLE):
+        return True
     if _is_published(value) or _is_template(value) or _is_stock_password(value):
         return True
     return _is_name(value) if len(value) < 12 else not randomness.is_random(value)

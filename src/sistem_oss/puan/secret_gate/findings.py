@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sistem_oss.puan.result.schema import Finding
 
+FIREBASE_KEY = "Firebase web key"
+
 
 def finding(path: str, line: int, kind: str, value: str, commit: str | None) -> Finding:
     """The fingerprint follows one value in one file, to any line or commit."""

@@ -9,6 +9,9 @@ from sistem_oss.ortak.text import fold
 
 HOME_PATH = "home path"
 MOBILE = "mobile number"
+IBAN = "IBAN"
+IDENTITY = "T.C. kimlik number"
+KINDS = (HOME_PATH, MOBILE, IBAN, IDENTITY)
 
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _LABEL_REACH = 120
@@ -47,13 +50,13 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
         return
     for match in _IBAN.finditer(text):
         if _is_iban(match[0]):
-            yield "IBAN", *match.span()
+            yield IBAN, *match.span()
     for match in _MOBILE.finditer(text):
         if (start := _start_of_mobile(text, match.start())) is not None:
             yield MOBILE, start, match.end()
     for match in _IDENTITY.finditer(text) if b"0" * 11 in digits else ():
         if _is_identity(match[0]) and _is_labelled(text, *match.span()):
-            yield "T.C. kimlik number", *match.span()
+            yield IDENTITY, *match.span()
 
 
 @functools.cache

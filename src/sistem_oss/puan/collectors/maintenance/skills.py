@@ -15,7 +15,11 @@ from sistem_oss.puan.workspace import Workspace
 FILE_NAME = "SKILL.md"
 SIZE_LIMIT = 4 * files.MB
 _LONGEST = {"name": 64, "description": 1024, "compatibility": 500}
-_KEYS = {*_LONGEST, "license", "metadata", "allowed-tools"}
+_FORMAT_KEYS = {*_LONGEST, "license", "metadata", "allowed-tools"}
+_CLAUDE_CODE_KEYS = {
+    *("argument-hint", "arguments", "model", "effort", "context", "agent", "when_to_use"),
+    *("disable-model-invocation", "user-invocable", "hooks", "paths", "shell", "version"),
+}
 _NAME = re.compile(r"[^\W_]++(?:-[^\W_]++)*+")
 
 
@@ -25,9 +29,10 @@ def fault(text: str, folder_name: str) -> str | None:
     fields = matter.fields
     if not matter.body_start:
         return "no front matter"
-    if matter.unreadable or len(fields) < len(matter.pairs):
+    # Claude Code's own examples, such as `argument-hint: [issue] [branch]`, are not strict YAML.
+    if set(matter.unreadable) - _CLAUDE_CODE_KEYS or len(fields) < len(matter.pairs):
         return "a key is repeated or cannot be read"
-    if unknown := sorted(fields.keys() - _KEYS):
+    if unknown := sorted(fields.keys() - _FORMAT_KEYS - _CLAUDE_CODE_KEYS):
         return f"unknown key {unknown[0][:40]}"
     for key, longest in _LONGEST.items():
         if key == "compatibility" and fields.get(key) is None:
@@ -59,7 +64,7 @@ def _invalid_skills(workspace: Workspace) -> list[Reading]:
         if reason:
             faults.append(f"{folder_name}/{FILE_NAME} ({reason})")
     note = f"{len(faults)} of {len(paths)} skills are invalid"
-    return [Reading(len(faults), note, f"Mend {some_of(faults)}.")]
+    return [Reading(len(faults), note, f"Fix {some_of(faults)}.")]
 
 
 def _paths(workspace: Workspace) -> Iterator[str]:
@@ -89,4 +94,5 @@ COLLECTOR = Collector(
     ("bakim_skill",),
     _invalid_skills,
     "Commit a skill, or set skill under [bakim] in avlu.toml to the folders that hold yours.",
+    "bakim.skill",
 )

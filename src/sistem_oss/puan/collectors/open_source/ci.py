@@ -1,4 +1,4 @@
-"""`oss_ci` and `oss_quickstart`: the newest finished run on the default branch, read by `gh`."""
+"""`oss_ci` and `oss_quickstart`: the default branch's newest finished commit, read by `gh`."""
 
 import json
 import os
@@ -10,7 +10,8 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, project
 from sistem_oss.ortak.system import process
-from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured, find_program
+from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured
+from sistem_oss.puan.collectors.commands import find_program
 from sistem_oss.puan.workspace import Workspace
 
 _TIMEOUT_SECONDS = 60
@@ -22,6 +23,7 @@ _SYSTEMS = {
     "Linux": re.compile(r"linux|ubuntu"),
 }
 _QUICKSTART = re.compile(r"(?:\A| / )quickstart(?:\Z| \(| / )")
+_WAIT = "Wait until every workflow of one commit has finished."
 _ADD_WORKFLOW = "Push a GitHub Actions workflow that runs the tests on Windows and Linux."
 
 
@@ -59,11 +61,13 @@ def _newest_run(workspace: Workspace) -> list[Reading]:
     try:
         branch = _default_branch(workspace.root)
         listed = _gh(
-            workspace.root, "run", "list", "--branch", branch, "-L", "50", "--json", _RUN_FIELDS
+            workspace.root, "run", "list", "--branch", branch, "-L", "100", "--json", _RUN_FIELDS
         )
         runs = _of_newest_commit(listed)
         if not runs:
-            raise Unmeasured(f"no CI run has finished on {branch}", _ADD_WORKFLOW)
+            raise Unmeasured(
+                f"no CI run has finished on {branch}", _WAIT if listed else _ADD_WORKFLOW
+            )
         jobs = [
             Job(str(job["name"]), str(job["conclusion"]))
             for run in runs
@@ -77,19 +81,19 @@ def _newest_run(workspace: Workspace) -> list[Reading]:
 
 
 def _of_newest_commit(listed: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """One commit starts several workflows, and the last to finish need not be the tests."""
-    # A pull request from a fork's branch of the same name is listed too.
-    finished = [
-        run
-        for run in listed
-        if run["status"] == "completed" and not str(run.get("event")).startswith("pull_request")
-    ]
-    finished.sort(key=lambda run: str(run.get("createdAt")), reverse=True)
-    by_workflow: dict[object, dict[str, Any]] = {}
-    for run in finished:
-        if run["headSha"] == finished[0]["headSha"]:
-            by_workflow.setdefault(run.get("workflowName"), run)
-    return list(by_workflow.values())
+    """The last run of each workflow, for the newest commit whose workflows have all finished."""
+    commits: dict[object, dict[object, dict[str, Any]]] = {}
+    for run in sorted(listed, key=lambda run: str(run.get("createdAt"))):
+        # A pull request from a fork's branch of the same name is listed too.
+        if str(run.get("event")).startswith("pull_request"):
+            continue
+        workflows = commits.setdefault(run["headSha"], {})
+        if run["status"] == "completed" or run.get("workflowName") not in workflows:
+            workflows[run.get("workflowName")] = run
+    for workflows in reversed(commits.values()):
+        if all(run["status"] == "completed" for run in workflows.values()):
+            return list(workflows.values())
+    return []
 
 
 def _default_branch(root: str) -> str:

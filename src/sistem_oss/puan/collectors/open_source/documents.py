@@ -1,21 +1,23 @@
-"""OSS hazırlığı: CI, coverage, and what a stranger looks for in a repository."""
+"""`oss_dosyalar`: what a stranger looks for in a repository."""
 
 import os
 import re
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
-from sistem_oss.puan.collectors import ci, coverage
 from sistem_oss.puan.collectors.base import Collector, Reading
 from sistem_oss.puan.workspace import Workspace
 
-_ENDING = r"(?:\.(?:md|markdown|txt|rst|adoc))?"
+_ENDING = r"(?:\.(?:mdx?|markdown|txt|rst|adoc))?"
 _DOCUMENTS = {
     "LICENSE": re.compile(
         rf"(?:licen[cs]e|copying|unlicense)(?:[-.](?:mit|apache|bsd|l?gpl|lesser)[\d.-]*)?{_ENDING}|licenses/[^/]+"
     ),
     "NOTICE": re.compile(rf"notice{_ENDING}"),
-    "CONTRIBUTING": re.compile(rf"(?:\.github/|docs/)?contributing{_ENDING}"),
+    "CONTRIBUTING": re.compile(
+        r"(?:\.git(?:hub|lab)/|(?:website/)?(?:docs?|documentation)/(?:.*/)?)?(?:how[-_]to[-_])?"
+        rf"contribut(?:ing|e|ion)(?:[-_]guide(?:lines)?)?(?:/index|/readme)?{_ENDING}"
+    ),
 }
 _VERSION_TAG = re.compile(r"v\d+\Z|(?:.*[-_/@])?v?\d+\.\d")
 
@@ -44,8 +46,4 @@ def _has_text(workspace: Workspace, pattern: re.Pattern[str]) -> bool:
     return False
 
 
-COLLECTORS = (
-    ci.COLLECTOR,
-    coverage.COLLECTOR,
-    Collector(("oss_dosyalar",), _documents, "Add the project's files to git."),
-)
+COLLECTOR = Collector(("oss_dosyalar",), _documents, "Add the project's files to git.")

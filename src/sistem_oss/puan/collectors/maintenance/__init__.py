@@ -1,0 +1,1 @@
+"""Bakım: lint findings, invalid skills and stray temporary files."""

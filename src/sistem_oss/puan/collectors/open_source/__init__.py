@@ -1,0 +1,1 @@
+"""OSS hazırlığı: CI, coverage, and the files that a stranger looks for."""

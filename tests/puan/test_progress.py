@@ -1,0 +1,16 @@
+import io
+import time
+
+from sistem_oss.puan import progress
+
+
+def test_a_long_step_counts_its_seconds_in_a_terminal_and_leaves_no_trace(monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr", terminal)
+    deadline = time.monotonic() + 30
+    with progress.step("coverage"):
+        while not terminal.getvalue() and time.monotonic() < deadline:
+            time.sleep(0.05)
+    _, shown, *_, blank, end = terminal.getvalue().split("\r")
+    assert (shown, blank.strip(), end) == ("coverage... 1 s", "", "")
