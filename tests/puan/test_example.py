@@ -4,12 +4,15 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from puan_support import by_id, json_lines, project_fixture  # noqa: F401
 from sistem_oss.akis.vaka import cases
 from sistem_oss.puan.collectors import security
 from support import ROOT
 
 
+@pytest.mark.slow
 def test_every_adapter_works_with_no_key(project, monkeypatch):
     # Each case and each command costs a process, and other tests run the whole sets.
     some_cases, read_corpus = cases.load()[:4], security.read_corpus
