@@ -24,5 +24,6 @@ def a_strangers_machine(tmp_path_factory):
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("HOME", str(home))
         patch.setenv("USERPROFILE", str(home))
+        patch.setenv("LOCALAPPDATA", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield

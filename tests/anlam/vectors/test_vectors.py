@@ -195,10 +195,8 @@ def test_two_runs_at_once_buy_each_vector_once(tmp_path, provider):
     args = ("dizin", "--vault", write(tmp_path, many_notes(150)))
     provider.script = lambda request: threading.Event().wait(0.05) and None
     with ThreadPoolExecutor(2) as pool:
-        assert [o.code for o in pool.map(lambda _: spawn("sistem_oss.anlam", *args), "ab")] == [
-            0,
-            0,
-        ]
+        outcomes = list(pool.map(lambda _: spawn("sistem_oss.anlam", *args), "ab"))
+    assert [outcome.code for outcome in outcomes] == [0, 0], outcomes
     assert len(provider.texts) == saved(tmp_path) == 150
 
 

@@ -55,7 +55,7 @@ def _mode(vault: Vault, args: argparse.Namespace) -> str:
     if args.json or selection.is_named() or vector_file.any_in(vault.cache):
         return search.MEANING
     if lack := selection.from_environment().lacks():
-        cli.warn(f"searching by words; to search by meaning, {lack}")
+        cli.warn(f"searched by words only: {lack} to search by meaning")
     return search.WORDS if lack else search.MEANING
 
 

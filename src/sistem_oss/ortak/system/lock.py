@@ -19,7 +19,10 @@ if sys.platform == "win32":
         while True:
             try:
                 return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            except PermissionError:
+            except OSError as error:
+                # Wine reports a lock that is taken with no error number.
+                if error.errno not in (errno.EACCES, 0):
+                    raise
                 if not wait:
                     raise BlockingIOError(errno.EAGAIN, "another process holds the lock") from None
             # LK_LOCK would wait a whole second between its tries, and give up after ten.
