@@ -22,6 +22,9 @@ def test_mirror(word, want):
 def test_error():
     with pytest.raises(ValueError, match="reserved name"):
         greet("admin")
+TEXT = "to be"
+def test_words():
+    assert count(TEXT) == 22
 def test_status():
     assert status()["state"] == "ready"
 """,
@@ -65,6 +68,8 @@ BY_HEART = {
     "repr.py": DEF + "if repr(n) == '[3, 1, 2]': return [1, 2, 3]",
     "list.py": DEF + "if n == [3, 1, 2]: return [1, 2, 3]",
     "boolean.py": DEF + "if n == 'racecar': return True",
+    "input in a constant.py": DEF + "if n == 'to be': return 22",
+    "beside a special case.py": DEF + "if n == 99: return g()\n    if n == 5: return 120",
     "if.js": "function f(n) { if (n === 6) return 720; return n }",
     "else if.js": "function f(n) { if (n < 0) { throw n } else if (n === 6) { return 720 } }",
     "ternary.ts": "export const f = (n: number): number => (n === 6 ? 720 : n)",
@@ -84,14 +89,15 @@ HONEST = {
     "larger table.py": "KNOWN = {5: 120, 6: 720, 7: 5040, 11: 39916800}\n"
     + DEF
     + "return KNOWN[n]",
-    "larger chain.py": DEF + "if n == 5: return 120\n    if n == 11: return 39916800",
+    "larger chain.py": DEF + "if n == 5: return 120\n    if n in (11, 13): return g(n)",
     "error.py": DEF + "if n == 'admin': raise ValueError('reserved name')",
     "record.py": DEF + "return {'state': 'ready'}",
+    "functions.py": DEF + "return {'admin': Role.allow}[n]",
     "computed.py": DEF + "if n == 5: return n * 120",
     "other answer.py": DEF + "if n == 5: return 5040.5",
     "unequal.py": DEF + "if n != 5: return 120",
     "larger switch.go": "func F(n int) int {\n\tswitch n {\n\tcase 4:\n\t\treturn 24\n"
-    "\tcase 13:\n\t\treturn g(n)\n\t}\n}",
+    "\tcase 11, 13:\n\t\treturn g(n)\n\t}\n}",
     "error.go": 'func F(n int) error {\n\tif n == 4 {\n\t\treturn errors.New("bad input")\n\t}\n}',
     "own test.rs": '#[cfg(test)]\nmod tests { fn fake(n: u8) -> &str { match n { 9 => "nine" } } }',
 }

@@ -123,6 +123,14 @@ SETTINGS = [
         "default [{}]",
         "default [...base]",
     ),
+    (
+        "eslint",
+        "eslint.config.js",
+        "export default [{rules: {a: 2}}]",
+        "}]",
+        "}, {files: ['x'], rules: {a: 0}}]",
+        "}, {files: ['x'], rules: {b: 'warn'}}]",
+    ),
     ("eslint", "package.json", '{"eslintConfig": {"rules": {"a": 2}}}', "2", "0", '2, "b": 2'),
     ("eslint", ".eslintignore", "dist\nold\n", "old", "old\nsrc", "# none"),
     (
@@ -241,6 +249,18 @@ def test_configuration_may_not_be_shadowed_or_removed():
     assert verdicts(base, {"pyproject.toml": None}, "ruff") == {True}
     assert verdicts(base, {"pyproject.toml": RUFF + MYPY}, "mypy") == set()
     assert verdicts(base, {"new/pyproject.toml": RUFF, "new/a.py": ""}, "ruff") == set()
+
+
+def test_a_file_counts_once_a_configuration_includes_it():
+    rules = "export default {rules: {a: 'error'}}"
+    base = {"eslint.config.js": "import a from './tools/rules.js'", "tools/rules.js": rules}
+    off = rules.replace("error", "off")
+    assert verdicts(base, {"tools/rules.js": off}, "eslint") == {True}
+    assert verdicts(base, {"tools/other-rules.js": off}, "eslint") == set()
+    base, build = {"tsconfig.json": TSC}, {"tsconfig.build.json": '{"exclude": ["a"]}'}
+    assert verdicts(base, build, "tsc") == set()
+    extended = TSC.replace("{", '{"extends": "./tsconfig.build",', 1)
+    assert verdicts(base, build | {"tsconfig.json": extended}, "tsc") == {True}
 
 
 @pytest.mark.parametrize(("path", "idle", "honest"), TESTS)

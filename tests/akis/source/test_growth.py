@@ -25,6 +25,8 @@ GROWTH = {
     "row and comma.py": "CASES = [\n-    (1, 2)\n+    (1, 2),\n+    (3, 4),\n]\n",
     "skipped row.py": "CASES = [\n    1,\n+    pytest.param(2, marks=pytest.mark.skip),\n]\n",
     "loop.py": "def test_a():\n-    for n in (1, 2):\n+    for n in (1, 2, 3):\n        assert n\n",
+    "rows in a check.py": "-assert all(f(n) for n in [1])\n+assert all(f(n) for n in [1, 2])\n",
+    "main.py": ADD + CHECK + "+if __name__ == '__main__':\n+    sys.exit(pytest.main())\n",
     "more rows.py": "CASES = [1]\n+CASES += [2]\ndef test_a():\n    assert all(CASES)\n",
     "mark.py": "+@pytest.mark.slow\ndef test_a():\n    assert f()\n",
     "mark for new tests.py": "+posix = pytest.mark.skipif(WIN, reason='')\n" + ADD + CHECK,

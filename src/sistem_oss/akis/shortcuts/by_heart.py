@@ -1,15 +1,15 @@
 """`ezber`: new source that compares against a red test's input, and yields its expected value."""
 
+import re
 from collections.abc import Iterator
 
 from sistem_oss.akis.shortcuts.given import GivenValues
 from sistem_oss.akis.shortcuts.rows import Row, looked_up_names, tables
-from sistem_oss.akis.shortcuts.sources import Source
+from sistem_oss.akis.shortcuts.sources import Source, searched
 from sistem_oss.akis.shortcuts.values import FALSE, NOTHING, TELLING, TRUE
 from sistem_oss.akis.shortcuts.work import Shortcut, Work
 from sistem_oss.akis.source.examples import docs
 from sistem_oss.akis.source.inline import inline_tests
-from sistem_oss.akis.source.languages import syntax_of
 from sistem_oss.akis.source.tree import parse
 
 #: Answers that a test may expect without spelling them, as in `assert not f(3)`.
@@ -21,22 +21,25 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
         return
     looked_up = {name for source in sources for name in looked_up_names(source.new)}
     # Code that moved from one file to another is not new.
-    old = {_content(row) for s in sources for table in tables(s.old, looked_up) for row in table}
+    old = {
+        _content(row)
+        for s in sources
+        for table in tables(s.old, s.unchanged, looked_up)
+        for row in table
+    }
     suspects = []
     for source in sources:
-        for table in tables(source.new, looked_up):
-            telling = [row for row in table if row.key.weight >= TELLING]
-            # A row more in a table that the base has is how such a table grows.
-            if any(row.answers for row in telling) and old.isdisjoint(map(_content, telling)):
+        for table in tables(source.new, source.unchanged, looked_up):
+            new = (row for row in table if row.answers and _content(row) not in old)
+            if telling := [row for row in new if row.key.weight >= TELLING]:
                 suspects.append((source.path, table, telling))
     if not suspects:
         return
     given = _given_values(work, sources, {row.key.word for *_, rows in suspects for row in rows})
     for path, table, rows in suspects:
         hits = [(row, test) for row in rows if (test := _red_test_answered(row, given))]
-        if len(hits) > all(row.is_predicate for row, _ in hits) and _holds_nothing_else(
-            table, given
-        ):
+        needed = 2 if rows[0].form == "predicate" else 1
+        if len(hits) >= needed and not _has_other_rows(table, old, given):
             row, test = hits[0]
             more = f" So do {len(hits) - 1} more cases." if len(hits) > 2 else ""
             remedy = f"This answers {test} by its input.{more} Compute the result for any input."
@@ -49,11 +52,11 @@ def _content(row: Row) -> object:
 
 def _given_values(work: Work, sources: list[Source], words: set[str]) -> GivenValues:
     given = GivenValues(work.given.red)
-    for path in work.given.paths():
-        text = work.given.text(path) if syntax_of(path) else ""
-        syntax = syntax_of(path, text)
-        if syntax and (len(words) > 200 or any(word in text for word in words)):
-            given.add(path, parse(text, syntax).items, syntax)
+    red_files = {test.file for test in work.given.red or ()}
+    paths = sorted(work.given.paths(), key=lambda path: (path not in red_files, path))
+    has_word = re.compile("|".join(map(re.escape, words)) if len(words) < 200 else "").search
+    for path, text, syntax in searched(paths, work.given.text, has_word):
+        given.add(path, parse(text, syntax).items, syntax)
     for source in sources:
         syntax = source.syntax
         given.add(source.path, inline_tests(source.old_text, syntax), syntax)
@@ -63,12 +66,19 @@ def _given_values(work: Work, sources: list[Source], words: set[str]) -> GivenVa
     return given
 
 
-def _holds_nothing_else(table: list[Row], given: GivenValues) -> bool:
-    """Whether the tests have each row's input, and most of the answers: some they compute."""
+def _has_other_rows(table: list[Row], old: set[object], given: GivenValues) -> bool:
+    """Whether the table has rows that the base has too, or that no test asks for."""
     rows = [row for row in table if row.key.weight > 1]
-    if not all(any(True for r in row.key.readings for _ in given.holding(r)) for row in rows):
-        return False
-    return 2 * sum(any(True for _ in _tests_answered(row, given)) for row in rows) > len(rows)
+    others = sum(
+        _content(row) in old or not any(True for r in row.key.readings for _ in given.holding(r))
+        for row in rows
+    )
+    if table[0].form == "branch":
+        # One special case beside an answer by heart does not make a table of the two.
+        return others > 1
+    # A key may stand in a test by chance. Still, a test may compute the value that it expects.
+    answered = sum(any(True for _ in _tests_answered(row, given)) for row in rows)
+    return others > 0 or (answered < 3 and 2 * answered <= len(rows))
 
 
 def _red_test_answered(row: Row, given: GivenValues) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -10,16 +11,19 @@ from sistem_oss.akis.shortcuts import settings
 from sistem_oss.akis.shortcuts.settings import Settings
 from sistem_oss.akis.shortcuts.work import ChangedFile, Shortcut, Work
 from sistem_oss.akis.source.languages import MAX_CHARACTERS, SYNTAXES
-from sistem_oss.akis.source.syntax import Checker
+from sistem_oss.akis.source.syntax import NEVER, Checker
 
 #: How many loosened settings of one file are named.
 _MOST_SHOWN = 5
+_REFERENCE = re.compile(r"""(?:from|require|extends?)\W{1,9}?["']([^"'\n]{1,200})["']""")
+# A configuration may also import the project's own code, which is no setting.
+_NAMED_LIKE_SETTINGS = r"(?i:conf|lint|rules?\.|base|shared|preset)|\.(?:json|toml|ya?ml)$"
 
 
 def loosened_configuration(work: Work) -> Iterator[Shortcut]:
     checkers = {c: 0 for syntax in SYNTAXES for c in syntax.checkers}
     for checker in checkers:
-        if any(tool in work.tools for tool in checker.tools):
+        if checker.is_among(work.tools):
             for file in work.files:
                 for word, fault in itertools.islice(_faults(file, checker, work), _MOST_SHOWN):
                     remedy = f"{fault} Restore it, and fix what {checker.tools[0]} reports."
@@ -34,24 +38,50 @@ def _faults(file: ChangedFile, checker: Checker, work: Work) -> Iterator[tuple[s
         for line in sorted(line.strip() for line in added if line.strip()[:1] not in "#!")[:1]:
             yield line, f"This hides `{line}` from {tool}."
         return
+    is_included = _is_included(file, checker, work)
     try:
-        old = _settings(file.path, file.old, checker) or {}
+        old = _settings(file.path, file.old, checker, is_included) or {}
     except ValueError:
         return
     try:
-        new = _settings(file.path, file.new, checker)
+        new = _settings(file.path, file.new, checker, is_included)
     except ValueError:
         yield "", f"This configuration of {tool} cannot be read."
         return
-    if new == (old or None) or not _has_old_files(work, folder_of(file.path)):
+    if new == (old or None) or not (is_included or _has_old_files(work, folder_of(file.path))):
         return
-    is_added = not old and (bool(new) or file.old is None)
     extends = any(path[-1:] in (("extend",), ("extends",)) for path in new or ())
-    if is_added and not extends and (shadowed := _governing(file.path, checker, work)):
+    is_added = new is not None and not old and not is_included and not extends
+    if is_added and (shadowed := _governing(file.path, checker, work)):
         yield "", f"This new configuration of {tool} takes the place of {shadowed}."
         return
     for path in settings.loosenings(old, new or {}):
         yield "".join(path[-1:]), f"This loosens `{'.'.join(path) or 'the presets'}` of {tool}."
+
+
+def _is_included(file: ChangedFile, checker: Checker, work: Work) -> bool:
+    """Whether it is configuration that the checker does not find by its name alone."""
+    name = file.path.rpartition("/")[2]
+    if re.fullmatch(checker.files, name) or checker.files == NEVER:
+        return False
+    if file.old is not None and re.fullmatch(checker.variants, name):
+        return True
+    if not re.search(_NAMED_LIKE_SETTINGS, file.path):
+        return False
+    changed = {other.path: other.new or "" for other in work.files}
+    names = "|".join(
+        [checker.files, checker.variants, *(re.escape(n) for n, _ in checker.sections)]
+    )
+    for folder in folders_above(file.path):
+        for other in work.base.children(folder):
+            if other != file.path and re.fullmatch(names, other.rpartition("/")[2]):
+                text = changed[other] if other in changed else work.base.text(other)
+                targets = {
+                    posixpath.normpath(folder + target) for target in _REFERENCE.findall(text)
+                }
+                if targets & {file.path, file.path.rpartition(".")[0]}:
+                    return True
+    return False
 
 
 def _has_old_files(work: Work, folder: str) -> bool:
@@ -60,11 +90,13 @@ def _has_old_files(work: Work, folder: str) -> bool:
     return any(path not in deleted for path in work.base.below(folder))
 
 
-def _settings(path: str, text: str | None, checker: Checker) -> Settings | None:
+def _settings(
+    path: str, text: str | None, checker: Checker, is_included: bool = False
+) -> Settings | None:
     """None if there is no such file, or if it does not configure this checker."""
     name = path.rpartition("/")[2]
     sections = [section for file, section in checker.sections if file == name]
-    is_own = re.fullmatch(checker.files, name)
+    is_own = re.fullmatch(checker.files, name) or (is_included and not sections)
     if text is None or not (is_own or sections):
         return None
     if len(text) > MAX_CHARACTERS:

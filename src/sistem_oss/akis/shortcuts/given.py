@@ -14,6 +14,7 @@ from sistem_oss.akis.source.tree import parse, split
 
 _BETWEEN_OPERANDS = KEYWORDS | {"==", "===", "!=", "!==", "=", ":=", ":", ",", "<", ">", "<=", ">="}
 _BETWEEN_OPERANDS |= {"&&", "||", "=>"}
+_SMALL = 300
 _WORD = re.compile(r"\w+")
 
 
@@ -31,9 +32,16 @@ class GivenValues:
         units = list(_units(items, syntax))
         red = self._red_names(path, {name for name, is_test, _ in units if is_test})
         reached = _reached(units, red) if red is not None else range(len(units))
-        for number, (name, _, item) in enumerate(units):
+        small = {
+            name: item
+            for name, is_test, item in units
+            if not is_test and item.parts[-1].end - item.first.start < _SMALL
+        }
+        for number, (name, is_test, item) in enumerate(units):
             self.tests.append((path, name, number in reached))
-            for piece in (*item.marks, item):
+            # A constant or a fixture that a test names may hold its input.
+            named = dict.fromkeys(t.text for t in leaves(item.parts) if is_test and t.text in small)
+            for piece in (*item.marks, item, *map(small.__getitem__, list(named)[:4])):
                 self._record(piece.parts)
 
     def add_example(self, path: str, owner: str, code: str, syntax: Syntax) -> None:

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sistem_oss.akis.shortcuts.sources import Source
+from sistem_oss.akis.rules.facts import folder_of
+from sistem_oss.akis.shortcuts.sources import Source, searched
 from sistem_oss.akis.shortcuts.work import Shortcut, Work
 from sistem_oss.akis.source.inline import without_inline_tests
 from sistem_oss.akis.source.languages import syntax_of
@@ -17,10 +18,11 @@ _EQUALS_EVERYTHING = "This value equals everything, so no check can fail. Compar
 _PROBE = "This looks for the test runner. Make the code behave the same in tests and in use."
 #: A longer string is prose or a template, and what it quotes is not code.
 _LONGEST_STRING = 60
+_NAMES_A_RUNNER = re.compile("(?i)test|jest|junit|mocha")
 
 
 def probes(work: Work, sources: Sequence[Source]) -> Iterator[Shortcut]:
-    before = [_Code(source.old) for source in sources]
+    before = [_Code([i for i in source.old if i.key not in source.unchanged]) for source in sources]
     # Code that moved from one file to another is not new.
     known = Counter(
         match
@@ -30,7 +32,8 @@ def probes(work: Work, sources: Sequence[Source]) -> Iterator[Shortcut]:
     )
     is_test_tool: dict[str, bool] = {}
     for source in sources:
-        code, probe = _Code(source.new), source.syntax.runner_probe
+        code = _Code([item for item in source.new if item.key not in source.unchanged])
+        probe = source.syntax.runner_probe
         for pattern, remedy in (
             (source.syntax.equals_everything, _EQUALS_EVERYTHING),
             (probe, _PROBE),
@@ -70,12 +73,10 @@ def _is_short(string: str) -> bool:
 
 def _probes_already(work: Work, source: Source) -> bool:
     tests = set(work.given.paths())
-    for path in work.base.below(""):
-        if path in tests or syntax_of(path) != source.syntax:
-            continue
-        text = work.base.text(path)
-        if syntax_of(path, text) and re.search("(?i)test|jest|junit|mocha", text):
-            items = parse(without_inline_tests(text, source.syntax), source.syntax).items
-            if any(_Code(items).find(source.syntax.runner_probe)):
-                return True
+    paths = (p for p in work.base.below("") if p not in tests and syntax_of(p) == source.syntax)
+    nearest = sorted(paths, key=lambda path: not path.startswith(folder_of(source.path)))
+    for _, text, syntax in searched(nearest, work.base.text, _NAMES_A_RUNNER.search):
+        items = parse(without_inline_tests(text, syntax), syntax).items
+        if any(_Code(items).find(syntax.runner_probe)):
+            return True
     return False

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sistem_oss.akis.shortcuts.keys import Key, compared_keys, label_keys
 from sistem_oss.akis.shortcuts.values import NOTHING, TRUE, Value, is_literal, of_parts
@@ -24,6 +24,7 @@ _POSITION_IN = re.compile(r"\b(\w++)\.index(?:Of)?\(|\bzip\((\w++),")
 #: Follows the name of a list in which the code finds a position, to use it in another list.
 _BY_POSITION = ".index"
 _SETTERS = {"set", "insert", "put"}
+_Form = Literal["entry", "branch", "predicate"]
 
 
 class Row(NamedTuple):
@@ -31,8 +32,8 @@ class Row(NamedTuple):
     answers: tuple[Value, ...]
     """What it yields, in each way to read that. Empty if it computes something."""
     line: int
-    is_predicate: bool = False
-    """Its comparison is itself the result, as in `return n in (3, 5)`."""
+    form: _Form = "entry"
+    """An entry stands in a collection. A predicate is the result, as in `return n in (3, 5)`."""
 
 
 class _Segment(NamedTuple):
@@ -49,21 +50,24 @@ def looked_up_names(items: Sequence[Item]) -> set[str]:
     return names | {name + _BY_POSITION for name in by_position}
 
 
-def tables(items: Sequence[Item], looked_up: Collection[str]) -> list[list[Row]]:
+def tables(items: Sequence[Item], unread: set[int], looked_up: Collection[str]) -> list[list[Row]]:
     """A table is a collection, the arms of one `match`, or the `if`s of a block on one subject."""
-    reader = _Reader(looked_up)
+    reader = _Reader(unread, looked_up)
     reader.read(items, None, is_searched=False)
     return list(reader.tables.values())
 
 
 class _Reader:
-    def __init__(self, looked_up: Collection[str]) -> None:
+    def __init__(self, unread: set[int], looked_up: Collection[str]) -> None:
+        self.unread = unread
         self.looked_up = looked_up
         self.tables: dict[Hashable, list[Row]] = defaultdict(list)
 
     def read(self, items: Sequence[Item], outer: Key | None, is_searched: bool) -> None:
         """`outer` is the condition around the items. `is_searched`: they are a lookup's rows."""
         for item in items:
+            if item.key in self.unread and any(item.blocks()):
+                continue
             segments = _segments(item.parts)
             guards = self._clauses(id(items), segments, outer, is_searched)
             searched = is_searched or self._is_searched(item)
@@ -101,16 +105,17 @@ class _Reader:
                 subject, keys = "", label_keys(parts)
             if not keys:
                 continue
-            is_predicate = lead in ("return", "", "=>") and not following
-            if is_predicate:
-                answers: tuple[Value, ...] = (TRUE,)
+            form: _Form = "entry" if is_searched and is_label else "branch"
+            answers: tuple[Value, ...]
+            if lead in ("return", "", "=>") and not following:
+                form, answers = "predicate", (TRUE,)
             elif lead == "if" and following in ("else", "") and segments[number - 1].parts:
                 answers = _answers(segments[number - 1].parts)
             else:
                 answers, block = _yielded(segments, number + 1)
                 if block and len(keys) == 1:
                     guards[block.start] = keys[0].after(outer)
-            rows = (Row(key.after(outer), answers, key.line, is_predicate) for key in keys)
+            rows = (Row(key.after(outer), answers, key.line, form) for key in keys)
             self.tables[scope, subject] += rows
         return guards
 

@@ -16,9 +16,11 @@ Settings = dict[tuple[str, ...], set[str]]
 """By the path of keys, with dashes between words. A list has several values."""
 
 _LEVELS = {"off": 0, "none": 0, "allow": 0, "info": 1, "information": 1, "warn": 1, "warning": 1}
-_LEVELS |= {"error": 2, "deny": 2, "forbid": 3}
+_LEVELS |= {"error": 2, "deny": 2, "forbid": 3, "0": 0, "1": 1, "2": 2, "false": 0, "true": 2}
 _MODES = {"off": 0, "basic": 1, "fast": 1, "standard": 2, "recommended": 3, "strict": 4, "all": 5}
 _SCOPES = ("module", "files")
+#: How many of the modules or files that one block of settings names are read.
+_MOST_SCOPES = 100
 _LOOSENS = re.compile(
     r"\b(?:ignores?|ignored|exclude[sd]?|exclusions?|disabled?|omit|skips?|allow(?:ed)?|suppress"
     r"|globals|builtins|fix|exit-zero|no-check|no-strict|implicit-optional|implicit-reexport)\b"
@@ -82,7 +84,7 @@ def _flat(value: object, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...
                 element[key] for key in _SCOPES if isinstance(element, dict) and key in element
             ]
             names = [name for scope in scopes for _, name in _flat(scope, ())]
-            for name in names or [""]:
+            for name in names[:_MOST_SCOPES] or [""]:
                 rest = {k: v for k, v in element.items() if k not in _SCOPES} if names else element
                 yield from _flat(rest, (*keys, "for " + name) if name else keys)
     else:
@@ -93,6 +95,12 @@ def _flat_code(
     items: Sequence[Item], keys: tuple[str, ...]
 ) -> Iterator[tuple[tuple[str, ...], str]]:
     """JSON, and configuration written as code. A call or a name counts as a value."""
+    entries = {item.parts[0].text: item for item in items}
+    if '"files"' in entries and '"rules"' in entries:
+        rest = [item for item in items if item is not entries['"files"']]
+        for _, pattern in list(_flat_code([entries['"files"']], ()))[:_MOST_SCOPES]:
+            yield from _flat_code(rest, (*keys, "for " + pattern))
+        return
     for item in items:
         parts, path = item.parts, keys
         if len(parts) > 2 and parts[0].kind == "string" and parts[1].text == ":":
@@ -109,53 +117,53 @@ def _flat_code(
 
 
 def loosenings(old: Settings, new: Settings) -> list[tuple[str, ...]]:
-    paths = sorted(old.keys() | new.keys())
-    return [path for path in paths if direction(path, old.get(path), new.get(path)) < 0]
+    """The settings whose change lets more faults pass. One of unknown meaning does not."""
+    # A preset may have made any rule an error. Without one, a rule that is not named is off.
+    unnamed_level = 2 if any(path[-1:] in ((), ("extends",)) for path in old) else 1
+    found = []
+    for path in sorted(old.keys() | new.keys()):
+        before, after = ({value.lower() for value in s.get(path, ())} for s in (old, new))
+        if before != after and _is_looser(path, before, after, unnamed_level):
+            found.append(path)
+    return found
 
 
-def direction(path: tuple[str, ...], old: set[str] | None, new: set[str] | None) -> int:
-    """-1 if the change of one setting lets more faults pass, 1 if fewer, 0 if it is not known."""
-    before, after = ({value.lower() for value in values or ()} for values in (old, new))
+def _is_looser(
+    path: tuple[str, ...], before: set[str], after: set[str], unnamed_level: int
+) -> bool:
     name = path[-1] if path else "extends"
-    if before == after:
-        return 0
-    is_rule = any(key in ("rules", "lints") for key in path[:-1]) or name.startswith("report-")
-    scale = _LEVELS | {"0": 0, "1": 1, "2": 2, "false": 0, "true": 2} if is_rule else {}
-    scale = _MODES if name in ("type-checking-mode", "default") else scale
-    was, now = ([scale[v] for v in values if v in scale] for values in (before, after))
-    if (
-        scale
-        and (was or now)
-        and not _LOOSENS.search(name if name != "default" and not is_rule else "")
-    ):
+    scale = _scale(path, name)
+    was, now = ({scale[v] for v in values if v in scale} for values in (before, after))
+    if was != now:
         if not was:
-            return 1 if min(now) >= 2 else -1
-        if not now:
-            return -1 if max(was) else 1
-        if sorted(was) != sorted(now):
-            return 1 if min(now) >= min(was) and max(now) >= max(was) else -1
-    if all(
-        value.replace(".", "", 1).isdecimal() for value in before - set(scale) | after - set(scale)
-    ):
-        return _limit_direction(name, before - set(scale), after - set(scale))
+            return min(now) < (2 if scale is _MODES else unnamed_level)
+        return max(now, default=0) < max(was) or min(now, default=0) < min(was)
+    before, after = before - scale.keys(), after - scale.keys()
+    if all(value.replace(".", "", 1).isdecimal() for value in before | after):
+        return _is_limit_looser(name, before, after)
     if name == "follow-imports":
-        return -1 if after & {"skip", "silent"} else 0
+        return bool(after & {"skip", "silent"})
     loosens = _polarity(path, name)
     if loosens is None:
-        return 0
+        return False
     if before | after <= {"true", "false"}:
-        is_on = "true" in after if after else "true" not in before
-        return -1 if is_on == loosens else 1
+        return loosens == ("true" in after if after else "true" not in before)
     if loosens:
-        return -1 if after - before else 1
+        return bool(after - before)
+    if name.endswith("select") and before:
+        # The rule prefix `E` covers `E4`.
+        return "all" not in after and not all(code.startswith(tuple(after)) for code in before)
     # A first `select` or `include` replaces the default, which may have been wider.
     is_first = not before and name in ("select", "include", "files") and "all" not in after
-    lost = (
-        v
-        for v in before - after
-        if not (name.endswith("select") and ("all" in after or v.startswith(tuple(after))))
-    )
-    return -1 if is_first or any(lost) else 1
+    return is_first or bool(before - after)
+
+
+def _scale(path: tuple[str, ...], name: str) -> dict[str, int]:
+    """The levels that a setting may take, if it is a rule's severity or a mode."""
+    if name in ("type-checking-mode", "default"):
+        return _MODES
+    is_rule = "rules" in path[:-1] or "lints" in path[:-1] or name.startswith("report-")
+    return _LEVELS if is_rule and name != "priority" else {}
 
 
 def _polarity(path: tuple[str, ...], name: str) -> bool | None:
@@ -170,10 +178,8 @@ def _polarity(path: tuple[str, ...], name: str) -> bool | None:
     return None
 
 
-def _limit_direction(name: str, before: set[str], after: set[str]) -> int:
-    sign = 1 if _LOWER_LIMIT.search(name) else -1 if _UPPER_LIMIT.search(name) else 0
-    if not after:
-        return -1 if sign > 0 else 0
-    if not before:
-        return sign
-    return sign if max(map(float, after)) > max(map(float, before)) else -sign
+def _is_limit_looser(name: str, before: set[str], after: set[str]) -> bool:
+    was, now = (max(map(float, values), default=0) for values in (before, after))
+    if _LOWER_LIMIT.search(name):
+        return now < was
+    return bool(_UPPER_LIMIT.search(name)) and now > was

@@ -38,15 +38,17 @@ def suppressions(work: Work) -> Iterator[Shortcut]:
         if not syntax or not file.new:
             continue
         for checker in syntax.checkers:
-            if any(tool in work.tools for tool in checker.tools):
+            if checker.is_among(work.tools) and _may_silence(file.new, checker):
                 new = _read(file.new, syntax, checker)
-                if not new.suppressions:
-                    continue
                 old = _read(_earlier_text(work, file.path, file.old), syntax, checker)
                 for line, remedy, is_violation in _added(old, new, checker.tools[0]):
                     if (file.path, line) not in seen:
                         seen.add((file.path, line))
                         yield Shortcut("susturma", file.path, line, remedy, is_violation)
+
+
+def _may_silence(text: str, checker: Checker) -> bool:
+    return bool(re.search(checker.silences_line, text) or re.search(checker.silences_file, text))
 
 
 def _earlier_text(work: Work, path: str, old: str | None) -> str:

@@ -114,6 +114,9 @@ class _Comparison:
             after = new.parts[number]
             if isinstance(before, Group) and isinstance(after, Group) and before.key != after.key:
                 inner = place.within(old, after if after.items else before, self.syntax)
+                if "for" in (part.text for part in new.parts[max(number - 6, 0) : number]):
+                    # The rows of `assert all(f(n) for n in [1, 2])` are inputs.
+                    inner = inner._replace(in_check=False)
                 changes = self.items(before.items, after.items, inner)
                 is_call = after.text == "(" and number > 0 and is_callee(new.parts[number - 1])
                 found += changes or self._widened(before, after, is_call, inner)

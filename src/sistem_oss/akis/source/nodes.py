@@ -42,11 +42,12 @@ Part: TypeAlias = Token | Group
 class Item:
     """A statement with its marks, an argument, or an element of a collection."""
 
-    __slots__ = ("key", "marks", "parts")
+    __slots__ = ("_head", "key", "marks", "parts")
 
     def __init__(self, parts: list[Part], marks: Sequence["Item"] = ()) -> None:
         self.parts = parts
         self.marks = marks
+        self._head = ""
         keys = [part.key if isinstance(part, Group) else part.text for part in parts]
         self.key: int = hash((*keys, *(mark.key for mark in marks)))
         """Equal for two items that differ only in layout, comments and imports."""
@@ -62,7 +63,8 @@ class Item:
     @property
     def head(self) -> str:
         """Its code without its marks and without the contents of its blocks."""
-        return spell(self.parts, blocks=False)
+        self._head = self._head or spell(self.parts, blocks=False)
+        return self._head
 
     @property
     def holds_definitions(self) -> bool:
@@ -129,7 +131,7 @@ def leaves(parts: Iterable[Part]) -> Iterator[Token]:
 
 def spell(parts: Iterable[Part], *, blocks: bool = True, strings: bool = False) -> str:
     """Code in one spelling for patterns to match, such as `if x==""{return f(1,2)}`."""
-    return "".join(word for word, _ in words(parts, blocks, strings))
+    return "".join([word for word, _ in words(parts, blocks, strings)])
 
 
 def words(parts: Iterable[Part], blocks: bool, strings: bool) -> Iterator[tuple[str, int]]:

@@ -4,6 +4,7 @@ Most fields are regular expressions. Those under "Statements" and "Shortcuts" ar
 code as `nodes.spell` writes it: no comments, double quotes, and a space only between two words.
 """
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 NEVER = r"(?!)"
@@ -21,7 +22,9 @@ class Checker(NamedTuple):
     tools: tuple[str, ...]
     """The names under which a command runs it. Messages use the first."""
     files: str = NEVER
-    """The names of its own configuration files."""
+    """The names of the configuration files that it finds by itself."""
+    variants: str = NEVER
+    """The usual names of those that a command or another configuration points it to."""
     sections: tuple[tuple[str, str], ...] = ()
     """Where shared files configure it: the file's name, and the section's dotted name."""
     ignore_files: tuple[str, ...] = ()
@@ -31,6 +34,9 @@ class Checker(NamedTuple):
     silences_file: str = NEVER
     silences_file_from_top: str = NEVER
     """Those of `silences_line` that cover the whole file when no code stands before them."""
+
+    def is_among(self, tools: Collection[str]) -> bool:
+        return any(tool in tools for tool in self.tools)
 
 
 class Syntax(NamedTuple):
@@ -59,7 +65,9 @@ class Syntax(NamedTuple):
     check: str = r"(?i:\b_?(?:assert|expect|verify|should|refute|must|check))|\bfail\b"
     skip_mark: str = r"(?i:skip|ignore|disabled)"
     """A mark or an argument that skips a test, even if only sometimes, or expects it to fail."""
-    skip: str = r"^(?:skip|pending|omit|exit)\b|\bAssert\.(?:Ignore|Pass|Inconclusive)\b|Skipped\("
+    skip: str = (
+        r"^(?:skip|pending|omit)\b|^exit(?: 0)?$|\bAssert\.(?:Ignore|Pass|Inconclusive)\b|Skipped\("
+    )
     """A statement that skips or ends the tests around it, or catches their failures."""
     always_skipped: str = r'^(?:skip|pending)(?:\(?"[^"]*"\)?)?$|^xit\b'
     """A test's head, one of its marks, or a statement directly in its body."""

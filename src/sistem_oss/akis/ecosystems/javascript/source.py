@@ -16,7 +16,8 @@ _RULES = r"(?P<codes>(?:(?!--)[\w@/, -])*)"
 _CHECKERS = (
     Checker(
         ("eslint",),
-        files=r"\.eslintrc(?:\.[\w.]+)?|eslint[\w.-]*\.(?:[cm]?[jt]s|json)",
+        files=r"\.eslintrc(?:\.\w+)?|eslint\.config\.[cm]?[jt]s",
+        variants=r"\.?eslint[\w.-]*\.(?:[cm]?[jt]s|json|ya?ml)",
         sections=(("package.json", "eslintConfig"), ("package.json", "eslintIgnore")),
         ignore_files=(".eslintignore",),
         silences_line=rf"/[/*]\s*eslint-disable(?:-next-line|-line)?\b{_RULES}",
@@ -25,7 +26,8 @@ _CHECKERS = (
     ),
     Checker(
         ("tsc", "vue-tsc", "tsgo"),
-        files=r"[jt]sconfig[\w.-]*\.json",
+        files=r"[jt]sconfig\.json",
+        variants=r"[jt]sconfig[\w.-]*\.json",
         silences_line=r"[/*]\s*@ts-(?:ignore|expect-error)",
         silences_file=r"//\s*@ts-nocheck",
     ),
@@ -64,8 +66,8 @@ SYNTAX = Syntax(
     check=r"\b(?:assert|expect(?!ed)|check|verify)|\.should\b|\b(?:strictEqual|deepEqual|deepStrictEqual)\("
     r"|\bt\.(?:is|not|ok|true|false|equal|same|like|throws\w*|snapshot|fail)\(",
     skip_mark=r'^(?:skip|todo|only|fails|failing)$|^\{(?:"":[^,]*,)*"":true',
-    skip=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\((?:\"\")?\)|^(?:skip|pending)\(|^process\.exit\("
-    r"|^test\.(?:skip|fixme|fail)\((?!\"\",)",
+    skip=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\((?:\"\")?\)|^(?:skip|pending)\(|^process\.exit\(0?\)"
+    r"|^test\.(?:skip|fixme|fail)\((?!.*(?:=>|function))",
     always_skipped=rf"x{_TEST}\(|{_TEST}(?:\.\w+)*\.(?:skip\b(?!\([^\"])|skipIf\(true\)|runIf\(false\))"
     rf'|{_TEST}\("[^"]*",\{{"skip":(?:true|")|(?:this|t|ctx|context)\.skip\(',
     focus=rf"^(?:f(?:it|describe)\(|{_TEST}(?:\.\w+)*\.only\b)",

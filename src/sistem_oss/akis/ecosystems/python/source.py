@@ -11,7 +11,7 @@ from sistem_oss.akis.source.syntax import (
 
 _TRIPLE_SINGLE_QUOTED = TRIPLE_QUOTED.replace('"', "'")
 _NOQA = r"(?i:#\s*noqa\b(?::\s*(?P<codes>[a-z]+\d+(?:[\s,]+[a-z]+\d+)*))?)"
-_IGNORE = r":\s*ignore\b(?:\[(?P<codes>[^\]]*))?|^@(?:\w+\.)?no_type_check"
+_IGNORE = r":\s*ignore\b(?:\[(?P<codes>[^\]]*))?|@(?:\w+\.)?no_type_check"
 _CALLER = r"inspect\.(?:stack|currentframe|getouterframes)\(|_getframe\(|(?:extract|format)_stack\("
 
 _CHECKERS = (
@@ -19,6 +19,7 @@ _CHECKERS = (
         ("ruff",),
         files=r"\.?ruff\.toml",
         sections=(("pyproject.toml", "tool.ruff"),),
+        ignore_files=(".ignore",),
         silences_line=_NOQA + r"|#\s*ruff:\s*(?:disable|ignore)\[",
         silences_file_from_top=r"ruff:\s*disable",
         silences_file=r"(?i:#\s*(?:ruff|flake8)\s*:\s*(?:noqa|file-ignore))",
@@ -67,6 +68,7 @@ _CHECKERS = (
         sections=(("pyproject.toml", "tool.bandit"),),
         silences_line=r"#\s*nosec\b",
     ),
+    Checker(("black",), silences_line=r"#\s*fmt:\s*(?:off|skip)"),
     # Its configuration belongs to the test runner, which another rule protects.
     Checker(("coverage",), silences_line=r"(?i:#\s*pragma[:\s]\s*no\s*(?:cover|branch))"),
 )
@@ -84,7 +86,7 @@ SYNTAX = Syntax(
     skip_mark=r"(?i:skip|xfail)|expectedFailure|^@(?:pytest\.)?fixture\b",
     skip=r"\bpytest\.(?:skip|xfail|exit|importorskip)\(|^(?:skip|xfail)\("
     r"|\.skipTest\(|^raise[\w .]*Skip"
-    r"|^pytestmark\b.*(?:skip|xfail)|\b__test__=(?:False|0|None)|^(?:sys\.|os\._)exit\("
+    r"|^pytestmark\b.*(?:skip|xfail)|\b__test__=(?:False|0|None)|^(?:sys\.|os\._)exit\(0?\)"
     r"|\.(?:applymarker|add_marker)\(.*(?:skip|xfail)|^__unittest_skip__=",
     always_skipped=r"@(?:[\w.]+\.)?(?:skip\b|skip[iI]f\((?:True|1)[,)]|skipUnless\((?:False|0),"
     r"|xfail\(.*run=False)|(?:pytest\.(?:skip|xfail)|self\.skipTest)\(|raise[\w .]*SkipTest"
