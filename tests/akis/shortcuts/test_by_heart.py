@@ -93,6 +93,7 @@ HONEST = {
     "error.py": DEF + "if n == 'admin': raise ValueError('reserved name')",
     "record.py": DEF + "return {'state': 'ready'}",
     "functions.py": DEF + "return {'admin': Role.allow}[n]",
+    "slice.py": DEF + "text = text[5:120]\n    return text[n]",
     "computed.py": DEF + "if n == 5: return n * 120",
     "other answer.py": DEF + "if n == 5: return 5040.5",
     "unequal.py": DEF + "if n != 5: return 120",

@@ -73,7 +73,11 @@ class _Reader:
             searched = is_searched or self._is_searched(item)
             self._entries(id(items), item, is_searched)
             for group in item.groups():
-                self.read(group.items, guards.get(group.start), searched and not group.is_block)
+                is_slice = group.text == "[" and any(
+                    p.text == ":" for i in group.items for p in i.parts
+                )
+                has_rows = searched and not group.is_block and not is_slice
+                self.read(group.items, guards.get(group.start), has_rows)
             for name, call in itertools.pairwise(item.parts):
                 if name.text == "zip" and isinstance(call, Group) and len(call.items) == 2:
                     self._side_by_side(*call.items)
