@@ -115,3 +115,8 @@ def test_a_javascript_project_gets_its_own_runner_and_linter(project, test, tool
     assert found["bakim.lint"] == ["eslint", "src", "--format", "json"]
     command = found["oss.test"]
     assert (command[0], command[len(command) - len(end) :]) == (start, end)
+
+
+def test_a_repository_of_notes_is_a_vault(project):
+    result = started(project, {f"{n}.md": "a" for n in range(20)} | {"archive/a.md": "a"})
+    assert (result["ayarlar"], result["disinda"][0]) == ({"hafiza.vault": "."}, "Güvenlik")

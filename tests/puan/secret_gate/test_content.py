@@ -9,7 +9,8 @@ import string
 import pytest
 
 from puan_support import BASE64, digits, iban, identity_number, private_key, url
-from sistem_oss.puan.secret_gate import changes, content, examples, personal
+from sistem_oss.puan.secret_gate import changes, content, personal
+from sistem_oss.puan.secret_gate.examples import judge
 from support import fake_key, random_text
 
 NUMBER = digits(7, 5)
@@ -171,7 +172,7 @@ def test_random_keys_are_not_taken_for_placeholders():
     ids=lambda value: str(value)[:12],
 )
 def test_what_gitleaks_reports_is_judged_too(rule, match, path, is_example):
-    assert examples.is_example_leak(rule, match.partition(": ")[2], match, path) == is_example
+    assert judge.is_example_leak(rule, match.partition(": ")[2], match, path) == is_example
 
 
 def test_binary_and_utf_16_files_hide_nothing():
@@ -227,6 +228,9 @@ def test_a_labelled_random_value_is_found(path, line):
         ("a.py", r'SECRET = r"(?:\$\{?|printenv\s+)\w*(?:KEY|TOKEN)\b"'),
         ("a.py", 'refresh_token = "tGzv3JOk' + 'F0XG5Qx2TlKWIA"'),
         ("a.yml", "password: s3cr3t-" + "p4ssw0rd"),
+        ("a.py", "SERVER_AUTH = '1.3.6.1.5.5.7.3.1'; KEY = 'AWS4-HMAC-SHA256'"),
+        ("a.json", f'"src/token.js": "{PASSWORD}", "key": "pk_live_{PASSWORD}"'),
+        ("a.md", f"https://zoom.us/j/1?pwd={PASSWORD}"),
         ("a.yml", "token: ${{ secrets.GH_PAT_V2 }}"),
         ("a.yml", "Authorization: Basic " + base64.b64encode(b"admin:password").decode()),
         ("a.yml", "token: " + jwt({"exp": 1})),

@@ -24,6 +24,8 @@ _LAST_WORDS = ("api", "access", "auth", "oauth", "authorization")
 _PUBLIC_ENDINGS = re.compile(
     r"ids?|name|file|path|dir|url|uri|type|version|hash|sha\d*|md5|digest|checksum|fingerprint"
     r"|address|prefix|header|field|alias|algorithm|pattern|regex|re|label"
+    # A list of checksums names files.
+    r"|json|[jt]sx?|py|go|rs|h|c|md|html|svg|png"
 )
 _PUBLIC_WORDS = re.compile(
     r"\b(?:public|pub|publishable|site|cache|primary|foreign|partition|sort|idempotency|csrf|xsrf"

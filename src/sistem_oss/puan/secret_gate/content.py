@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.puan.secret_gate import examples, personal
+from sistem_oss.puan.secret_gate import personal
+from sistem_oss.puan.secret_gate.examples import judge
+from sistem_oss.puan.secret_gate.examples.sighting import Sighting
 from sistem_oss.puan.secret_gate.findings import FIREBASE_KEY, finding
 
 if TYPE_CHECKING:
@@ -41,26 +43,24 @@ def scan(
             lines_before += text.count("\n", position, own_end)
 
 
-def _sightings(
-    text: str, path: str, personal_data: bool
-) -> Iterator[tuple[int, examples.Sighting]]:
+def _sightings(text: str, path: str, personal_data: bool) -> Iterator[tuple[int, Sighting]]:
     shaped = bytearray(len(text))
     for kind, start, end in secret_shapes.find(text):
         # A value with a shape of its own is judged by that shape, whatever its label.
         if kind == secret_shapes.LABELLED and 1 in shaped[start:end]:
             continue
         shaped[start:end] = b"\1" * (end - start)
-        sighting = examples.Sighting.at(text, kind, start, end)
-        if not examples.is_example_secret(sighting, path):
+        sighting = Sighting.at(text, kind, start, end)
+        if not judge.is_example_secret(sighting, path):
             is_public = kind == secret_shapes.GOOGLE_KEY and _is_for_firebase(sighting, path)
             yield start, sighting._replace(kind=FIREBASE_KEY) if is_public else sighting
     for kind, start, end in personal.find(text) if personal_data else ():
-        sighting = examples.Sighting.at(text, kind, start, end)
-        if kind == personal.HOME_PATH or not examples.is_example_number(sighting, path):
+        sighting = Sighting.at(text, kind, start, end)
+        if kind == personal.HOME_PATH or not judge.is_example_number(sighting, path):
             yield start, sighting
 
 
-def _is_for_firebase(sighting: examples.Sighting, path: str) -> bool:
+def _is_for_firebase(sighting: Sighting, path: str) -> bool:
     """A Google key in Firebase's client settings. One that is named for another service is not."""
     label = sighting.before.rpartition("\n")[2][-60:]
     if not sighting.value.startswith("AIza") or _OTHER_GOOGLE_SERVICE.search(label):

@@ -7,7 +7,8 @@ import re
 from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.puan.secret_gate import blind_spots, examples, gitleaks, own_scan
+from sistem_oss.puan.secret_gate import blind_spots, gitleaks, own_scan
+from sistem_oss.puan.secret_gate.examples import judge
 from sistem_oss.puan.secret_gate.findings import finding
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def in_sources(root: str, sources: Sequence[own_scan.Source]) -> list[Finding]:
 def _judged(leak: Leak, path: str, commit: str | None) -> Finding | None:
     """The leak as a finding, unless it is an example by the same rules as in avlu's own scan."""
     value, rule = str(leak.get("Secret") or ""), str(leak.get("RuleID"))
-    if examples.is_example_leak(rule, value, str(leak.get("Match")), path):
+    if judge.is_example_leak(rule, value, str(leak.get("Match")), path):
         return None
     # Cut as avlu's own scan cuts it, the value has the same fingerprint and counts once.
     value = next((value[:end] for _, start, end in secret_shapes.find(value) if not start), value)

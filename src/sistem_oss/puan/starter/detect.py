@@ -20,6 +20,7 @@ _FILES = {
 _VAULT_SIGN = re.compile(r"(?:\A|/)(?:\.obsidian/|beyin\.py\Z|knowledge/.*\.md\Z)")
 # These hold what the project ships or tests with, not what its owner works with.
 _SAMPLES = re.compile(r"(?:\A|/)(?:tests?|examples?|ornek|fixtures|testdata|node_modules|vendor)/")
+_FEWEST_NOTES = 20
 _SKILL_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", ".gemini/skills")
 
 
@@ -45,6 +46,9 @@ def _vault(survey: Survey) -> str | None:
     for folder in (".", *sorted(os.listdir(survey.root))):
         if folder.isprintable() and os.path.isdir(os.path.join(survey.root, folder, ".obsidian")):
             return folder
+    notes = sum(path.endswith(".md") for path in survey.paths)
+    if notes >= max(_FEWEST_NOTES, 0.8 * len(survey.paths)):
+        return "."
     if os.path.isdir(vault := default_vault()):
         return os.path.abspath(vault)
     return "notes" if survey.first(r"\Anotes/.*\.md\Z") else None

@@ -1,0 +1,1 @@
+"""Tells placeholders and documentation examples from the real thing."""
