@@ -14,7 +14,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from scipy.optimize import minimize
 
 from search_quality import lines, make_vault, mrr
 from sistem_oss.anlam.index.filters import Filter
@@ -23,9 +22,13 @@ from sistem_oss.anlam.words import weights
 from sistem_oss.kasa.vault import Vault
 
 NAMES = [name for name in vars(weights) if name.isupper()]
-CANDIDATES = 10
+CANDIDATES = 6
 FITTED_QUESTIONS = 400
+SAFE_LEAD = 0.35
+"""No small step changes an answer that leads by this share, so its slopes are not measured."""
 NUDGE = 1e-4
+LONGEST_STEP = 0.5
+"""As a share of the weight. The slopes hold only nearby."""
 CAUTION = 0.003
 """The price of doubling one weight, in mean loss."""
 NOISE = 0.1
@@ -78,35 +81,41 @@ def slopes(ranker, table, question):
         return found / np.abs(found).max()
 
     columns = [is_right, base := scores()]
+    is_safe = is_right[0] and all(base[1:] < 1 - SAFE_LEAD)
     for name in NAMES:
         value = getattr(weights, name)
         setattr(weights, name, value + NUDGE)
-        columns.append((scores() - base) / NUDGE)
+        columns.append(base * 0 if is_safe else (scores() - base) / NUDGE)
         setattr(weights, name, value)
     return np.pad(np.array(columns).T, ((0, CANDIDATES - len(notes)), (0, 0)))
 
 
 def best_step(measured):
     rows = np.concatenate(measured)
-    shares = np.concatenate([np.full(len(m), 1 / FITTED_QUESTIONS / len(measured)) for m in measured])
+    shares = np.concatenate(
+        [np.full(len(m), 1 / FITTED_QUESTIONS / len(measured)) for m in measured]
+    )
     is_right, base = rows[..., 0], rows[..., 1]
     sizes = np.array([max(abs(getattr(weights, name)), 0.2) for name in NAMES])
     moves = rows[..., 2:] * sizes
 
-    def loss(values):
-        sharpness, step = values[0], values[1:]
+    def gradient(sharpness, step):
         scores = base + moves @ step
         chances = np.exp(sharpness * (scores - scores.max(1, keepdims=True)))
         chances /= chances.sum(1, keepdims=True)
         right = (chances * is_right).sum(1, keepdims=True)
         pull = -shares[:, None] * chances * (is_right - right) / (right + NOISE)
-        gradient = [(pull * scores).sum(), *(sharpness * np.tensordot(pull, moves) + 2 * CAUTION * step)]
-        return -shares @ np.log(right[:, 0] + NOISE) + CAUTION * step @ step, np.array(gradient)
+        by_step = np.tensordot(pull, moves) * sharpness + 2 * CAUTION * step
+        return np.append((pull * scores).sum() * sharpness, by_step)
 
-    # The slopes hold only nearby.
-    bounds = [(1, 100), *[(-0.5, 0.5)] * len(NAMES)]
-    start = [10, *np.zeros(len(NAMES))]
-    return minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x[1:] * sizes
+    # Rprop: each value moves against its gradient, and faster while that keeps its sign.
+    values, speeds, signs = np.zeros(len(NAMES) + 1), np.full(len(NAMES) + 1, 0.01), 0
+    for _ in range(100):
+        now = np.sign(gradient(10 * np.exp(values[0]), values[1:]))
+        speeds, signs = np.minimum(speeds * np.where(now * signs < 0, 0.5, 1.2), 0.1), now
+        values -= speeds * signs
+        values[1:] = values[1:].clip(-LONGEST_STEP, LONGEST_STEP)
+    return values[1:] * sizes
 
 
 def report(title, sets):

@@ -1,6 +1,6 @@
 """On a real vault: how often a title with one slip finds its note, and what the snippets show.
 
-    python tests/kiyas/search_titles.py VAULT [--snippets]
+python tests/kiyas/search_titles.py VAULT [--snippets]
 """
 
 import argparse
@@ -29,11 +29,18 @@ def main():
     rng = random.Random(1)
     with Searcher(Vault(args.vault)) as searcher:
         searcher.search([], "sozcuk", 1)
-        titles = sorted(t for t in searcher.index.table.titles if any(len(w) > 3 for w in t.split()))
+        titles = sorted(
+            t for t in searcher.index.table.titles if any(len(w) > 3 for w in t.split())
+        )
         titles = rng.sample(titles, min(TITLES, len(titles)))
-        for label, typed in ("as written", titles), ("one slip", [with_slip(t, rng) for t in titles]):
+        for label, typed in (
+            ("as written", titles),
+            ("one slip", [with_slip(t, rng) for t in titles]),
+        ):
             answers = searcher.search([Query(text) for text in typed], "sozcuk", 3)
-            found = [t in (hit.title for hit in a.hits) for t, a in zip(titles, answers, strict=True)]
+            found = [
+                t in (hit.title for hit in a.hits) for t, a in zip(titles, answers, strict=True)
+            ]
             print(f"{label}: {sum(found)} of {len(titles)} in the top 3")
         for title in titles[:60] if args.snippets else ():
             for record in results.search(searcher, Query(title), "sozcuk", 1)[0]["records"]:

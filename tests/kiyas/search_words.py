@@ -1,10 +1,12 @@
 """Word search and the first word index against bm25s and qmd, as whole processes.
 
-    python tests/kiyas/search_words.py [--olcek]
+    python tests/kiyas/search_words.py [--kasa DIR | --olcek]
 
-qmd is timed if it is on PATH. --olcek times avlu alone, at the usual size and at ten times that.
+--kasa times a copy of a real vault, such as obsidian-community/obsidian-hub, in place of made-up
+notes. qmd is timed if it is on PATH. --olcek times avlu alone, at two sizes.
 """
 
+import argparse
 import itertools
 import json
 import random
@@ -17,6 +19,11 @@ from pathlib import Path
 from timing import Command, Row, installed, measure, print_table
 
 NOTES = 6500
+QUESTIONS = (
+    "kanban board",
+    "which plugin lets me sync my notes with a github repository automatically",
+    "how can I use templates to create a daily note in Obsidian",
+)
 BM25S_INDEX = """
 import pathlib, sys, bm25s, Stemmer
 paths = sorted(pathlib.Path(sys.argv[1]).rglob("*.md"))
@@ -80,10 +87,15 @@ def first_index(root):
     return anlam(root, "dizin", "--sozcuk", before=lambda: shutil.rmtree(root / ".tmp", True))
 
 
-def rows():
+def rows(real=None):
     with tempfile.TemporaryDirectory() as folder:
         root, saved, home = (Path(folder, name) for name in ("vault", "bm25s", "home"))
-        prose = make_vault(root, NOTES)
+        if real:
+            shutil.copytree(real, root, ignore=shutil.ignore_patterns(".git", ".tmp"))
+            queries = QUESTIONS
+        else:
+            queries = map(make_vault(root, NOTES).text, (3, 12, 30))
+        notes = sorted(root.rglob("*.md"))
         qmd = shutil.which("qmd")
         env = {name: str(home) for name in ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME")}
         builders = {
@@ -95,13 +107,10 @@ def rows():
             builders["qmd"] = Command(argv, env=env, before=lambda: shutil.rmtree(home, True))
         times = measure(builders, rounds=3)
         text, index = (sum(p.stat().st_size for p in root.rglob(g)) for g in ("*.md", "*.sqlite"))
-        work = (
-            f"first word index, {NOTES:,} notes ({text / 1e6:.0f} MB; index {index / 1e6:.0f} MB)"
-        )
+        work = f"first word index, {len(notes):,} notes ({text / 1e6:.0f} MB; index {index / 1e6:.0f} MB)"
         for peer in list(builders)[1:]:
-            yield Row(work, peer, times["avlu"], times[peer], 0.5 if peer == "qmd" else None)
-        for length in (3, 30):
-            query = prose.text(length)
+            yield Row(work, peer, times["avlu"], times[peer], 0.5)
+        for query in queries:
             searches = {
                 "avlu": anlam(root, "ara", query, "--sozcuk", "--json"),
                 "bm25s": Command([sys.executable, "-c", BM25S_SEARCH, saved, query]),
@@ -109,8 +118,26 @@ def rows():
             }
             times = measure(searches, rounds=15)
             for peer in list(searches)[1:]:
-                work = f"`ara --sozcuk`, {NOTES:,} notes, {length} words"
-                yield Row(work, peer, times["avlu"], times[peer], 0.33)
+                work = f"`ara --sozcuk`, {len(notes):,} notes, {len(query.split())} words"
+                yield Row(work, peer, times["avlu"], times[peer], 0.25)
+        yield after_an_edit(root, notes, query)
+
+
+def after_an_edit(root, notes, query):
+    """Each edit adds a sentence and a link to another note."""
+    rng = random.Random(2)
+
+    def edit():
+        with rng.choice(notes).open("a", encoding="utf-8") as file:
+            file.write(
+                f"\nAdded on day {rng.randrange(99)}: [[{rng.choice(notes).stem}|see this]].\n"
+            )
+        time.sleep(0.1)
+
+    search = ("ara", query, "--sozcuk", "--json")
+    times = measure({"edit": anlam(root, *search, before=edit), "none": anlam(root, *search)}, 15)
+    work = f"`ara --sozcuk` after an edit, {len(notes):,} notes"
+    return Row(work, "the same with no edit", times["edit"], times["none"], 1.5)
 
 
 def timings_alone(count):
@@ -125,20 +152,14 @@ def timings_alone(count):
         ]
         session = "".join(json.dumps({"jsonrpc": "2.0", "id": 1, **m}) + "\n" for m in messages)
 
-        def edit():
-            (root / "notes/d0/n0.md").write_text(prose.note(0), encoding="utf-8")
-            time.sleep(0.1)
-
-        commands = {
-            "`ara --sozcuk`": anlam(root, "ara", queries[0], "--sozcuk"),
-            "the same, after an edit": anlam(root, "ara", queries[0], "--sozcuk", before=edit),
-        }
+        edited = after_an_edit(root, sorted(root.rglob("*.md")), queries[0])
+        times |= {"`ara --sozcuk`": edited.theirs, "the same, after an edit": edited.ours}
         unchanged = {
             "unchanged `dizin --sozcuk`": anlam(root, "dizin", "--sozcuk"),
             "`durum`": anlam(root, "durum"),
             "`mcp`, start and 20 searches": anlam(root, "mcp", stdin=session.encode()),
         }
-        return times | measure(commands, rounds=5) | measure(unchanged, rounds=3)
+        return times | measure(unchanged, rounds=3)
 
 
 def print_scaling():
@@ -152,4 +173,8 @@ def print_scaling():
 
 
 if __name__ == "__main__":
-    print_scaling() if "--olcek" in sys.argv else print_table(rows())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kasa", type=Path)
+    parser.add_argument("--olcek", action="store_true")
+    args = parser.parse_args()
+    print_scaling() if args.olcek else print_table(rows(args.kasa))

@@ -1,6 +1,6 @@
 """The links between notes. Only open notes count as their sources."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from sistem_oss.anlam.index.catalogue import ANSWERS_TO, LINKS_TO, Catalogue, key_of
@@ -30,25 +30,30 @@ def sources(database: Database, table: NoteTable, note: int) -> list[int]:
 
 def texts(catalogue: Catalogue, table: NoteTable, notes: Collection[int]) -> dict[int, list[str]]:
     """For each of these notes, the texts that links to it use most."""
-    counts: dict[int, Counter[str]] = {note: Counter() for note in notes}
-    for _, target, text in _inbound(catalogue, table, notes):
-        if text and states.is_indexed(catalogue[target].note.reasons):
-            counts[target][text] += 1
-    return {
-        note: sorted(used, key=lambda text: (-used[text], text))[:_MOST_LINK_TEXTS]
-        for note, used in counts.items()
-    }
+    counts: dict[int, Counter[str]] = defaultdict(Counter)
+    for _, target, text in _inbound(catalogue, table, notes, only_with_text=True):
+        counts[target][text] += 1
+    found: dict[int, list[str]] = {note: [] for note in notes}
+    for note, used in counts.items():
+        if states.is_indexed(catalogue[note].note.reasons):
+            found[note] = sorted(used, key=lambda text: (-used[text], text))[:_MOST_LINK_TEXTS]
+    return found
 
 
 def _inbound(
-    catalogue: Catalogue, table: NoteTable, notes: Collection[int]
+    catalogue: Catalogue, table: NoteTable, notes: Collection[int], *, only_with_text: bool = False
 ) -> Iterator[tuple[int, int, str]]:
     """The source, target and text of each link to one of these notes."""
     keys = {key for note in notes for key in catalogue[note].names}
-    namesakes = {table.paths[note]: note for note in catalogue.filed_under(ANSWERS_TO, keys)}
-    resolver = links.Resolver(catalogue[note].note for note in namesakes.values())
-    for source in catalogue.filed_under(LINKS_TO, keys):
-        for key, name, text in catalogue[source].links if table.is_open(source) else ():
-            path = resolver.resolve(name, table.paths[source]) if key in keys else None
-            if path and namesakes[path] in notes:
-                yield source, namesakes[path], text
+    found = [
+        (source, key, name, text)
+        for source in filter(table.is_open, catalogue.filed_under(LINKS_TO, keys))
+        for key, name, text in catalogue[source].links
+        if key in keys and (text or not only_with_text)
+    ]
+    namesakes = catalogue.filed_under(ANSWERS_TO, {key for _, key, _, _ in found})
+    numbers = {table.paths[note]: note for note in namesakes}
+    resolver = links.Resolver(catalogue[note].note for note in namesakes)
+    for source, _, name, text in found:
+        if (path := resolver.resolve(name, table.paths[source])) and numbers[path] in notes:
+            yield source, numbers[path], text

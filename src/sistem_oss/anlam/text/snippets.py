@@ -18,13 +18,17 @@ _LINE = re.compile(r"[^\s\0][^\n]*+")
 # Sentences of a line, up to a snippet's length; else words; else whatever fits.
 _FRAGMENT = re.compile(r"\S(?:.{0,199}$|.{40,199}[.!?。](?=\s)|.{0,199}(?=\s)|.{0,199})")
 _DECORATION = re.compile(r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*")
-_NOT_PROSE = re.compile(r"\0++(?:[^\0]*+\0++)?|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++")
+# The key of a `Key: value` line, the text of a link to the web, code, an address, a template, a tag.
+_NOT_PROSE = re.compile(
+    r"^[-* ]*+\w[\w ]{0,24}+:[\s*]|(?<!\0)\0[^\0]++\0++|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++"
+)
 _PIECE = re.compile(r"[^\s!-/:-@\[-`{-~‘-‟]++(?:\.\d++|\+\+|#\B)*+")
 _ENOUGH_LETTERS = 30
 _READABILITY = 0.3
 """What being prose is worth, where holding every word of the query is worth 1."""
 _TITLE_WORD = 0.15
 """The title is shown anyway, so its words count this much."""
+_ADDRESS = 0.1
 _SAME_STEM = 0.4
 _START_LENGTH = 5
 
@@ -44,7 +48,13 @@ class Snippets:
         """`words` are the query's folded words, each with its importance."""
         total = sum(words.values())
         self._shares = {word: weight / total for word, weight in words.items()}
-        self._forms = {word: inflection.forms(word) for word in words}
+        self._by_form: dict[str, list[str]] = {}
+        self._by_stem: dict[str, list[str]] = {}
+        for word in words:
+            for form in inflection.forms(word):
+                self._by_form.setdefault(form, []).append(word)
+            if len(word) > 1 or terms.is_unspaced(word):
+                self._by_stem.setdefault(terms.stem(word), []).append(word)
         self._credits: dict[bytes, dict[str, float]] = {}
 
     def best(self, text: str, offset: int, title: str) -> Snippet:
@@ -53,9 +63,10 @@ class Snippets:
         best, found = -1.0, (offset, "")
         for start, fragment, readability in _fragments(text, offset):
             score = _READABILITY * readability + sum(
-                self._shares[word] * credit * (_TITLE_WORD if word in in_title else 1)
+                self._shares[word] * credit * (_TITLE_WORD * readability if word in in_title else 1)
                 for word, credit in self._found(fragment).items()
             )
+            score -= _ADDRESS * ("://" in fragment)
             if score > best and fragment != title:
                 best, found = score, (start, fragment)
         return Snippet(text.count("\n", 0, found[0]) + 1, found[1], self.marks(found[1]))
@@ -88,13 +99,14 @@ class Snippets:
 
     def _credit(self, parts: list[str]) -> dict[str, float]:
         found = {}
-        for word, forms in self._forms.items():
-            for part in parts:
-                is_long = len(word) >= terms.STEM_LENGTH or terms.is_unspaced(word)
-                if part in forms or (is_long and part.startswith(word[:_START_LENGTH])):
+        for part in parts:
+            # One character of a script without spaces is the stem of every pair that it begins.
+            for word in self._by_stem.get(terms.stem(part)) or self._by_stem.get(part[0], ()):
+                if part.startswith(word[:_START_LENGTH]):
                     found[word] = 1.0
-                elif is_long and part.startswith(terms.stem(word)):
+                else:
                     found.setdefault(word, _SAME_STEM)
+            found |= dict.fromkeys(self._by_form.get(part, ()), 1.0)
         return found
 
 
