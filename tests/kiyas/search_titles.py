@@ -43,7 +43,7 @@ def main():
             ]
             print(f"{label}: {sum(found)} of {len(titles)} in the top 3")
         for title in titles[:60] if args.snippets else ():
-            for record in results.search(searcher, Query(title), "sozcuk", 1)[0]["records"]:
+            for record in results.search(searcher, Query(title), "sozcuk", 1).document["records"]:
                 print(f"{title}\n    {record['kesit']}")
 
 

@@ -85,6 +85,7 @@ def _read(vault: Vault, requests: list[Request], first_number: int) -> tuple[Any
             continue
         title, seen, body_words = "", "", 0
         if states.is_indexed(note.reasons):
+            note = note._replace(heading=markup.plain(note.heading))
             title, seen = note.title, markup.visible(note.body)
             body_words = segment.add(number, note, seen)
         card = catalogue.card_of(note, seen).plain()

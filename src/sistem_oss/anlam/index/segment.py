@@ -9,6 +9,7 @@ from sistem_oss.anlam.index import postings
 from sistem_oss.anlam.text import chunks, terms
 from sistem_oss.kasa import marks, paths, properties
 from sistem_oss.kasa.note import Note
+from sistem_oss.ortak.formats import markup
 from sistem_oss.ortak.text import fold
 
 PASSAGE_SIZE = 1000
@@ -44,7 +45,7 @@ class Segment:
         body_words = 0
         for start, end, heading in chunks.pieces(seen, sections, PASSAGE_SIZE):
             text = seen[start:end]
-            if heading != note.heading and heading not in text:
+            if heading not in text and _shown(heading) != note.heading:
                 text = f"{heading}\n{text}"
             passage = (note.body_start + start) // postings.OFFSET_STEP if body_words else 0
             lists = self._lists(text)
@@ -83,12 +84,17 @@ def _labels(note: Note, sections: list[chunks.Span]) -> Iterator[tuple[int, Iter
     is_named_for_title = paths.key(name) == paths.key(note.title)
     yield postings.TITLE, [note.title]
     yield postings.ALIAS, note.aliases if is_named_for_title else [name, *note.aliases]
-    yield postings.HEADING, [s.heading for s in sections if s.heading not in ("", note.heading)]
+    headings = (_shown(section.heading) for section in sections)
+    yield postings.HEADING, [heading for heading in headings if heading not in ("", note.heading)]
     yield postings.TAG, note.values("tags", "tag")
     if text := "\n".join(_property_values(note)):
         pieces = chunks.pieces(text, [chunks.Span(0, len(text), "")], PASSAGE_SIZE)
         yield postings.PROPERTY, (text[start:end] for start, end, _ in pieces)
     yield postings.FOLDER, [note.path.rpartition("/")[0]]
+
+
+def _shown(heading: str) -> str:
+    return markup.closed_up(heading).strip()
 
 
 def _property_values(note: Note) -> Iterator[str]:

@@ -17,7 +17,9 @@ _REACH = 1300
 _LINE = re.compile(r"[^\s\0][^\n]*+")
 # Sentences of a line, up to a snippet's length; else words; else whatever fits.
 _FRAGMENT = re.compile(r"\S(?:.{0,199}$|.{40,199}[.!?。](?=\s)|.{0,199}(?=\s)|.{0,199})")
-_DECORATION = re.compile(r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*")
+_DECORATION = re.compile(
+    r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*|\\(?=[!-/:-@[-`{-~])"
+)
 # The key of a `Key: value` line, the text of a link to the web, code, an address, a template, a tag.
 _NOT_PROSE = re.compile(
     r"^[-* ]*+\w[\w ]{0,24}+:[\s*]|(?<!\0)\0[^\0]++\0++|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++"

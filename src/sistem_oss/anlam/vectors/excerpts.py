@@ -28,7 +28,7 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
     """Call only for a note that may be sent."""
     # Masked whole, since a cut through a secret would leave two halves that look harmless.
     note = note_file.parse(path, masking.mask(text))
-    title = masking.mask(note.title)
+    title = masking.mask(markup.plain(note.title))
     seen = note.text[: note.body_start] + markup.visible(note.body)
     opening = markup.closed_up(seen[note.body_start :])[:_OPENING_CHARACTERS]
     sections = chunks.sections(note.text, note.body_start)

@@ -54,6 +54,11 @@ def closed_up(seen: str) -> str:
     return re.sub(r"\0(?<=\w\0)\0*+(?=\w)", " ", seen).replace(BLANK, "")
 
 
+def plain(line: str) -> str:
+    """One line, such as a title, as a reader sees it."""
+    return closed_up(visible(line)).strip() if "<" in line or "[" in line or "%" in line else line
+
+
 def _link_text(link: re.Match[str]) -> str:
     return f"{BLANK * (2 + len(link[1]))}{link[2]}{BLANK * 2}"
 
