@@ -58,6 +58,7 @@ def read(done, files, items=()):
         "bash <<'E'\nsh 'sub/run it.sh'\nE",
         '"$(git rev-parse --show-toplevel)/sub/run it.sh"',
         '"$CI_ROOT/sub/run it.sh"',
+        "export PATH=$PWD/sub:$PATH; 'run it.sh'",
         "make -Csub",
         "make go -j 4 --directory=sub",
         "npm --prefix sub t",
@@ -116,6 +117,10 @@ def test_calls_are_unwrapped_and_know_their_folder():
     assert [call.tool for call in calls if call.runs_tests] == ["npm", "jest", "pytest"]
 
 
+def test_a_check_behind_an_unknown_wrapper():
+    assert read("nix develop -c ./check.sh", {"check.sh": ""}).files == {"check.sh"}
+
+
 def test_sub_commands_are_tools():
     done = "cargo +nightly --color never clippy && go -C x vet ./... && cargo fmt --check"
     assert read(done, {}).tools == {"cargo", "clippy", "go", "vet", "fmt"}
@@ -127,7 +132,7 @@ def test_a_script_below_the_check_is_protected_if_it_runs_tests_and_not_if_it_is
 
 
 def test_a_makefile_whose_targets_cannot_be_told_is_read_whole():
-    files = {"Makefile": "all: $(addprefix a,b)\nab:\n\t./go.sh\n", "go.sh": ""}
+    files = {"Makefile": "all: x y z\nx: $(addprefix a,b)\nab:\n\t./go.sh\n", "go.sh": ""}
     assert "go.sh" in read("make", files).files
 
 
@@ -143,6 +148,10 @@ def test_a_makefile_whose_targets_cannot_be_told_is_read_whole():
 )
 def test_files_in_other_notations(done, files):
     assert "go.sh" in read(done, files | {"go.sh": "pytest"}).files
+
+
+def test_folders_that_do_not_exist_do_not_pile_up():
+    assert len(read("cd a\n" * 500 + "pytest", {}).calls[-1].folder) < 20
 
 
 def test_circles_end():

@@ -29,7 +29,8 @@ class Call(NamedTuple):
 def tool_of(program: str) -> str:
     """`python` for `.venv/bin/python3.12`, and `jest` for `jest@29`."""
     name = re.sub(r"(?:\.exe|\.cmd|(?<=.)@.*)$", "", posixpath.basename(program))
-    return name if name in programs.LAUNCHERS else re.sub(r"^(py\w*?)[\d.]++$", r"\1", name)
+    plain = name.rstrip("0123456789.-")
+    return plain if plain in programs.LAUNCHERS or plain in programs.TEST_RUNNERS else name
 
 
 def has_checker_name(path: str) -> bool:

@@ -1,7 +1,6 @@
 """Follows a contract's commands to the scripts, task files and package scripts that they run."""
 
 import fnmatch
-import posixpath
 import re
 import shlex
 from collections.abc import Iterable
@@ -86,6 +85,7 @@ class Commands:
         for launcher in programs.LAUNCHERS.get(tool, ()):
             if found := launchers.read(launcher, arguments):
                 return self._launch(tool, launcher, found, scope, stdin)
+        program = self._places.program(program, scope)
         is_installed = tool in programs.TEST_RUNNERS or tool in programs.BUILD_TOOLS
         if program.endswith(programs.OTHER_LANGUAGES):
             self._script(program, arguments, scope.copy(), by_shell=False)
@@ -93,13 +93,18 @@ class Commands:
             self._script(program, arguments, scope.copy(), by_shell=True)
         if is_installed:
             self._load_settings(tool, arguments, scope)
+        else:
+            # An unknown program may be a wrapper, as in `docker compose run app ./check.sh`.
+            for word in operands:
+                if word.startswith("./") and word.endswith(".sh") and has_checker_name(word):
+                    self._script(word, [], scope.copy(), by_shell=True)
         return None
 
     def _record(self, tool: str, arguments: list[str], scope: Scope) -> None:
         if len(self.calls) >= MOST_CALLS:
             raise AvluError(f"the commands reach more than the limit of {MOST_CALLS:,} others")
-        here = posixpath.relpath(ROOT, posixpath.join(ROOT, scope.folder))
         folder = as_folder(scope.folder)
+        here = "/".join([".."] * folder.count("/")) or "."
         self.calls.append(Call(tool, tuple(a.replace(ROOT, here) for a in arguments), folder))
         self.tools.add(tool)
         if tool in ("node", "tsx") and "--test" in arguments:

@@ -25,7 +25,9 @@ class Places:
 
     def folder(self, name: str, scope: Scope) -> str:
         """An unknown folder, such as `$1`, is taken for the present one."""
-        return as_folder(scope.folder if "$" in name else self.find(name, scope)[0])
+        path = scope.folder if "$" in name else self.find(name, scope)[0]
+        # Each `cd x` of a long script may stand in a branch of its own, so they do not all add up.
+        return as_folder(path if self.exists(path) or path.count("/") < 8 else scope.folder)
 
     def note_folder(self, folder: str) -> None:
         if folder not in self.folders and self.exists(folder):
@@ -44,6 +46,12 @@ class Places:
         tail = re.sub(r"^.*\$[^/]*+/", "", name)
         others = (posixpath.normpath(posixpath.join(folder, tail)) for folder in self.folders)
         return [*filter(self.exists, others), path]
+
+    def program(self, name: str, scope: Scope) -> str:
+        """`name`, or its path if the commands have put its folder on PATH."""
+        folders = [] if "/" in name else scope.variables.get("PATH", "").split(":")
+        paths = (f"{folder}/{name}" for folder in folders if folder)
+        return next((path for path in paths if self._base.has(scope.path(path))), name)
 
     def matches(self, pattern: str, scope: Scope) -> list[str]:
         if not re.search(r"[*?\[]", pattern) or "$" in pattern:

@@ -14,7 +14,10 @@ _MAKE = Launcher(
 _SYSTEM = {
     **{name: [_SHELL] for name in ("bash", "sh", "zsh", "dash", "ksh", "source", ".")},
     **{name: [_POWERSHELL] for name in ("pwsh", "powershell")},
-    **{name: [Launcher()] for name in ("command", "builtin", "nohup", "setsid", "busybox")},
+    **{
+        name: [Launcher()]
+        for name in ("command", "builtin", "nohup", "setsid", "busybox", "chronic", "valgrind")
+    },
     "exec": [Launcher(valued="-a")],
     "env": [Launcher(valued="-u --unset -a -P", folder="-C --chdir", inline="-S --split-string")],
     "time": [Launcher(valued="-f --format -o --output")],
@@ -29,6 +32,7 @@ _SYSTEM = {
     "doas": [Launcher(valued="-u -C")],
     "xargs": [Launcher(valued="-a -d -E -I -L -n -P -s --arg-file --max-args --max-procs")],
     "xvfb-run": [Launcher(valued="-e -f -n -p -s -w --server-args --server-num --error-file")],
+    "mise": [Launcher(verb=verb, inline="-c --command") for verb in ("exec", "x")],
     "direnv": [Launcher(verb="exec", skipped=1)],
     "make": [_MAKE],
     "gmake": [_MAKE],

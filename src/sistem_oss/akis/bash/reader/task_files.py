@@ -60,31 +60,32 @@ class Makefile:
         default = self._values.get(".DEFAULT_GOAL") or plain[:1]
         waiting = list(reversed(goals or default))
         seen: set[str] = set()
-        is_unclear = not all(self._rules_for(goal) for goal in waiting)
-        while waiting or is_unclear:
-            if is_unclear:
-                waiting, is_unclear = [t for t in self._needs if t not in seen], False
-                continue
-            if (target := waiting.pop()) in seen or len(seen) > _LONGEST_LINE:
+        patterns = [rule for rule in self._needs if "%" in rule]
+        unread = list(self._needs)
+        if not all(self._rules_for(goal, patterns) for goal in waiting):
+            waiting, unread = unread, []
+        while waiting:
+            if (target := waiting.pop()) in seen:
                 continue
             seen.add(target)
-            for rule, stem in self._rules_for(target):
+            for rule, stem in self._rules_for(target, patterns):
                 needs = self._expand(" ".join(self._needs[rule])).replace("%", stem).split()
                 # A pattern rule such as `%: %.in` would lead on for ever.
                 waiting += [need for need in needs if not stem or need in self._needs]
-                is_unclear |= any("$" in need for need in needs) and len(seen) < len(self._needs)
+                if any("$" in need for need in needs):
+                    waiting, unread = waiting + unread, []
                 automatic = {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
                 for line in filter(str.strip, self._recipes[rule]):
                     yield from self._readings(line, automatic)
 
-    def _rules_for(self, target: str) -> list[tuple[str, str]]:
+    def _rules_for(self, target: str, patterns: list[str]) -> list[tuple[str, str]]:
         """Each rule that may make `target`, with what its `%` stands for."""
         if any(self._recipes.get(target, ())):
             return [(target, "")]
         rules = [(target, "")] if target in self._needs else []
-        for rule in self._needs:
-            start, percent, end = rule.partition("%")
-            if percent and target.startswith(start) and target.endswith(end):
+        for rule in patterns:
+            start, _, end = rule.partition("%")
+            if target.startswith(start) and target.endswith(end):
                 rules.append((rule, target[len(start) : len(target) - len(end)]))
         return rules
 
