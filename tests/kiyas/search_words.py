@@ -107,7 +107,8 @@ def rows(real=None):
             builders["qmd"] = Command(argv, env=env, before=lambda: shutil.rmtree(home, True))
         times = measure(builders, rounds=3)
         text, index = (sum(p.stat().st_size for p in root.rglob(g)) for g in ("*.md", "*.sqlite"))
-        work = f"first word index, {len(notes):,} notes ({text / 1e6:.0f} MB; index {index / 1e6:.0f} MB)"
+        sizes = f"{text / 1e6:.0f} MB; index {index / 1e6:.0f} MB"
+        work = f"first word index, {len(notes):,} notes ({sizes})"
         for peer in list(builders)[1:]:
             yield Row(work, peer, times["avlu"], times[peer], 0.5)
         for query in queries:

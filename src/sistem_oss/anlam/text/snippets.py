@@ -20,7 +20,7 @@ _FRAGMENT = re.compile(r"\S(?:.{0,199}$|.{40,199}[.!?。](?=\s)|.{0,199}(?=\s)|.
 _DECORATION = re.compile(
     r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*|\\(?=[!-/:-@[-`{-~])"
 )
-# The key of a `Key: value` line, the text of a link to the web, code, an address, a template, a tag.
+# The key of a `Key: value` line, a web link's text, code, an address, a template, a tag.
 _NOT_PROSE = re.compile(
     r"^[-* ]*+\w[\w ]{0,24}+:[\s*]|(?<!\0)\0[^\0]++\0++|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++"
 )
