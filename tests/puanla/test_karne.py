@@ -148,6 +148,7 @@ def test_without_beyins_fields_the_card_leads_with_what_can_be_mended(tmp_path):
         "the.md": "---\ntitle: '???'\n---\n",
         "latin.md": b"\xfd",
         "img/a.png": "",
+        "01 Templates/day.md": "[[yesterday]]",
     }
     rows, done = graded(write(tmp_path, files))
     found = done.json["bulgular"]

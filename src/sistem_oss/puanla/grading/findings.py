@@ -9,7 +9,7 @@ from typing import Any
 
 from sistem_oss.anlam import search
 from sistem_oss.anlam.text import terms
-from sistem_oss.kasa import contents, links, paths, states
+from sistem_oss.kasa import contents, links, paths, properties, states
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.note import Note
 from sistem_oss.kasa.vault import Vault
@@ -25,6 +25,7 @@ DUPLICATES = "benzerler"
 LOST = "bulunamayanlar"
 ORPHANS = "yetimler"
 
+_TEMPLATE_FOLDERS = ("template", "templates", "sablon", "sablonlar")
 _ENTRY_POINTS = ("readme", "index", "home")
 
 Finding = dict[str, Any]
@@ -34,8 +35,12 @@ Finding = dict[str, Any]
 def collect(
     vault: Vault, found: Contents, graded: Sequence[Note], linked: Backlinks
 ) -> dict[str, list[Finding]]:
-    """The findings by kind, the most pressing kind first. Retired notes need no mending."""
-    current = [note for note in graded if states.ARCHIVE_CODES.isdisjoint(note.reasons)]
+    """The findings by kind, the most pressing kind first. Retired notes and templates have none."""
+    current = [
+        note
+        for note in graded
+        if states.ARCHIVE_CODES.isdisjoint(note.reasons) and not _is_template(note)
+    ]
     return {
         BROKEN: list(_broken_links(vault, found, current, linked)),
         DUPLICATES: [
@@ -58,6 +63,10 @@ def advice(kind: str, finding: Finding) -> str:
     if kind == DUPLICATES:
         return f"Merge it with {finding['benzeri']}, which has {finding['oran']:.0%} of its text"
     return str(finding["neden"]) if kind == LOST else "Link to it from a related note"
+
+
+def _is_template(note: Note) -> bool:
+    return any(properties.letters(name) in _TEMPLATE_FOLDERS for name in note.path.split("/")[:-1])
 
 
 def _is_entry_point(note: Note) -> bool:
