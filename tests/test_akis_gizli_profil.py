@@ -11,7 +11,7 @@ from sistem_oss.akis import gizli, profil
 from sistem_oss.akis.execution import durations
 from sistem_oss.akis.lane import ledger
 from sistem_oss.ortak.errors import AvluError
-from support import fake_key, random_text, spawn, write
+from support import fake_key, needs_git, random_text, spawn, write
 
 HEX = "0123456789abcdef"
 
@@ -51,6 +51,7 @@ def test_what_stays():
     assert gizli.temizle(environment) == environment
 
 
+@needs_git
 def test_git_still_works_and_loses_only_its_secret_settings():
     settings = {"http.extraHeader": "Authorization: Basic " + random_text(12), "user.name": "kept"}
     environment = {**os.environ, "GIT_CONFIG_COUNT": "2"}

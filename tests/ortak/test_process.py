@@ -92,6 +92,12 @@ def test_no_program_is_taken_from_the_current_folder(entry, tmp_path, monkeypatc
     assert programs.find("planted", {"PATH": str(tmp_path)}) == str(tmp_path / name)
 
 
+@pytest.mark.skipif(os.name != "nt", reason="needs Windows")
+def test_a_batch_file_is_found_and_told_to_keep_out_of_the_current_folder(tmp_path):
+    write(tmp_path, {"tool.cmd": "@echo %NoDefaultCurrentDirectoryInExePath%\r\n"})
+    assert process.run(["tool"], env={**os.environ, "PATH": str(tmp_path)}).stdout.strip() == b"1"
+
+
 HOLDER = "import sys, time; from sistem_oss.ortak.system import lock\n"
 HOLDER += "with lock.locked(sys.argv[1]): open(sys.argv[1] + '.held', 'w'); time.sleep(20)"
 LAUNCHER = "import sys; from sistem_oss.ortak.system import process; process.{}(sys.argv[1:])"

@@ -15,7 +15,7 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import streams
 from sistem_oss.ortak.text import printable
 
-# Importing `typing` for this name alone would slow every command's start.
+# A search loads neither `typing` nor `json`. Together they would add a tenth to its time.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable

@@ -145,6 +145,9 @@ def _spawn(
     streams: tuple[int, int, int],
     windows_flags: int,
 ) -> subprocess.Popen[bytes]:
+    if sys.platform == "win32":
+        # Or cmd.exe, which runs launchers such as npm's, would search the current folder first.
+        env = {**(os.environ if env is None else env), "NODEFAULTCURRENTDIRECTORYINEXEPATH": "1"}
     try:
         return subprocess.Popen(
             [_located(argv[0], cwd, env), *argv[1:]],

@@ -6,7 +6,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    # Only a type checker loads it: `typing` would add a tenth to a search.
+    # Only a type checker loads it: `typing` would add nearly a tenth to a search.
     from typing import Any
 
 
