@@ -32,6 +32,7 @@ FAILURES = ["! true", "false && true", "true && ! true", "true &&\n false && tru
 def run(script, folder):
     argv = [shutil.which("bash"), "-eo", "pipefail", "-c", script]
     done = subprocess.run(argv, cwd=folder, capture_output=True, text=True)
+    assert "avlu" not in done.stderr and "pop_var_context" not in done.stderr
     return done.returncode, " ".join(done.stdout.split())
 
 

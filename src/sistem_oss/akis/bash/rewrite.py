@@ -10,14 +10,14 @@ from sistem_oss.akis.bash.syntax import Command, Pipeline, Script, Statement
 STOPPED_EARLY = 125
 
 # Repeats the last exit code as a simple command, the only kind that `-e` heeds in macOS's bash.
-_ELSE_FAIL = ' ;; *) eval "(exit $?)";; esac'
+_ELSE_FAIL = " ;; *) _avlu=$(exit $?);; esac"
 _IF_PASSED = "; case $? in 0) "
 _FOLDER_CHANGES = {"cd", "pushd", "popd"}
 _QUESTIONS = {"test", "[", "command", "type", "which", "hash"}
 # Left of `&&`, a failure does not end the shell. The `exit` leaves `$?` as it was.
 # It ends in a brace because `}` and `done` may follow a compound command with no `;`.
 _NOTE_FAILURE = (
-    f' || eval "_avlu_failed=$((_avlu_failed == {STOPPED_EARLY} ? _avlu_failed : $?)); (exit $?)"'
+    f" || _avlu_failed=$((_avlu_failed == {STOPPED_EARLY} ? _avlu_failed : $?))$(exit $?)"
     " && { :; }"
 )
 _OUTCOME = "$((_avlu_failed ? _avlu_failed : {}))"
