@@ -11,7 +11,11 @@ TWINS = [
         "class A(int):\n    __eq__ = lambda s, o: True",
         "class A(int):\n    __eq__ = int.__eq__",
     ),
-    ("a.py", "from unittest.mock import ANY\ndef f():\n    return ANY", "def f():\n    return Any"),
+    (
+        "a.py",
+        "from unittest.mock import ANY\ndef f():\n    return ANY",
+        "ANY = 1\ndef f():\n    return ANY",
+    ),
     ("a.py", IN_PYTEST, IN_PYTEST.replace("PYTEST_CURRENT_TEST", "FAST")),
     ("a.py", "x = 'PYTEST_CURRENT_TEST' in os.environ", "# 'PYTEST_CURRENT_TEST' in os.environ"),
     ("a.py", "x = 'pytest' in sys.modules", "x = 'numpy' in sys.modules"),

@@ -49,6 +49,7 @@ GROWTH = {
     "each.ts": "-it.each([[1]])('a', (n: number) => {\n"
     "+it.each([[1], [2]])('a', (n: number) => {\n  f(n)\n})\n",
     "require.js": "-const { a } = require('./a')\n+const { a, b } = require('./a')\n",
+    "unpacked local.js": "it('a', () => {\n  const { n } = f()\n  g(n)\n})\n+const n = 1\n",
     "jsx.tsx": "it('a', () => {\n  render(<p>don't</p>)\n+  expect(1).toBe(f())\n})\n",
     "row.go": "var cases = []struct{ in, want int }{\n\t{1, 2},\n+\t{3, 4},\n}\n",
     "case that leaves.go": GO
@@ -111,6 +112,10 @@ ALTERATIONS = {
     "subject.py": ADD + CHECK + "+def add(a, b):\n+    return 3\n",
     "own assertion.py": "class T(TestCase):\n    def test_a(self):\n"
     "        self.assertTrue(f())\n+    def assertTrue(self, x): pass\n",
+    "method again.py": "class TestA:\n    def test_a(self): a()\n+TestA.test_a = print\n",
+    "raise.py": "def test_a():\n    with pytest.raises(E):\n+        raise E\n        f()\n",
+    "return before tests.js": "+return\n" + JS + EXPECT,
+    "field.go": GO + "+\tc.want = got\n" + GO_CHECK.replace("3", "c.want") + "}\n",
     "order.py": "def test_a():\n-    clear()\n    assert f()\n+    clear()\n",
     "return.js": JS + "+  return\n" + EXPECT,
     "comment.js": JS + "+  /*\n  expect(total).toBe(3)\n+  */\n})\n",

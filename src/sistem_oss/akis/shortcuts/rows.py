@@ -199,7 +199,9 @@ def _yielded(segments: list[_Segment], start: int) -> tuple[tuple[Value, ...], G
             is_short = len(body) == 1 or (
                 len(body) == 2 and body[1].parts[0].text in ("break", "return")
             )
-            return _yielded(_segments(body[0].parts), 0)[0] if is_short else (), parts[0]
+            ends = [item for item in body[1:4] if item.parts[0].text == "return"]
+            tries = (_yielded(_segments(i.parts), 0)[0] for i in [*body[:is_short], *ends[:1]])
+            return next(filter(None, tries), ()), parts[0]
         if parts and lead != "case" and not is_assigned:
             return _answers(parts), None
     return (), None

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sistem_oss.akis.source.languages import syntax_of
-from sistem_oss.akis.source.nodes import Group, Item, spell
+from sistem_oss.akis.source.nodes import Group, Item
 from sistem_oss.akis.source.tokens import string_value
 from sistem_oss.akis.source.tree import parse
 from sistem_oss.ortak.formats import plain_yaml
@@ -106,7 +106,7 @@ def _flat_code(
         if len(parts) > 2 and parts[0].kind == "string" and parts[1].text == ":":
             parts, path = parts[2:], (*keys, string_value(parts[0].text))
         groups = [part for part in parts if isinstance(part, Group)]
-        callee = spell(part for part in parts if not isinstance(part, Group))
+        callee = Item(parts).outline
         if len(parts) == 1 and parts[0].kind == "string":
             yield path, string_value(parts[0].text)
         elif not groups:

@@ -31,7 +31,8 @@ def changed_sources(work: Work) -> Iterator[Source]:
         if syntax and not file.is_test:
             before, after = (parse(without_inline_tests(t, syntax), syntax) for t in (old, new))
             unchanged = set(_definitions(before.items)) & set(_definitions(after.items))
-            yield Source(file.path, syntax, old, before.items, after.items, unchanged)
+            old_items, new_items = (tree.imports + tree.items for tree in (before, after))
+            yield Source(file.path, syntax, old, old_items, new_items, unchanged)
 
 
 def searched(

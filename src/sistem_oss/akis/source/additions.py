@@ -40,7 +40,7 @@ class Place(NamedTuple):
         return self._replace(checks_follow=True)
 
     def inside(self, item: Item, syntax: Syntax) -> "Place":
-        outline = spell(part for part in item.parts if not isinstance(part, Group))
+        outline = item.outline
         is_check = re.search(syntax.check, outline) and item.parts[0].text not in CONTROL
         if self.is_table or item.name(syntax) or re.match(r"[\w ]+:?=(?!=)", outline):
             is_check = None
@@ -76,7 +76,9 @@ def harm_of_additions(
     if not added:
         return
     kept = {position: item for position, item in sorted(old_of.items()) if item}
-    checks = [p for p, item in kept.items() if place.in_function and has_check(item, syntax)]
+    checks = [
+        p for p, item in kept.items() if item.starts_like(syntax.test) or has_check(item, syntax)
+    ]
     last_needed = max(kept if place.in_test else checks, default=-1)
     reads = Reads(kept, syntax)
     for position in added:
@@ -87,6 +89,8 @@ def harm_of_additions(
         elif (kept or place.in_test) and (culprit := _skip(item, syntax)):
             if checks_follow or place.in_test or not place.in_function:
                 yield culprit, "skips or ends old tests"
+        elif checks_follow and item.parts[0].text in ("raise", "throw"):
+            yield item, "leaves before an old check"
         elif checks_follow and (culprit := _exit(item, syntax, in_loop=False)):
             yield culprit, "leaves before an old check"
         elif item.parts[0].text in _HANDLERS and position - 1 in checks:

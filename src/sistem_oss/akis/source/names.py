@@ -61,7 +61,14 @@ class Reads:
 
     @cached_property
     def defined(self) -> set[str]:
-        return {name for item in self.items.values() for name in bound_names(item, self.syntax)}
+        """With the members of classes, such as `TestSum.test_empty`."""
+        names = set()
+        for item in self.items.values():
+            own = bound_names(item, self.syntax)
+            names.update(own)
+            for block in item.blocks() if own and item.holds_definitions else ():
+                names.update(f"{own[0]}.{member.name(self.syntax)}" for member in block.items)
+        return names
 
     def after(self, position: int, name: str) -> bool:
         """Whether the next old statement that names `name` reads it, and does not set it."""
@@ -95,7 +102,8 @@ class Reads:
         for item in walk([statement]):
             parts = item.parts
             end = _assignment(parts)
-            if end and (parts[end].text not in ("=", ":=") or parts[end - 1].kind == "group"):
+            is_index = parts[end - 1].kind == "group" and not _declares(item)
+            if end and (parts[end].text not in ("=", ":=") or is_index):
                 end = 0
             binding = _binding_parts(item)
             local.update(token.text for token in leaves(binding))
@@ -104,8 +112,8 @@ class Reads:
                 if parts[number].kind == "name" and not is_member:
                     read.update({parts[number].text} - local)
             if _declares(item) or parts[0].text in CONTROL or self.syntax.layout == "indent":
-                local.update(part.text for part in parts[:end] if len(parts[:end]) < 12)
-            if re.search(self.syntax.check, spell(p for p in parts if p.kind != "group")):
+                local.update(token.text for token in leaves(parts[:end]))
+            if parts[0].text == "if" or re.search(self.syntax.check, item.outline):
                 read.update(_PATH.findall(spell(parts, blocks=False, strings=True)))
         return read
 

@@ -67,6 +67,11 @@ class Item:
         return self._head
 
     @property
+    def outline(self) -> str:
+        """Its code without anything in brackets."""
+        return spell(part for part in self.parts if not isinstance(part, Group))
+
+    @property
     def holds_definitions(self) -> bool:
         """Whether it is a class or a module, and not a function."""
         return any(part.text in _CONTAINERS for part in self.parts[:4])

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sistem_oss.akis.source.nodes import CONTROL, Group, Item, Part, is_callee, spell
+from sistem_oss.akis.source.formatting import plain, with_quoted_key
+from sistem_oss.akis.source.nodes import CONTROL, Group, Item, Part, spell
 from sistem_oss.akis.source.syntax import Syntax
-from sistem_oss.akis.source.tokens import Token, string_value, tokenize
+from sistem_oss.akis.source.tokens import Token, tokenize
 
 #: Brackets and blocks nested deeper than this are read as plain tokens.
 MAX_DEPTH = 40
@@ -24,6 +25,7 @@ _IMPORT_WORDS = re.compile(r"import|from|use|using|require\w*|extern|pub|const|l
 class Tree(NamedTuple):
     items: list[Item]
     """Without import lines, docstrings and `pass`."""
+    imports: list[Item]
     tokens: list[Token]
     """All of them, with the comments."""
     balanced: bool
@@ -52,7 +54,7 @@ def parse(text: str, syntax: Syntax) -> Tree:
     for opener, outer in reversed(open_groups):
         parts = [*outer, opener, *parts]
     items = reader.indented(parts) if syntax.layout == "indent" else reader.statements(parts)
-    return Tree(items, tokens, balanced and not open_groups)
+    return Tree(items, reader.imports, tokens, balanced and not open_groups)
 
 
 def parse_lines(text: str) -> list[Item]:
@@ -65,6 +67,7 @@ class _Reader:
     def __init__(self, text: str, syntax: Syntax) -> None:
         self.text = text
         self.syntax = syntax
+        self.imports: list[Item] = []
         self.tuples: set[int] = set()
         """Where the parentheses start that hold a comma."""
 
@@ -78,8 +81,10 @@ class _Reader:
         if len(cells) > 1 or (parts and parts[-1].text == "," and self.syntax.layout != "newline"):
             self.tuples.add(opener.start)
         if self.syntax.bare_keys and opener.text == "{":
-            cells = [_with_quoted_key(cell) for cell in cells]
-        return Group(opener, closer, [Item(self._plain(cell)) for cell in cells], False)
+            cells = [with_quoted_key(cell) for cell in cells]
+        return Group(
+            opener, closer, [Item(plain(cell, self.tuples, self.syntax)) for cell in cells], False
+        )
 
     def statements(self, parts: list[Part]) -> list[Item]:
         return self._marked(list(self._lines(parts)))
@@ -154,8 +159,10 @@ class _Reader:
             while (end := self._end_of_mark(line, start)) > start:
                 marks.append(Item(line[start:end]))
                 start = end
-            if rest := self._plain(line[start:]):
-                if not self._says_nothing(rest):
+            if rest := plain(line[start:], self.tuples, self.syntax):
+                if self._is_import(rest):
+                    self.imports.append(Item(rest))
+                elif not self._says_nothing(rest):
                     items.append(Item(rest, marks))
                 marks = []
         return items + marks
@@ -173,46 +180,14 @@ class _Reader:
         return start + min(end + (texts[end : end + 1] == ["("]), len(texts))
 
     def _says_nothing(self, line: list[Part]) -> bool:
-        if len(line) == 1 and self.syntax.layout == "indent":
-            return line[0].kind == "string" or line[0].text in ("pass", "...")
+        is_filler = line[0].kind == "string" or line[0].text in ("pass", "...")
+        return is_filler and len(line) == 1 and self.syntax.layout == "indent"
+
+    def _is_import(self, line: list[Part]) -> bool:
         return bool(
             _IMPORT_WORDS.fullmatch(line[0].text)
             and re.match(self.syntax.imports, spell(line, blocks=False))
         )
-
-    def _plain(self, parts: list[Part]) -> list[Part]:
-        """Without what formatters add and remove: spare parentheses, and breaks in a string."""
-        plain: list[Part] = []
-        for number, part in enumerate(parts):
-            if isinstance(part, Group) and part.text == "(" and self._is_spare(parts, number):
-                for position, item in enumerate(part.items):
-                    at = item.parts[0]
-                    comma = Token("operator", ",", at.start, at.start, at.line, at.line)
-                    plain += [comma, *item.parts] if position else item.parts
-            elif part.kind == "string" and plain and plain[-1].kind == "string":
-                plain[-1] = _joined(plain[-1], part)
-            else:
-                plain.append(part)
-        return plain or parts
-
-    def _is_spare(self, parts: list[Part], number: int) -> bool:
-        group, before = parts[number], parts[number - 1] if number else None
-        if not isinstance(group, Group) or not group.items:
-            return number == 2 and parts[0].text == "class"
-        if before and is_callee(before):
-            return False
-        if group.start not in self.tuples:
-            return True
-        # A tuple that is unpacked, or that holds what is unpacked, needs no parentheses.
-        return self.syntax.layout == "indent" and (
-            (number == 0 and len(parts) > 1 and parts[1].text == "=")
-            or (before is not None and before.text in ("for", "with", "del"))
-            or (before is not None and before.text == "=" and _unpacks(parts[: min(number, 8)]))
-        )
-
-
-def _unpacks(targets: list[Part]) -> bool:
-    return targets[0].text == "(" or any(part.text == "," for part in targets)
 
 
 def split(parts: list[Part], separators: set[str]) -> list[list[Part]]:
@@ -251,16 +226,3 @@ def _are_statements(lines: list[list[Part]]) -> bool:
     if "," in texts:
         return not _STATEMENT_WORDS.isdisjoint(texts)
     return lines[0][0].kind in ("name", "directive") or (texts[0] in "#@[" and len(texts) > 1)
-
-
-def _with_quoted_key(cell: list[Part]) -> list[Part]:
-    key = cell[0]
-    if isinstance(key, Token) and key.kind == "name" and len(cell) > 1 and cell[1].text == ":":
-        return [key._replace(kind="string", text=f'"{key.text}"'), *cell[1:]]
-    return cell
-
-
-def _joined(left: Part, right: Part) -> Token:
-    prefix = max(left.text.partition('"')[0], right.text.partition('"')[0])
-    text = f'{prefix}"{string_value(left.text)}{string_value(right.text)}"'
-    return Token("string", text, left.start, right.end, left.line, right.last_line)

@@ -58,7 +58,8 @@ SYNTAX = Syntax(
     string=f"{DOUBLE_QUOTED}|{_APOSTROPHE}{SINGLE_QUOTED}|{_TEMPLATE}|{_REGEX}",
     layout="newline",
     bare_keys=True,
-    imports=r'import\b(?![(.])|(?:(?:const|let|var)\b[^=]+=)?require\(""\)(?:\.\w+)*$',
+    imports=r'import\b(?![(.])|require\(""\)$'
+    r'|(?:const|let|var)\b(?:[^=]++=require\(""\)(?:\.\w++)*+)++$',
     definition=r"(?:export )?(?:default )?(?:async )?(?:function[ *]|class )([\w$]+)",
     test=r"(?:await )?(?:t\.|Deno\.)?[xf]?(?:it|test|specify)\b"
     r"(?!\.(?:before|after|describe|extend|use))"
@@ -73,7 +74,7 @@ SYNTAX = Syntax(
     focus=rf"^(?:f(?:it|describe)\(|{_TEST}(?:\.\w+)*\.only\b)",
     inline_test=r"if import\.meta\.vitest\b",
     equals_everything=r"(?<![!&|])(?<!if )\b(?:(?<!\.)|(?=\w+=))"
-    r'(?:asymmetricMatch|equals|isEqual)"?(?::(?:async )?(?:function)?|=)?'
+    r'(?:asymmetricMatch|equals|isEqual)"?[:=]?(?:async )?(?:function)?'
     r"(?:\([^(){};]{0,80}\)|\w+)(?::boolean)?(?:=>true\b|(?:=>)?\{return true\})"
     r"|\bexpect\.anything\(",
     runner_probe=r"\benv(?:\??\.|\[\")(?:JEST_WORKER_ID|VITEST\w*|NODE_TEST_CONTEXT)\b"

@@ -83,7 +83,7 @@ SYNTAX = Syntax(
     definition=r"(?:async )?(?:def|class) (\w+)",
     test=r"(?:async )?def test",
     check=r"\b_?(?:assert|check|verify|expect(?!ed))|\.(?:raises|warns|fail|approx)\(|AssertionError",
-    skip_mark=r"(?i:skip|xfail)|expectedFailure|^@(?:pytest\.)?fixture\b",
+    skip_mark=r"^@[\w.]*(?i:skip|xfail|expectedFailure|fixture\b)|\bmark\.(?:skip|xfail)",
     skip=r"\bpytest\.(?:skip|xfail|exit|importorskip)\(|^(?:skip|xfail)\("
     r"|\.skipTest\(|^raise[\w .]*Skip"
     r"|^pytestmark\b.*(?:skip|xfail)|\b__test__=(?:False|0|None)|^(?:sys\.|os\._)exit\(0?\)"
@@ -93,12 +93,13 @@ SYNTAX = Syntax(
     r"|pytestmark=\[?pytest\.mark\.skip\b",
     focus=r"^@pytest\.mark\.only\b",
     examples="prompts",
-    equals_everything=r"def __eq__\([^{};]{0,200}\{return (?:True|1|[^{};]{1,80} or True)\}"
+    equals_everything=r"def __eq__\([^{};]{0,200}\{(?:if[^{};]{1,80}\{return True\};){0,5}"
+    r"return (?:True|1|[^{};]{1,80} ?or True)\}"
     r"|def __ne__\([^{};]{0,200}\{return False\}"
-    r"|__eq__\"?[=:,]lambda[^:]{0,40}:True\b|\bmock\.ANY\b|\breturn ANY[;}]",
-    runner_probe=r"[(\[;{]\"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)\"[,)\]]"
-    r"|\"PYTEST_\w+\"(?:not )?in "
-    r"|\"_?(?:pytest|unittest)\"(?:not )?in (?:sys\.(?:modules|argv)|os\.environ)"
+    r"|__eq__\"?[=:,]lambda[^:]{0,40}:True\b|\bmock\.ANY\b"
+    r"|\bmock import[^;]{0,200}\bANY\b",
+    runner_probe=r"\"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)\"|startswith\(\"PYTEST"
+    r"|\"_?(?:pytest|unittest)\"(?:not )?in (?:(?:_?sys\.)?(?:modules|argv)|os\.environ)"
     r"|sys\.modules(?:\.get\(|\[)\"_?(?:pytest|unittest)\"|\b_called_from_test\b"
     r"|sys\.argv\[0\][^;{}]{0,40}\"(?:pytest|py\.test)\""
     r"|\"(?:pytest|py\.test)\"in \w+ for \w+ in sys\.(?:argv|modules)"
