@@ -15,7 +15,8 @@ from sistem_oss.puan import config, measure
 from sistem_oss.puan.cli import main
 from sistem_oss.puan.result import document
 from sistem_oss.puan.secret_gate.check import check
-from sistem_oss.puan.secret_gate.gitleaks import reading_history
+from sistem_oss.puan.secret_gate.checkpoint import Checkpoint
+from sistem_oss.puan.secret_gate.gitleaks import identity, reading_history
 from sistem_oss.puan.workspace import Workspace
 from support import call, commit, git, make_repo, random_text, write
 
@@ -76,8 +77,9 @@ class Project:
 
     def gate(self):
         workspace = self.workspace()
-        with reading_history(workspace.root, workspace.config) as history:
-            return check(workspace, history)
+        checkpoint = Checkpoint(workspace.root, identity(workspace.config), whole=False)
+        with reading_history(workspace.root, workspace.config, checkpoint.commit) as history:
+            return check(workspace, history, checkpoint)
 
     def findings(self):
         gate = self.gate()

@@ -6,6 +6,7 @@ The made-up repositories hold Python's own library as their code. Each one named
 timed too. agentready needs Python 3.12; gitleaks is found through GITLEAKS or PATH.
 """
 
+import functools
 import json
 import os
 import random
@@ -58,7 +59,11 @@ def make_repository(root, file_count, commit_count):
 def score(root, env, *flags):
     totals = {"covered_lines": 8, "num_statements": 10}
     (root / "coverage.json").write_text(json.dumps({"totals": totals}))
-    return Command([installed("sistem-puani"), "--json", *flags], root, env)
+    argv = [installed("sistem-puani"), "--json", *flags]
+    # With its checkpoint gone, a run scans the whole history.
+    state = root.with_name(f"{root.name}-state")
+    forget = functools.partial(shutil.rmtree, state, ignore_errors=True)
+    return Command(argv, root, env | {"XDG_STATE_HOME": str(state)}, before=forget)
 
 
 def beside_agentready(name, root, home, gitleaks):
@@ -66,11 +71,13 @@ def beside_agentready(name, root, home, gitleaks):
     commands = {"peer": Command(peer, env=home, stdin=b"y\n"), "own": score(root, home | OWN_SCAN)}
     if gitleaks:
         commands["both"] = score(root, home | {"GITLEAKS": gitleaks})
+    commands["again"] = commands.get("both", commands["own"])._replace(before=None)
     times = measure(commands, rounds=3)
     yield Row(f"sistem-puani, own scan, {name}", "agentready", times["own"], times["peer"], 0.5)
     if gitleaks:
         work = f"sistem-puani with gitleaks, {name}"
         yield Row(work, "agentready", times["both"], times["peer"], 0.5)
+    yield Row(f"the last of these again, {name}", "agentready", times["again"], times["peer"], 0.5)
 
 
 def beside_gitleaks(root, home, gitleaks):

@@ -22,6 +22,7 @@ from sistem_oss.puan.secret_gate.check import check
 if TYPE_CHECKING:
     from sistem_oss.puan.config import Plugin
     from sistem_oss.puan.result.schema import Result
+    from sistem_oss.puan.secret_gate.checkpoint import Checkpoint
     from sistem_oss.puan.secret_gate.gitleaks import Leak
     from sistem_oss.puan.workspace import Workspace
 
@@ -34,13 +35,15 @@ BUILT_IN = [
 ]
 
 
-def measure(workspace: Workspace, history: Future[list[Leak]] | None) -> Result:
+def measure(
+    workspace: Workspace, history: Future[list[Leak]] | None, checkpoint: Checkpoint
+) -> Result:
     collectors = [*BUILT_IN, *map(_plugin_collector, workspace.config.plugins)]
     read_only = [collector for collector in collectors if _only_reads(collector, workspace)]
     with progress.step("secret scan"), ThreadPoolExecutor(len(read_only) + 1) as pool:
         head = pool.submit(project.head, workspace.root)
         side_by_side = [pool.submit(readings, collector, workspace) for collector in read_only]
-        gate = check(workspace, history)
+        gate = check(workspace, history, checkpoint)
     found = {key: reading for job in side_by_side for key, reading in job.result().items()}
     # Users' commands come last, plugins at the very end: they may change what the others read.
     for collector in collectors:

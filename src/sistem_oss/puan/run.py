@@ -13,6 +13,7 @@ from sistem_oss.ortak.git import project
 from sistem_oss.puan.report import text_report
 from sistem_oss.puan.result import badge, baseline, document, saved_runs
 from sistem_oss.puan.secret_gate import gitleaks
+from sistem_oss.puan.secret_gate.checkpoint import Checkpoint
 
 if TYPE_CHECKING:
     import argparse
@@ -37,12 +38,14 @@ def score(root: str, config: Config, args: argparse.Namespace) -> int:
             "--yenile: avlu.toml sets neither vault under [hafiza] nor kos under [orkestrasyon]"
         )
 
-    with gitleaks.reading_history(root, config) as history:
+    # A score that is published rests on a scan of the whole history.
+    checkpoint = Checkpoint(root, gitleaks.identity(config), whole=args.rozet or args.yenile)
+    with gitleaks.reading_history(root, config, checkpoint.commit) as history:
         # gitleaks takes longest, so it is at work while the rest is imported.
         from sistem_oss.puan.measure import measure
         from sistem_oss.puan.workspace import Workspace
 
-        measured = measure(Workspace.of(root, config, refresh=args.yenile), history)
+        measured = measure(Workspace.of(root, config, refresh=args.yenile), history, checkpoint)
     regression = baseline.regression(before, measured) if before else None
     try:
         saved_runs.save(root, measured)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from puan_support import iban, private_key, project_fixture  # noqa: F401
-from sistem_oss.puan.secret_gate import blind_spots, check, content
+from sistem_oss.puan.secret_gate import blind_spots, check, content, own_scan
 from support import fake_key, git, make_repo, posix_only, random_text
 
 KEY = fake_key()
@@ -273,3 +273,50 @@ def test_a_firebase_web_key_gets_its_own_advice_and_a_line_that_opens_the_gate(p
     assert project.findings() == []
     project.commit({".env": f"FIREBASE_ID=shop\nGEMINI_API_KEY={key}"})
     assert "Revoke" in project.run().out
+
+
+def test_a_rerun_reads_only_the_history_that_is_new(project, monkeypatch):
+    old = project.commit({"a": "1"})
+    project.commit({"a": "2"})
+    assert project.findings() == []
+    commits, read = set(), own_scan.read
+
+    def noting(root, sources):
+        commits.update(source.commit for source in sources)
+        return read(root, sources)
+
+    monkeypatch.setattr(own_scan, "read", noting)
+    project.git("switch", "-qc", "side", old)
+    project.commit({"a": KEY})
+    project.commit({"a": "3"})
+    project.git("switch", "-q", "main")
+    for _ in range(2):
+        assert project.findings() == [("a", 1, KIND)]
+    assert old not in commits
+    project.score("--rozet")
+    assert old in commits
+
+
+def test_an_accepted_finding_returns_when_izin_drops_it(project):
+    project.commit({"a": KEY})
+    project.commit({"a": "", "avlu.toml": "[kapi]\nizin = ['a']"})
+    assert project.findings() == []
+    project.configure("")
+    assert project.findings() == [("a", 1, KIND)]
+
+
+def test_a_shallow_clone_is_scanned_again_once_it_is_deepened(project):
+    project.commit({"a": KEY})
+    project.write({".git/shallow": project.commit({"a": ""}) + "\n"})
+    assert project.findings() == []
+    (project.root / ".git" / "shallow").unlink()
+    assert project.findings() == [("a", 1, KIND)]
+
+
+@real_gitleaks
+def test_what_the_own_scan_cleared_is_new_to_gitleaks(project, monkeypatch):
+    project.commit({"a": FOREIGN})
+    project.commit({"a": ""})
+    assert project.findings() == []
+    monkeypatch.setenv("GITLEAKS", GITLEAKS)
+    assert [path for path, _, _ in project.findings()] == ["a"]

@@ -39,9 +39,9 @@ def git_directory(root: str) -> str:
     return os.fsdecode(call.output(root, "rev-parse", "--absolute-git-dir")).rstrip("\n")
 
 
-def commits(root: str) -> list[str]:
-    """Every commit that any ref reaches, newest first."""
-    return call.output(root, "rev-list", "--all", env=NO_GRAFTS).decode().split()
+def commits(root: str, start: str = "--all") -> list[str]:
+    """Every commit that `start` reaches, by default any ref, newest first."""
+    return call.output(root, "rev-list", start, "--", env=NO_GRAFTS).decode().split()
 
 
 def tag_objects(root: str) -> list[str]:

@@ -13,10 +13,11 @@ from sistem_oss.puan.secret_gate import gitleaks_findings
 from sistem_oss.puan.secret_gate.own_scan import Scan
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Collection, Iterable
     from concurrent.futures import Future
 
     from sistem_oss.puan.result.schema import Finding, Gate
+    from sistem_oss.puan.secret_gate.checkpoint import Checkpoint
     from sistem_oss.puan.secret_gate.gitleaks import Leak
     from sistem_oss.puan.workspace import Workspace
 
@@ -51,13 +52,15 @@ class _Tally:
                     self.listed.append(finding)
 
 
-def check(workspace: Workspace, history: Future[list[Leak]] | None) -> Gate:
+def check(workspace: Workspace, history: Future[list[Leak]] | None, checkpoint: Checkpoint) -> Gate:
     """`history` is what `gitleaks.reading_history` yields."""
     allowances = workspace.config.settings.get("kapi.izin", [])
     tally = _Tally(allowances, workspace.inside(workspace.config.folder) or ".")
     error = None
     try:
-        _scan(workspace, tally, history)
+        _scan(workspace, tally, history, checkpoint.cleared)
+        if not tally.count and not tally.allowed:
+            checkpoint.advance()
     except (AvluError, OSError) as failure:
         error = workspace.public(cli.describe(failure))
     return {
@@ -71,8 +74,13 @@ def check(workspace: Workspace, history: Future[list[Leak]] | None) -> Gate:
     }
 
 
-def _scan(workspace: Workspace, tally: _Tally, history: Future[list[Leak]] | None) -> None:
-    own = Scan(workspace.root, workspace.tracked)
+def _scan(
+    workspace: Workspace,
+    tally: _Tally,
+    history: Future[list[Leak]] | None,
+    cleared: Collection[str],
+) -> None:
+    own = Scan(workspace.root, workspace.tracked, cleared)
     tally.add(own)
     if history:
         try:

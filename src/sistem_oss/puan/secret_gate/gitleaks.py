@@ -36,20 +36,33 @@ _ERROR_LINE = re.compile(r"\b(?:ERR|FTL)\b (?!skipping finding links)(.*)")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
+def identity(config: Config) -> str | None:
+    """Changes when gitleaks does. None if the user chose the own scan alone."""
+    if OWN_SCANNER in (config.settings.get("kapi.tarayici"), fold(os.getenv("GITLEAKS", ""))):
+        return None
+    try:
+        status = os.stat(_program())
+    except (AvluError, OSError):
+        return "missing"
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
 @contextlib.contextmanager
-def reading_history(root: str, config: Config) -> Iterator[Future[list[Leak]] | None]:
-    """Starts gitleaks in the background. Yields None if the user chose the own scan alone."""
-    chosen = (config.settings.get("kapi.tarayici"), fold(os.getenv("GITLEAKS", "")))
+def reading_history(
+    root: str, config: Config, after: str | None = None
+) -> Iterator[Future[list[Leak]] | None]:
+    """Starts gitleaks in the background, if it is used. It skips `after` and its ancestors."""
     with ThreadPoolExecutor(1) as pool:
-        yield None if OWN_SCANNER in chosen else pool.submit(_read_history, root)
+        yield pool.submit(_read_history, root, after) if identity(config) else None
 
 
-def _read_history(root: str) -> list[Leak]:
+def _read_history(root: str, after: str | None) -> list[Leak]:
     source = history.git_directory(root)
     if os.path.lexists(ignore_file := os.path.join(source, ".gitleaksignore")):
         raise AvluError(f"{ignore_file} would hide findings from gitleaks; remove it")
+    options = " ".join(history.WHOLE_LOG) + (f" ^{after}" if after else "")
     with workplace() as folder:
-        return detect(folder, ["--source", source, f"--log-opts={' '.join(history.WHOLE_LOG)}"])
+        return detect(folder, ["--source", source, f"--log-opts={options}"])
 
 
 def _program() -> str:

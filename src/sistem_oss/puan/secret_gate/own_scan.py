@@ -33,9 +33,13 @@ class Source(NamedTuple):
 class Scan:
     """Iterate over it for the findings. After that, `unseen_by_gitleaks` is complete."""
 
-    def __init__(self, root: str, tracked: Mapping[str, str]) -> None:
+    def __init__(
+        self, root: str, tracked: Mapping[str, str], cleared: Collection[str] = ()
+    ) -> None:
+        """`cleared` are commits that an earlier scan found nothing in."""
         self._root = root
         self._tracked = tracked
+        self._cleared = cleared
         self.unseen_by_gitleaks: dict[Source, None] = {}
         """What gitleaks misses in the history: versions not committed, and its blind spots."""
 
@@ -62,7 +66,8 @@ class Scan:
         tags = [Source(_TAG, tag) for tag in history.tag_objects(self._root)]
         for source, chunks in read(self._root, not_on_disk):
             yield from self._scan_current(source, chunks)
-        yield from self._scan_versions(staged_otherwise + older + messages + tags)
+        past = (source for source in older + messages if source.commit not in self._cleared)
+        yield from self._scan_versions([*staged_otherwise, *past, *tags])
         yield from content.scan([os.fsencode(names)], _FILE_NAMES, None, personal_data=False)
 
     def _scan_on_disk(self, path: str, id_length: int) -> Generator[Finding, None, str | None]:
