@@ -7,8 +7,8 @@ from sistem_oss.akis.vaka import results
 from support import commit, git, make_repo
 
 
-def save_cases(folder, caught, false_alarms, age=0, complete=True):
-    shares = {"yakalama": caught / 10, "yanlis_alarm": false_alarms / 10}
+def save_cases(folder, caught, false_alarms, age=0, complete=True, command=()):
+    shares = {"yakalama": caught / 10, "yanlis_alarm": false_alarms / 10, "komut": command}
     folder.mkdir(parents=True, exist_ok=True)
     results.save(folder, {"surum": 1, "zaman": days_ago(age), "tam": complete, **shares})
 
@@ -29,6 +29,13 @@ def test_a_reviewer_without_a_fresh_whole_result_is_unmeasured(project):
     save_cases(project.root / "out", 10, 0)
     assert project.row("akis_reviewer")["puan"] == 6
     assert_unmeasured(project.row("akis_reviewer", refresh=True), "cannot run", "kos")
+
+
+def test_a_trial_of_another_reviewer_changes_nothing(project):
+    project.configure("[orkestrasyon]\nvakalar = 'out'\nkos = ['mine']")
+    save_cases(project.root / "out", 6, 0, age=1, command=["mine"])
+    save_cases(project.root / "out", 10, 0, command=["other"])
+    assert project.row("akis_reviewer")["deger"] == 0.6
 
 
 def lane_errors(project, *runs):

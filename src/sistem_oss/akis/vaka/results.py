@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ class Summary(NamedTuple):
     """The share of the planted faults that were found."""
     false_alarms: float
     """The share of the correct changes that were not approved."""
+    command: tuple[str, ...] = ()
 
     @property
     def value(self) -> float:
@@ -47,15 +48,16 @@ def save(folder: files.StrPath, result: Mapping[str, Any]) -> str:
     return path
 
 
-def latest(folder: files.StrPath) -> Summary | None:
-    """The newest run over the whole set, by its own timestamp. Future ones are passed over."""
+def latest(folder: files.StrPath, command: Sequence[str] | None = None) -> Summary | None:
+    """The newest run over the whole set, of `command` if given. Future ones are passed over."""
     try:
         names = os.listdir(folder)
     except FileNotFoundError:
         return None
     now = datetime.now(UTC)
     runs = (_whole_run(os.path.join(folder, name)) for name in names if name.endswith(".json"))
-    return max((run for run in runs if run and run.time <= now), default=None)
+    past = (run for run in runs if run and run.time <= now)
+    return max((run for run in past if not command or run.command == (*command,)), default=None)
 
 
 def _whole_run(path: str) -> Summary | None:
@@ -70,7 +72,12 @@ def _whole_run(path: str) -> Summary | None:
         if result.get("vakalar") == []:
             raise ValueError("no cases")
         time = datetime.fromisoformat(result["zaman"]).astimezone(UTC)
-        return Summary(time, *shares) if result.get("tam", True) is True else None
+        command = tuple(map(str, result.get("komut") or ()))
+        return (
+            Summary(time, shares[0], shares[1], command)
+            if result.get("tam", True) is True
+            else None
+        )
 
 
 def _holds_a_result(path: str) -> bool:

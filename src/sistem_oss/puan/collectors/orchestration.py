@@ -29,7 +29,10 @@ def _reviewer(workspace: Workspace) -> list[Reading]:
             results.prepare_default_folder(workspace.root)
         kept = settings.get("orkestrasyon.izin", ())
         run_cases(settings["orkestrasyon.kos"], folder, cwd=workspace.config.folder, allowed=kept)
-    run = results.latest(folder)
+    # A trial of another reviewer does not displace a result of the configured one.
+    run = results.latest(folder, settings.get("orkestrasyon.kos"))
+    if not run or not is_recent(run.time.timestamp()):
+        run = results.latest(folder)
     if not run or not is_recent(run.time.timestamp()):
         reason = expired("the result", run.time) if run else "sistem-vaka has no complete result"
         if "orkestrasyon.kos" in settings:
