@@ -29,8 +29,7 @@ _UNTRACKED = re.compile(rb"\0\? ([^\0]+)")
 
 class Checkout(NamedTuple):
     root: str
-    index: str
-    """The path of its own index."""
+    index_path: str
     head: str | None
     """None before the first commit."""
 
@@ -58,8 +57,8 @@ class Snapshot:
     def start_from_index(self, checkout: Checkout) -> tuple[list[str], list[str]]:
         """Copy the checkout's index. Returns the files that differ from it, and the untracked."""
         self._clear()
-        if os.path.exists(checkout.index):
-            with open(checkout.index, "rb") as source, open(self._index, "wb") as copy:
+        if os.path.exists(checkout.index_path):
+            with open(checkout.index_path, "rb") as source, open(self._index, "wb") as copy:
                 copy.write(source.read())
                 written = os.fstat(source.fileno()).st_mtime_ns
             # Git needs the index's time to tell which of its entries it can rely on.
