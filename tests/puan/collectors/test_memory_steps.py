@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -132,6 +133,8 @@ def test_one_call_takes_a_vault_with_no_questions_to_three_measured_rows(project
     assert values(project, refresh=True) == [1, 1, 0]
     assert values(project) == values(project, refresh=True) == [1, 1, 0]
     assert project.git("status", "--porcelain") == "?? avlu.toml"
+    shutil.rmtree("olcumler")
+    assert values(project, refresh=True) == [1, 1, 0]
 
 
 def test_generated_questions_do_not_displace_the_users_own(project):

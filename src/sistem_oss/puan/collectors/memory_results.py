@@ -76,7 +76,10 @@ class Memory:
         """Whether the user measures with questions that `avlu.toml` does not name."""
         if self._named or os.path.exists(self._questions):
             return False
-        return not os.path.isdir(self._vault) or any(self._runs(None))
+        # `git clean` may have taken the generated questions, and left their results.
+        generated = os.path.realpath(self._questions)
+        others = (run for run in self._runs(None) if run.questions_file != generated)
+        return not os.path.isdir(self._vault) or any(others)
 
     def _newest(self, asked: Sequence[Question] | None) -> Result | None:
         named = self._config.settings.get("hafiza.yontem")
