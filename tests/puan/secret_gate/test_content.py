@@ -154,6 +154,7 @@ def test_random_keys_are_not_taken_for_placeholders():
     ("rule", "match", "path", "is_example"),
     [
         ("generic-api-key", "key: Ed25519PrivateKey", "a.py", True),
+        ("generic-api-key", "key: " + "hkdfLabelKeyV2", "a.go", True),
         ("generic-api-key", f"key: {PASSWORD}", "a.py", False),
         ("generic-api-key", "key: " + "_ref4.jwkX5c", "a.js", True),
         ("generic-api-key", "key: " + "_ref4.jwkX5c", "a.yml", False),

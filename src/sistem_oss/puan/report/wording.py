@@ -65,7 +65,7 @@ def summary(result: Result) -> str:
 def other_scores(result: Result) -> Iterator[str]:
     if result["disinda"]:
         names = ", ".join(document.short_names(result["olcutler"], result["disinda"]))
-        yield f"Score: {result['puan']:g}/100 with what the profile leaves out: {names}."
+        yield f"Score: {result['puan']:g}/100 over all metrics. The profile leaves out: {names}."
     if len(result["olcutler"]) > len(document.built_in_ids()):
         yield f"Built-in score: {result['yerlesik_puan']:g}/100, without plugins or a profile."
 

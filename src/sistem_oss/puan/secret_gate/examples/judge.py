@@ -13,8 +13,8 @@ from sistem_oss.puan.secret_gate import personal
 from sistem_oss.puan.secret_gate.examples.by_label import (
     CODE_PATH,
     EXAMPLE_PATH,
-    is_attribute,
     is_example_labelled,
+    is_expression,
     is_published,
 )
 from sistem_oss.puan.secret_gate.examples.placeholders import (
@@ -72,7 +72,7 @@ def is_example_leak(rule: str, value: str, match: str, path: str) -> bool:
         return is_made_up(value)
     # This rule guesses from a name, so it takes `key: Ed25519PrivateKey` for a secret.
     label = match.partition(value)[0].lower()
-    if label.endswith(" ") and CODE_PATH.search(path) and is_attribute(value):
+    if label.endswith(" ") and CODE_PATH.search(path) and is_expression(value):
         return True
     if is_published(value):
         return True
