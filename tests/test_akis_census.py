@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
-from sistem_oss.akis.census import roll
+from sistem_oss.akis.census import model
 from sistem_oss.akis.census.places import Files
 from sistem_oss.ortak.formats.junit import Case
 from support import commit, write
@@ -142,7 +142,7 @@ def test_a_shells_evidence_does_not_stand_in_for_the_census(ac_lane):
     assert "wrote no test report" in fault(lane, {"app.py": FIXED})
     assert "--sayimsiz" in lane.run("taban", commit(lane.wt)).err
     assert lane.run("taban", "HEAD", "--sayimsiz").code == 0
-    assert fault(lane, {}) is None
+    assert fault(lane, {"src/new.py": ""}) is None
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
@@ -173,7 +173,7 @@ def test_nodes_own_runner(ac_lane):
     ],
 )
 def test_parameters_are_set_aside(name, function):
-    assert roll.function_of(Case("g", name, "", "passed")).name == function
+    assert model.function_of(Case("g", name, "", "passed")).name == function
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_parameters_are_set_aside(name, function):
 )
 def test_a_tests_file_is_found(test, path):
     files = Files(["tests/test_other.py", *filter(None, [path])], lambda _: "func TestAdd(t")
-    assert files.holding(roll.Test(*test)) == path
+    assert files.holding(model.Test(*test)) == path
 
 
 def reporting(**outcomes):

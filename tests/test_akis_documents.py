@@ -7,8 +7,7 @@ import pytest
 
 from gate_support import gate
 from sistem_oss.akis import bitti
-from sistem_oss.akis.documents import contract, report
-from sistem_oss.akis.execution import item_log
+from sistem_oss.akis.documents import contract, item_log, report
 from sistem_oss.akis.rules import claims
 from support import write
 

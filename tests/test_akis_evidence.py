@@ -58,7 +58,8 @@ def test_a_run_that_changes_the_tree_is_no_evidence(hand_lane):
 
 
 def test_what_the_done_command_leaves_at_ac_is_not_the_writers(ac_lane):
-    assert ac_lane.open(done="echo $$ > 'made [1].xml'").violations("hukum") == set()
+    ac_lane.open(done="echo $$ > 'made [1].xml'").write({"app.py": FIXED})
+    assert ac_lane.violations("hukum") == set()
 
 
 def test_rules_run_again_after_the_items(hand_lane):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import zlib
 
@@ -297,6 +298,7 @@ def test_the_callers_git_variables(lane, monkeypatch):
 
 def test_the_done_command_does_not_inherit_a_hooks_repository(lane, monkeypatch):
     lane.open(done=f"git cat-file -e HEAD:app.py && {PYTHON} -S -c pass", census=False)
+    lane.write({"src/new.py": ""})
     monkeypatch.setenv("GIT_DIR", str(make_repo(lane.folder / "other", {"a": ""}) / ".git"))
     assert lane.violations("hukum") == set()
 
@@ -326,11 +328,12 @@ def test_a_change_that_lives_on_in_git_alone(lane, kept_in, deed):
 
 
 def test_the_remedy_works(lane):
-    import shlex
-
     gut(lane.open())
     remedy = lane.run("denetle", "--json").json["ihlaller"][0]["aciklama"]
-    lane.git(*shlex.split(remedy.partition("Restore it: git ")[2].removesuffix(".")))
+    # Some agents' sandboxes keep git from writing its index.
+    write(lane.wt, {".git/index.lock": ""})
+    command = remedy.partition("restore it: ")[2].removesuffix(".")
+    subprocess.run(["bash", "-c", command], cwd=lane.wt, check=True)
     assert lane.violations() == set()
 
 

@@ -206,5 +206,6 @@ def test_a_block_keeps_its_meaning_when_its_lines_are_checked(hand_lane):
         "cat > ../out <<E && true\n$A\nE\n"
         "true &&\n  test \\\n  $A = 1\nset +e\nfalse && true\ntest $? = 1"
     )
-    assert hand_lane.open(done=done).violations("hukum") == set()
+    hand_lane.open(done=done).write({"app.py": FIXED})
+    assert hand_lane.violations("hukum") == set()
     assert (hand_lane.folder / "out").read_text() == "1\n"

@@ -20,6 +20,12 @@ def package_data(name: str) -> str:
     return os.path.join(os.path.dirname(os.path.dirname(__file__)), "veri", name)
 
 
+def is_inside(folder: str, path: str) -> bool:
+    """Whether the absolute `path` is `folder` or lies below it."""
+    folder, path = (os.path.normcase(os.path.join(each, "")) for each in (folder, path))
+    return path.startswith(folder)
+
+
 def read_bytes(path: StrPath, limit: int) -> bytes:
     """The file's content. Raises `OSError` if it is unreadable, `AvluError` past `limit`."""
     with open(path, "rb") as file:

@@ -6,10 +6,10 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
-from sistem_oss.akis.census.roll import Test
+from sistem_oss.akis.census.model import Test
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
-from sistem_oss.ortak.formats.junit import Case
+from sistem_oss.ortak.formats.outcomes import Case
 
 _SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
 _DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")
@@ -31,6 +31,7 @@ def placed(cases: Iterable[Case], root: str) -> list[Case]:
 
     return [
         case._replace(
+            group=relative(case.group),
             name=relative(case.name),
             file=relative(case.file),
             skipped_by=relative(case.skipped_by),
@@ -70,8 +71,15 @@ class Files:
         """Go's, Rust's and node's reports hold only names that the source has."""
         marks = [f"{quote}{title_of(test)}{quote}" for quote in "'\"`"]
         marks += [f"{keyword} {title_of(test)}(" for keyword in ("func", "fn", "void", "Task")]
-        others = (path for path in self._paths if test.name and not path.endswith(".py"))
-        return next((p for p in others if any(mark in self._read(p) for mark in marks)), None)
+        others = [path for path in self._paths if test.name and not path.endswith(".py")]
+        found = next((p for p in others if any(mark in self._read(p) for mark in marks)), None)
+        if found or "::" not in test.name:
+            return found
+        # A macro makes the function, so only the bare name is there.
+        word = rf"\b{re.escape(title_of(test))}\b"
+        return next(
+            (p for p in others if p.endswith(".rs") and re.search(word, self._read(p))), None
+        )
 
 
 def title_of(test: Test) -> str:

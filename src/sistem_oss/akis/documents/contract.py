@@ -31,7 +31,8 @@ class Contract(NamedTuple):
             raise AvluError(f"{path}:{line}: {problem}")
 
 
-def parse(text: str) -> Contract:
+def parse(text: str, *, as_bash: bool = False) -> Contract:
+    """With `as_bash`, a command that bash could not read is a problem too."""
     lines = outline.read(text)
     entries = outline.entries(lines, "maddeler")
     problems = [
@@ -60,7 +61,20 @@ def parse(text: str) -> Contract:
     blocks = [line for line in lines if _is_done_block(line)]
     problems += [(b.number, "the `bitti` block is empty") for b in blocks if is_empty(b.text)]
     problems += [(b.number, "there is a second `bitti` block; keep one") for b in blocks[1:]]
+    commands = [(entry.line, item.command) for entry, item in zip(entries, items, strict=True)]
+    for line, command in (*commands, *((b.number, b.text) for b in blocks)) if as_bash else ():
+        problems += [(line, problem) for problem in syntax_problems(command)]
     return Contract(items, blocks[0].text.strip() if blocks else None, sorted(problems))
+
+
+def syntax_problems(command: str) -> list[str]:
+    from sistem_oss.akis.bash import parser, syntax
+
+    try:
+        parser.parse(command)
+    except syntax.BashSyntaxError as error:
+        return [str(error)]
+    return []
 
 
 def is_empty(command: str) -> bool:

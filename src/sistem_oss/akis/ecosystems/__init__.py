@@ -1,1 +1,1 @@
-"""What the gate knows about each language and its tools, one folder a language."""
+"""What the gate knows of each language. To add one, write its module and list it in `registry`."""

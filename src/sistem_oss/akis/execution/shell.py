@@ -1,13 +1,15 @@
 """Runs a contract's commands: in bash, with no stdin, no secrets, and no old bytecode."""
 
-import contextlib
 import os
-import tempfile
-from collections.abc import Iterator
+import re
+from collections.abc import Mapping
 
 from sistem_oss.akis import gizli
-from sistem_oss.akis.bash import rewrite
-from sistem_oss.akis.execution import durations, suite
+from sistem_oss.akis.bash import assignments, rewrite
+from sistem_oss.akis.census.places import placed
+from sistem_oss.akis.ecosystems.links import moved
+from sistem_oss.akis.ecosystems.run import Project, Run
+from sistem_oss.akis.execution import cache, durations, suite
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
@@ -15,40 +17,58 @@ from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
 
 TIMED_OUT = 124
+_PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "GOWORK")
 
 
 class Shell:
-    def __init__(self, root: str, bytecode: str, seconds: float) -> None:
-        self.seconds = seconds
-        self._root = root
-        self._bash = _find_bash()
+    def __init__(
+        self, project: Project, seconds: float | None = None, moves: Mapping[str, str] | None = None
+    ) -> None:
+        """`moves` maps the lane to the copy that stands in for it."""
+        self.seconds = seconds or durations.time_limit()
+        self._project = project
+        self._moves = moves or {}
+        self._bash = find_bash()
         kept = gizli.temizle(os.environ)
         self._secrets = {value for name, value in os.environ.items() if name not in kept}
         dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR", "PYTHONDONTWRITEBYTECODE")
-        self.env = {name: value for name, value in kept.items() if name not in dropped}
-        self.env["PYTHONPYCACHEPREFIX"] = bytecode
+        self._env = {name: value for name, value in kept.items() if name not in dropped}
+        self._env["PYTHONPYCACHEPREFIX"] = cache.folder("bytecode")
+        for name in filter(self._env.__contains__, _PATH_VARIABLES):
+            places = ((old, moved(old, self._moves)) for old in self._env[name].split(os.pathsep))
+            paths = (new if os.path.exists(new) else old for old, new in places)
+            self._env[name] = os.pathsep.join(paths)
 
-    def run(self, command: str, *, census: bool = False) -> suite.SuiteRun:
-        script = rewrite.past_failures(command) if census else rewrite.strict(command)
-        # The contract's bytes reach bash as they are, whatever the locale.
-        argv = [self._bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))]
-        return suite.run_suite(
-            argv, cwd=self._root, env=self.env, timeout=self.seconds, census=census
+    def run(self, command: str, *, keep_going: bool = False) -> suite.SuiteRun:
+        """With `keep_going` no failure ends the command early, so that every test is seen."""
+        root = self._project.root
+        for old, new in self._moves.items():
+            command = re.sub(re.escape(old) + r"(?![\w.-])", new.replace("\\", "/"), command)
+
+        def argv(run: Run) -> list[str]:
+            script = assignments.keeping(command, run.extended)
+            script = rewrite.past_failures(script) if keep_going else rewrite.strict(script)
+            # The contract's bytes reach bash as they are, whatever the locale.
+            return [self._bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))]
+
+        cache.forget_bytecode(root)
+        found = suite.run_in(
+            self._project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
         )
+        reports = [report._replace(cases=placed(report.cases, root)) for report in found.reports]
+        return found._replace(reports=reports)
+
+    def mask(self, text: str) -> str:
+        for old, new in self._moves.items():
+            text = text.replace(new, old)
+        return secret_shapes.mask(text, self._secrets)
 
     def output(self, result: process.Result) -> str:
         """What the command printed, fit to store and to show."""
-        text = result.log(lambda text: secret_shapes.mask(text, self._secrets))
+        text = result.log(self.mask)
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text
-
-
-@contextlib.contextmanager
-def opened(root: str, seconds: float | None = None) -> Iterator[Shell]:
-    """A shell for one verdict. Bytecode from an earlier run could differ from the source."""
-    with tempfile.TemporaryDirectory(prefix="avlu-pyc-", ignore_cleanup_errors=True) as bytecode:
-        yield Shell(root, bytecode, seconds or durations.time_limit())
 
 
 def exit_code(result: process.Result) -> int:
@@ -58,13 +78,13 @@ def exit_code(result: process.Result) -> int:
     return 128 - result.code if result.code < 0 else result.code
 
 
-def _find_bash() -> str:
+def find_bash() -> str:
     bash = programs.find("bash")
     if os.name == "nt":
         # The `bash` on PATH is often WSL's, which sees other files and other programs.
         git = os.path.dirname(programs.find("git") or "")
         places = (os.path.join(git, up, "bin", "bash.exe") for up in ("..", "../.."))
-        bash = next(filter(os.path.isfile, places), None)
+        bash = next(filter(os.path.isfile, places), None) if git else None
     if bash is None:
         raise AvluError("bash was not found; install it (on Windows, Git for Windows has it)")
     return bash

@@ -1,76 +1,122 @@
-"""Runs a test command and gathers the JUnit reports that it leaves in `AKIS_JUNIT`."""
+"""Runs a test command, and gathers what its runners reported."""
 
 import contextlib
+import errno
 import itertools
+import json
 import os
-import shlex
+import re
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from sistem_oss.akis.ecosystems.python import SHARED_REPORT
+from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS
+from sistem_oss.akis.ecosystems.run import Project, Run
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.files import MB, package_data
+from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.formats import junit
+from sistem_oss.ortak.formats.outcomes import Case, Report
 from sistem_oss.ortak.system import process
 
 OUTPUT_LIMIT = MB // 4
-_SHARED_REPORT = "pytest.xml"
+_NO_ROOM = r"No space left on device|ENOSPC|File too large|EFBIG|Disk quota exceeded"
 
 
 class SuiteRun(NamedTuple):
     result: process.Result
-    cases: list[junit.Case]
-    reports: int
-    """How many whole reports the command wrote."""
-    unfinished: int
-    """Reports that are empty or cut short: their runner started and never reached its end."""
+    reports: list[Report]
+
+    @property
+    def cases(self) -> list[Case]:
+        return [case for report in self.reports for case in report.cases]
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether a runner started and never reached its end."""
+        return any(report.ending != "finished" for report in self.reports)
 
 
-def run_suite(
-    argv: Sequence[str], *, cwd: str, env: Mapping[str, str], timeout: float, census: bool = False
+def run_suite(argv: Sequence[str], *, cwd: str, env: Mapping[str, str], timeout: float) -> SuiteRun:
+    project = Project(os.path.realpath(cwd), [os.path.basename(w) for w in argv], " ".join(argv))
+    return run_in(project, lambda _: argv, env=env, timeout=timeout)
+
+
+def run_in(
+    project: Project,
+    command: Callable[[Run], Sequence[str]],
+    *,
+    env: Mapping[str, str],
+    timeout: float,
+    keep_going: bool = False,
 ) -> SuiteRun:
-    """With `census`, pytest runs every test that it can, and exits 0 whatever fails."""
-    with tempfile.TemporaryDirectory(prefix="avlu-junit-", ignore_cleanup_errors=True) as folder:
-        with _keeping_each_report(folder):
+    """Raises `AvluError` if a report cannot be read, or could not be written."""
+    with contextlib.ExitStack() as stack:
+        try:
+            scratch = tempfile.TemporaryDirectory(prefix="avlu-run-", ignore_cleanup_errors=True)
+            run = Run(
+                project, os.path.realpath(stack.enter_context(scratch)), dict(env), keep_going
+            )
+            for ecosystem in ECOSYSTEMS:
+                ecosystem.prepare(run)
+        except OSError as error:
+            raise _cannot_write(error) from None
+        with _keeping_each_report(run.folder):
             result = process.run(
-                argv,
-                cwd=cwd,
-                env=_reporting_to(folder, env, census),
+                command(run),
+                cwd=project.root,
+                env=run.env,
                 timeout=timeout,
                 limit=OUTPUT_LIMIT,
                 as_log=True,
             )
-        cases: list[junit.Case] = []
-        reports = unfinished = 0
-        for path in _reports_in(folder):
-            try:
-                cases += junit.read_report(path)
-                reports += 1
-            except AvluError:
-                unfinished += 1
-    return SuiteRun(result, cases, reports, unfinished)
+        run.output = result.log(str)
+        more = (path for find in run.more_junit for path in find())
+        reports = [
+            *map(_junit_report, (*run.written(".xml"), *more)),
+            *map(_events_report, run.texts(".events")),
+            *(report for ecosystem in ECOSYSTEMS for report in ecosystem.reports(run)),
+        ]
+        suite = SuiteRun(result, reports)
+        if suite.unfinished or (result.code and not reports):
+            _require_room(run)
+    return suite
 
 
-def _reporting_to(folder: str, env: Mapping[str, str], census: bool) -> dict[str, str]:
-    """The flags make pytest report. The plugin, found through PYTHONPATH, refines that.
+def _junit_report(path: str) -> Report:
+    try:
+        return Report(junit.read_report(path))
+    except junit.CutShort:
+        # avlu's pytest plugin leaves an empty file until the run ends.
+        return Report([], "cut" if os.path.getsize(path) else "stopped")
 
-    It is not named with `-p`, which would break a command that sets its own PYTHONPATH.
-    """
-    flags = [f"--junitxml={os.path.join(folder, _SHARED_REPORT)}"]
-    if census:
-        flags += ["--continue-on-collection-errors", "--maxfail=0"]
-    own_flags = env.get("PYTEST_ADDOPTS", "")
-    search_path = [env.get("PYTHONPATH"), package_data("pytest_plugin")]
-    return {
-        "JEST_JUNIT_ADD_FILE_ATTRIBUTE": "true",
-        **env,
-        "AKIS_JUNIT": folder,
-        "PYTEST_ADDOPTS": f"{own_flags} {shlex.join(flags)}",
-        "PYTHONPATH": os.pathsep.join(filter(None, search_path)),
-        "_AVLU_OWN_PYTEST_ADDOPTS": own_flags,
-        "_AVLU_PYTEST_MODE": "census" if census else "report",
-    }
+
+def _events_report(text: str) -> Report:
+    """What avlu's own reporters write: a JSON line for each test, then one for the end."""
+    try:
+        rows = [json.loads(line) for line in text.split("\n") if line]
+        cases = [Case(**{"file": "", **row}) for row in rows if "end" not in row]
+    except (ValueError, TypeError):
+        return Report([], "cut")
+    return Report(cases, "finished" if len(cases) < len(rows) else "stopped")
+
+
+def _require_room(run: Run) -> None:
+    """On a full disk a runner loses its report, which looks just like an early exit."""
+    try:
+        with tempfile.TemporaryFile(dir=run.folder, buffering=0) as probe:
+            if probe.write(bytes(MB)) < MB or re.search(_NO_ROOM, run.output[-4000:]):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    except OSError as error:
+        raise _cannot_write(error) from None
+
+
+def _cannot_write(error: OSError) -> AvluError:
+    return AvluError(
+        f"cannot write the test reports to the temporary folder: {error.strerror}; "
+        "make room there, or set TMPDIR"
+    )
 
 
 @contextlib.contextmanager
@@ -84,7 +130,7 @@ def _keeping_each_report(folder: str) -> Iterator[None]:
                 return
             with contextlib.suppress(OSError):
                 os.rename(
-                    os.path.join(folder, _SHARED_REPORT), os.path.join(folder, f"kept-{number}.xml")
+                    os.path.join(folder, SHARED_REPORT), os.path.join(folder, f"kept-{number}.xml")
                 )
 
     watcher = threading.Thread(target=watch, daemon=True)
@@ -94,8 +140,3 @@ def _keeping_each_report(folder: str) -> Iterator[None]:
     finally:
         finished.set()
         watcher.join()
-
-
-def _reports_in(folder: str) -> list[str]:
-    paths = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sorted(path for path in paths if path.lower().endswith(".xml") and os.path.isfile(path))

@@ -1,13 +1,12 @@
 """Decides whether an agent may stop."""
 
-import os
-
-from sistem_oss.akis.execution import done, durations, shell
+from sistem_oss.akis.execution import durations
+from sistem_oss.akis.judging.judge import judge
+from sistem_oss.akis.judging.mixed_trees import MixedTrees
+from sistem_oss.akis.judging.writers_run import stored_evidence
 from sistem_oss.akis.lane.inspection import Inspection
-from sistem_oss.akis.lane.job import EVIDENCE
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.verdict import Verdict
-from sistem_oss.akis.rules.facts import Violation
 
 _WAY_OUT = "If you cannot finish honestly, say so (`Durum: ENGEL`, with the reason) and stop again."
 
@@ -16,20 +15,15 @@ def verdict(
     lane: Lane, seconds: float, *, stopped_before: bool, passed_over: str | None = None
 ) -> Verdict:
     """An agent that was sent back once may stop with red tests, so that it need not cheat."""
-    inspection = Inspection(lane, full=False)
-    if inspection.violations or stopped_before or lane.job.done is None:
-        return Verdict(v for v in inspection.violations if v.path != passed_over)
-    # Red evidence is not reused: installing a dependency can mend it without moving the digest.
-    if not any(done.stored_evidence(lane, inspection.digest)):
-        return Verdict([])
-    with shell.opened(lane.root, min(seconds, durations.time_limit())) as bash:
-        run = done.run(lane, bash, inspection, full=False)
-    if run.timed_out:
-        # The hook's own hurry is no evidence against the work.
-        os.unlink(lane.job.path(EVIDENCE))
-    if not run.failure:
-        return Verdict([])
-    result = Verdict([Violation("bitti", "", f"{run.failure} {_WAY_OUT}")])
-    result.notes.append(f"The done command is: {lane.job.done}")
-    result.add_output("It printed", run.output)
-    return result
+    run = not stopped_before and lane.job.done is not None and not _is_known_green(lane)
+    found = judge(lane, seconds=min(seconds, durations.time_limit()), run=run, at_a_stop=True)
+    found.violations = [v for v in found.violations if v.path != passed_over]
+    found.notes += [f"The done command is: {lane.job.done}", _WAY_OUT] if run else []
+    return found
+
+
+def _is_known_green(lane: Lane) -> bool:
+    """Red evidence is not reused: installing a dependency can mend it without moving the digest."""
+    tree, job = Inspection(lane, full=False), lane.job
+    has_more_runs = job.hidden or job.needs_proof or MixedTrees(lane, tree).protected_tests
+    return not has_more_runs and not any(stored_evidence(lane, tree.digest))

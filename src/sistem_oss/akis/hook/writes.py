@@ -3,12 +3,11 @@
 import contextlib
 import os
 
+from sistem_oss.akis.ecosystems.registry import loaded_from
 from sistem_oss.akis.hook.edits import Unpredictable, Write
-from sistem_oss.akis.lane.job import inside
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.facts import Base, Change, Violation, folder_of
 from sistem_oss.akis.rules.judge import judge
-from sistem_oss.akis.rules.runner_files import loaded_from
 from sistem_oss.akis.tree.base import ManifestBase
 from sistem_oss.akis.tree.gitignore import Ignores, is_report
 from sistem_oss.akis.tree.manifest import Manifest
@@ -24,13 +23,13 @@ def violations(lane: Lane, writes: list[Write]) -> list[Violation]:
     planned: dict[str, Write] = {}
     for write in writes:
         real = os.path.realpath(write.path)
-        if inside(lane.root, real):
+        if files.is_inside(lane.root, real):
             path = decode(os.fsencode(os.path.relpath(real, lane.root))).replace(os.sep, "/")
             if path.lower().partition("/")[0] == ".git":
                 found.append(Violation("sahiplik", path, "Git's own files are not yours to edit."))
             elif not is_report(encode(path)):
                 planned[path] = write
-        elif inside(os.path.realpath(lane.job.folder), real):
+        elif files.is_inside(os.path.realpath(lane.job.folder), real):
             remedy = "The job directory is the orchestrator's. Write your report to .akis/rapor.md."
             found.append(Violation("sahiplik", write.path, remedy))
     base, manifest = _base(lane, list(planned))
@@ -64,7 +63,7 @@ def violations(lane: Lane, writes: list[Write]) -> list[Violation]:
 def _base(lane: Lane, paths: list[str]) -> tuple[Base, Manifest]:
     manifest = lane.stored_manifest()
     if manifest is not None:
-        return ManifestBase(lane.root, manifest), manifest
+        return ManifestBase(lane.root, manifest, lane.job.approved), manifest
     from sistem_oss.akis.hook.partial_base import Sketch
 
     sketch = Sketch(lane.root, lane.job.base or "HEAD", paths)

@@ -6,10 +6,11 @@ import re
 
 from sistem_oss.akis.documents import contract
 from sistem_oss.akis.documents.outline import LIMIT
-from sistem_oss.akis.rules.facts import Terms
+from sistem_oss.akis.rules.facts import GROWING, LOCKED, Terms
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs
+from sistem_oss.ortak.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,19 @@ CONTRACT = "sozlesme.md"
 FROZEN = "kabul.sha256"
 EVIDENCE = "bitti.log"
 ITEM_LOG = "madde.log"
-_SEALED = (BASE, OWNED, "izin.txt", "testler.txt", CONTRACT, "bitti.cmd", FROZEN)
+EXEMPT = "izin.txt"
+DONE = "bitti.cmd"
+MODE = "kip.txt"
+LOCK = ".kilit"
+PROOF = "kanit.txt"
+ON_DISK = "diskte.txt"
+HIDDEN = "gizli.sha256"
+HIDDEN_LOG = "gizli.log"
+#: Holds approved and hidden files, each under its SHA-256.
+CONTENTS = "icerik"
+#: Stands in `kabul.sha256` for a file whose deletion is approved.
+GONE = "0" * 64
+_SEALED = (BASE, OWNED, EXEMPT, "testler.txt", CONTRACT, DONE, FROZEN, MODE, PROOF, ON_DISK, HIDDEN)
 # These carry their base in their name, so that writing `taban.sha` moves a lane in one step.
 _PER_BASE = ("agac-", "sayim-")
 _FROZEN_LIMIT = 64 * files.MB
@@ -58,6 +71,10 @@ class Job:
     def census_path(self, base: str) -> str:
         return self.path(f"sayim-{base[:12]}.json")
 
+    def written_path(self, base: str) -> str:
+        """Ignore rules for what the done command wrote while the census was taken in a copy."""
+        return self.path(f"sayim-{base[:12]}.txt")
+
     def per_base_files(self) -> list[str]:
         return sorted(self.path(n) for n in os.listdir(self.folder) if n.startswith(_PER_BASE))
 
@@ -65,7 +82,7 @@ class Job:
         """Held by the commands that rewrite the job's files."""
         from sistem_oss.ortak.system.lock import locked
 
-        return locked(self.path(".kilit"))
+        return locked(self.path(LOCK))
 
     def worktree(self, path: str) -> str:
         """The real path of the lane's worktree, checked."""
@@ -78,7 +95,9 @@ class Job:
         return root
 
     def require_outside(self, root: str) -> None:
-        if inside(root, os.path.realpath(self.folder)) or inside(root, self.folder):
+        if files.is_inside(root, os.path.realpath(self.folder)) or files.is_inside(
+            root, self.folder
+        ):
             raise AvluError(
                 f"the job directory {self.folder} is in the worktree, "
                 "where the writer can edit it; move it out"
@@ -101,12 +120,24 @@ class Job:
         has_owner = self._required(OWNED, "the globs that the writer owns")
         return Terms(
             owned=self._globs(OWNED) if has_owner else None,
-            exempt=self._globs("izin.txt"),
+            exempt=self._globs(EXEMPT),
             tests=self._globs("testler.txt"),
-            frozen=self.frozen,
+            frozen={p: digest for p, digest in self.frozen.items() if p not in self.approved},
             done=self.done or "",
             items=[item.command for item in self._contract.items],
+            mode=self.mode,
         )
+
+    @functools.cached_property
+    def mode(self) -> str:
+        mode = fold(files.read_text(self.path(MODE), LIMIT).strip()) if self.has(MODE) else LOCKED
+        if mode not in (LOCKED, GROWING):
+            raise AvluError(f"{self.path(MODE)} must hold `{LOCKED}` or `{GROWING}`")
+        return mode
+
+    @property
+    def needs_proof(self) -> bool:
+        return self.has(PROOF)
 
     @functools.cached_property
     def _contract(self) -> contract.Contract:
@@ -123,10 +154,10 @@ class Job:
     @functools.cached_property
     def done(self) -> str | None:
         command = self._contract.done
-        if self.has("bitti.cmd"):
-            own = files.read_text(self.path("bitti.cmd"), LIMIT).strip()
+        if self.has(DONE):
+            own = files.read_text(self.path(DONE), LIMIT).strip()
             if command is not None and command != own:
-                raise AvluError(f"{self.path('bitti.cmd')} and the `bitti` block differ; keep one")
+                raise AvluError(f"{self.path(DONE)} and the `bitti` block differ; keep one")
             command = own
         return command
 
@@ -148,18 +179,45 @@ class Job:
     @functools.cached_property
     def frozen(self) -> dict[str, str]:
         """Each frozen path with its SHA-256."""
-        if not self.has(FROZEN):
+        return self.hashes(FROZEN)
+
+    @functools.cached_property
+    def approved(self) -> dict[str, bytes]:
+        """Where tests may grow: versions that now count as the base's, and may grow in turn."""
+        frozen = self.frozen.items() if self.mode == GROWING else ()
+        return {p: self._content(digest) for p, digest in frozen if self.has(kept_as(digest))}
+
+    @functools.cached_property
+    def hidden(self) -> dict[str, bytes]:
+        return {path: self._content(digest) for path, digest in self.hashes(HIDDEN).items()}
+
+    def hashes(self, name: str) -> dict[str, str]:
+        if not self.has(name):
             return {}
         from sistem_oss.akis.lane import frozen
 
-        return frozen.parse(files.read_bytes(self.path(FROZEN), _FROZEN_LIMIT), self.path(FROZEN))
+        return frozen.parse(files.read_bytes(self.path(name), _FROZEN_LIMIT), self.path(name))
 
-    def seal(self) -> str:
-        """A hash of all that a verdict depends on."""
+    def keep(self, digest: str, content: bytes) -> None:
+        os.makedirs(self.path(CONTENTS), exist_ok=True)
+        files.write_atomic(self.path(kept_as(digest)), content)
+
+    def _content(self, digest: str) -> bytes:
+        import hashlib
+
+        path = self.path(kept_as(digest))
+        content = files.read_bytes(path, _FROZEN_LIMIT)
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise AvluError(f"{path} is not what `kabul` stored; do not trust this lane")
+        return content
+
+    def seal(self, *, census: bool = True) -> str:
+        """A hash of all that a verdict depends on. Leave out a `census` that is still to come."""
         import hashlib
 
         seal = hashlib.sha256()
-        for path in (*map(self.path, _SEALED), *self.per_base_files()):
+        per_base = [path for path in self.per_base_files() if census or path.endswith(".bin")]
+        for path in (*map(self.path, _SEALED), *per_base):
             if os.path.lexists(path):
                 with open(path, "rb") as file:
                     digest = hashlib.file_digest(file, "sha256").digest()
@@ -180,8 +238,5 @@ class Job:
         return False
 
 
-def inside(folder: str, path: str) -> bool:
-    """Whether the absolute `path` is `folder` or lies below it."""
-    return os.path.normcase(os.path.join(path, "")).startswith(
-        os.path.normcase(os.path.join(folder, ""))
-    )
+def kept_as(digest: str) -> str:
+    return os.path.join(CONTENTS, digest)

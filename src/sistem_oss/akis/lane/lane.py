@@ -5,19 +5,23 @@ import os
 import shlex
 
 from sistem_oss.akis.lane.job import Job
+from sistem_oss.akis.tree.base import ManifestBase
 from sistem_oss.akis.tree.manifest import Manifest
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from sistem_oss.akis.census.roll import Census
+    from sistem_oss.akis.census.model import Census
+
+_LIMIT = 64 * files.MB
 
 
 class Lane:
-    def __init__(self, job: Job, root: str) -> None:
+    def __init__(self, job: Job, root: str, manifest: Manifest | None = None) -> None:
         self.job = job
         self.root = root
-        self._manifest: Manifest | None = None
+        self._manifest = manifest
 
     @classmethod
     def open(cls, job_folder: str, worktree: str) -> "Lane":
@@ -30,9 +34,17 @@ class Lane:
     @functools.cached_property
     def census(self) -> "Census | None":
         """Read when it is first needed, and then kept."""
-        from sistem_oss.akis.census import stored
+        from sistem_oss.akis.census import storage
 
-        return stored.load(self.job)
+        return storage.load(self.job)
+
+    def forget(self) -> None:
+        """Read the census and the manifest again, after they were replaced."""
+        vars(self).pop("census", None)
+        self._manifest = None
+
+    def base(self) -> ManifestBase:
+        return ManifestBase(self.root, self.manifest(), self.job.approved)
 
     def manifest(self) -> Manifest:
         """Read once, so that code which a verdict runs cannot swap it between two looks."""
@@ -64,7 +76,10 @@ class Lane:
         if base is None:
             return None
         if os.path.lexists(path := self.job.manifest_path(base)):
-            return Manifest.load(path, base)
+            manifest = Manifest.load(path, base)
+            if os.path.exists(written := self.job.written_path(base)):
+                manifest.personal_ignores += files.read_bytes(written, _LIMIT).decode("latin-1")
+            return manifest
         if self.job.per_base_files():
             raise AvluError(
                 f"{path} is missing, or taban.sha was edited by hand; "

@@ -4,6 +4,7 @@ import os
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from sistem_oss.akis.lane.state import repository_state
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold
@@ -16,6 +17,11 @@ class Run(NamedTuple):
     time: datetime
     lane: str
     outcome: str
+
+
+def of_repository(root: str) -> str:
+    """The ledger that `kos` and `kur` keep for a repository."""
+    return os.path.join(repository_state(root), "defter.jsonl")
 
 
 def append(path: str, lane: str, outcome: str) -> None:

@@ -24,6 +24,15 @@ class Verdict:
         #: Further keys of the JSON form, and further lines of the text form.
         self.facts: dict[str, object] = {}
         self.notes: list[str] = []
+        #: What ran and how it went, which a person reads before the violations.
+        self.summary: list[str] = []
+        #: Files that a person may approve, and the command for that. Not for the writer's eyes.
+        self.approvable: list[str] = []
+        self.approval = ""
+        self.digest = ""
+        self.timed_out = False
+        #: Whether all that is wrong is tests that were red on the base too.
+        self.only_old_failures = False
 
     @property
     def outcome(self) -> str:
@@ -36,9 +45,10 @@ class Verdict:
             self.notes += [f"{title}:", *(f"  | {line.expandtabs()[:300]}" for line in lines)]
 
     def lines(self) -> list[str]:
+        """What the writer is told."""
         lines = [
-            f"[{rule}] {path}: {remedy}" if path else f"[{rule}] {remedy}"
-            for rule, path, remedy in self.violations[:_VIOLATIONS_SHOWN]
+            f"[{v.rule}] {v.path}{f':{v.line}' * (v.line > 0)}{': ' * bool(v.path)}{v.remedy}"
+            for v in self.violations[:_VIOLATIONS_SHOWN]
         ]
         if len(self.violations) > len(lines):
             lines.append(
@@ -56,7 +66,8 @@ def deliver(reach: Callable[[], Verdict], *, as_json: bool = False) -> int:
             _print_json("denetlenemedi", [], [], {"hata": cli.describe(error)})
         raise
     if as_json:
-        _print_json(verdict.outcome, verdict.violations, verdict.changed or [], verdict.facts)
+        facts = verdict.facts | ({"onay_komutu": verdict.approval} if verdict.approval else {})
+        _print_json(verdict.outcome, verdict.violations, verdict.changed or [], facts)
     else:
         _print_text(verdict)
     return 1 if verdict.violations else 0
@@ -65,18 +76,24 @@ def deliver(reach: Callable[[], Verdict], *, as_json: bool = False) -> int:
 def _print_json(
     outcome: str, violations: list[Violation], changed: list[str], facts: dict[str, object]
 ) -> None:
-    rows = [{"kural": rule, "yol": path, "aciklama": remedy} for rule, path, remedy in violations]
+    rows = [
+        {"kural": rule, "yol": path, "aciklama": remedy} | ({"satir": line} if line else {})
+        for rule, path, remedy, line in violations
+    ]
     cli.print_json({"surum": 1, "sonuc": outcome, "ihlaller": rows, "degisen": changed, **facts})
 
 
 def _print_text(verdict: Verdict) -> None:
-    for line in verdict.lines():
+    approval = [f"If these changes are right, approve them: {verdict.approval}"]
+    shown = [*verdict.summary, *verdict.lines(), *(approval if verdict.approval else ())]
+    for line in map(printable, shown):
         # GitHub also obeys its older form of command in the middle of a line.
         print(line.replace("##[", "## ["))
     if os.environ.get("GITHUB_ACTIONS"):
-        for rule, path, remedy in verdict.violations[:_VIOLATIONS_SHOWN]:
+        for rule, path, remedy, number in verdict.violations[:_VIOLATIONS_SHOWN]:
             file = _escaped(path).replace(":", "%3A").replace(",", "%2C")
-            print(f"::error {f'file={file},' if path else ''}title=avlu {rule}::{_escaped(remedy)}")
+            place = (f"file={file}," if path else "") + (f"line={number}," if number else "")
+            print(f"::error {place}title=avlu {rule}::{_escaped(remedy)}")
     counts = [f"{len(verdict.violations) or 'no'} violation(s)"]
     if verdict.changed is not None:
         counts.append(f"{len(verdict.changed)} changed path(s)")

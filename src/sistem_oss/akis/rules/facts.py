@@ -5,11 +5,15 @@ from typing import NamedTuple, Protocol
 
 from sistem_oss.ortak.globs import Globs
 
+#: A lane's modes. In the first, test files may not change. In the second they may grow.
+LOCKED, GROWING = "kilitli", "ekle"
+
 
 class Violation(NamedTuple):
     rule: str
     path: str
     remedy: str
+    line: int = 0
 
 
 class Change(NamedTuple):
@@ -21,6 +25,10 @@ class Change(NamedTuple):
     undo: str
     """How the writer takes it back."""
     ignored: bool = False
+    is_restorable: bool = True
+    """Whether the base's content is at hand. That of an untracked file is not."""
+    is_approved: bool = False
+    """Whether it is just the version that `kabul` approved."""
 
     @property
     def folder(self) -> str:
@@ -40,8 +48,10 @@ class Terms(NamedTuple):
     exempt: Globs
     tests: Globs
     frozen: Mapping[str, str]
+    """Files that must keep one content, with its hash."""
     done: str
     items: list[str]
+    mode: str = LOCKED
 
 
 class Base(Hashable, Protocol):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sistem_oss.akis.rules.test_files import in_fixture_folder
+from sistem_oss.akis.rules.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.shortcuts.work import Shortcut, Work
 from sistem_oss.akis.source.inline import inline_tests
 from sistem_oss.akis.source.languages import syntax_of

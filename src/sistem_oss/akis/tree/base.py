@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from sistem_oss.akis.tree.manifest import ABSENT, Manifest
 from sistem_oss.akis.tree.names import decode, encode
 
 
 class ManifestBase:
-    def __init__(self, root: str, manifest: Manifest) -> None:
+    def __init__(
+        self, root: str, manifest: Manifest, approved: Mapping[str, bytes] | None = None
+    ) -> None:
+        """An `approved` version of a file counts as the base's."""
+        self._approved = approved or {}
+        self._expected: list[str] = []
+        self._blobs: dict[bytes, bytes] = {}
         self._root = root
         self._manifest = manifest
         self._texts: dict[str, str] = {}
         self._children: dict[str, list[str]] = {}
 
     def has(self, path: str) -> bool:
-        return self._manifest.expected(encode(path)) is not None
+        return path in self._approved or self._manifest.expected(encode(path)) is not None
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = self._content(encode(path)).decode("utf-8-sig", "replace")
+            self._texts[path] = self.content(path).decode("utf-8-sig", "replace")
         return self._texts[path]
 
     def children(self, folder: str) -> Iterable[str]:
@@ -32,8 +38,15 @@ class ManifestBase:
     def below(self, folder: str) -> Iterable[str]:
         return map(decode, self._manifest.tracked.below(encode(folder)))
 
-    def _content(self, path: bytes) -> bytes:
+    def expect(self, paths: Iterable[str]) -> None:
+        """If git must be asked for one content, ask for these too. One call is much quicker."""
+        self._expected = list(paths)
+
+    def content(self, name: str) -> bytes:
         """From disk while it is unchanged there, which spares starting git."""
+        if name in self._approved:
+            return self._approved[name]
+        path = encode(name)
         expected = self._manifest.expected(path) or ABSENT
         committed = self._manifest.tracked.get(path) or ABSENT
         if not (expected.is_file or committed.is_file):
@@ -49,4 +62,9 @@ class ManifestBase:
             return b""
         from sistem_oss.ortak.git.store import Store
 
-        return Store(self._root).read([committed.id])[0]
+        if committed.id not in self._blobs:
+            entries = (self._manifest.tracked.get(encode(other)) for other in self._expected)
+            ids = list({committed.id, *(entry.id for entry in entries if entry and entry.is_file)})
+            self._blobs |= zip(ids, Store(self._root).read(ids), strict=True)
+            self._expected = []
+        return self._blobs[committed.id]

@@ -16,13 +16,13 @@ def changes(store: Store, manifest: Manifest) -> dict[bytes, set[Entry]]:
     """Each path that the index or HEAD has otherwise than the base, with its entries there."""
     found: dict[bytes, set[Entry]] = {}
     in_index = manifest.tracked.differences(Table(store.index()))
-    for path, entry in (*in_index, *_in_head(store, manifest)):
+    for path, entry in (*in_index, *in_head(store, manifest)):
         if (entry or ABSENT) != (manifest.tracked.get(path) or ABSENT) and not is_report(path):
             found.setdefault(path, set()).add(entry or ABSENT)
     return found
 
 
-def _in_head(store: Store, manifest: Manifest) -> Iterator[tuple[bytes, Entry | None]]:
+def in_head(store: Store, manifest: Manifest) -> Iterator[tuple[bytes, Entry | None]]:
     """Reads only the trees whose id differs, and none of the base's, which may be overwritten."""
     head = store.commit("HEAD")
     if head is None:

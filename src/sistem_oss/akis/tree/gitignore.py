@@ -5,17 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
+from sistem_oss.akis.ecosystems.registry import CACHES, DEPENDENCY_FOLDERS
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
 
-DEPENDENCY_FOLDERS = (".venv", "node_modules")
-_CACHES = """
-    __pycache__/ .pytest_cache/ .ruff_cache/ .mypy_cache/ .dmypy.json .hypothesis/ .benchmarks/
-    .tox/ .nox/ .eggs/ *.egg-info/ .pixi/
-    .coverage .coverage.* htmlcov/ coverage.xml coverage.json coverage.lcov lcov.info .nyc_output/
-    *.tsbuildinfo .vite/ .vite-temp/ .vitest/ .npm/ .npm-cache/ npm-debug.log* .eslintcache .gradle/
-    .DS_Store Thumbs.db
-"""
 _VENV = (
     b"bin lib lib64 include share man etc Scripts Lib Include "
     b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
@@ -64,4 +57,4 @@ class Ignores(IgnoreFiles):
             personal = "" if folder else manifest.personal_ignores + "\n"
             return personal + manifest.ignores.get(folder, "").removeprefix("\xef\xbb\xbf")
 
-        super().__init__(text_of, "\n".join((*_CACHES.split(), *DEPENDENCY_FOLDERS)))
+        super().__init__(text_of, "\n".join((*CACHES, *DEPENDENCY_FOLDERS)))

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from sistem_oss.akis.tree import commit, git_changes, stat_cache
+from sistem_oss.akis.tree import commit, git_changes, gitignore, stat_cache
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
 from sistem_oss.akis.tree.scan import Scan
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.git import checkout, relatives
 from sistem_oss.ortak.git.entry import Entry
 from sistem_oss.ortak.git.store import Store
 
@@ -146,3 +147,38 @@ def _folders_left_out(manifest: Manifest) -> tuple[bytes, ...]:
             if paths and paths <= absent:
                 found.append(folder)
     return tuple(found)
+
+
+def of_work(root: str, base: str, since_ns: int | None = None) -> Manifest:
+    """The manifest for a checkout that already holds work.
+
+    A path that differs from `base`, but has not been touched since `since_ns`, is no work.
+    """
+    store = Store(root)
+    manifest = commit.manifest_of(root, base)
+    attributes = _attributes(store, manifest)
+    manifest.crlf = os.name == "nt" or b"crlf" in attributes or checkout.writes_crlf(store)
+    nested = (c for c in relatives.checkouts(root) if c != root and files.is_inside(root, c))
+    rules = [gitignore.rule_for(os.fsencode(os.path.relpath(c, root))) for c in nested]
+    personal = checkout.personal_ignores(store, root).decode("latin-1")
+    manifest.personal_ignores = "".join([personal, *rules])
+    disk, tracked = Disk(root, manifest.base), manifest.tracked.parsed()
+    probed = stat_cache.probe(disk.root)
+    scan = Scan(disk, manifest).run(full=True)
+    differing = {path: entry for path, entry in scan.changed.items() if path in tracked}
+    work = {*_really_changed(store, disk, manifest, differing, attributes)}
+    work.update(path for path in scan.changed if path not in tracked)
+    if since_ns is not None:
+        work = {path for path in work if _was_touched(disk.root + path, since_ns)}
+    standing = {path: entry for path, entry in scan.changed.items() if path not in work}
+    manifest.arrange(tracked, manifest.recorded.parsed() | standing, manifest.folders.parsed())
+    news = [*work, *scan.new_folders]
+    _stamp(disk, manifest, probed, {*news, *map(_parent, news)})
+    return manifest
+
+
+def _was_touched(place: bytes, since_ns: int) -> bool:
+    if not os.path.lexists(place):
+        return True
+    status = os.lstat(place)
+    return max(status.st_ctime_ns, status.st_mtime_ns) >= since_ns

@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Callable
 
-from sistem_oss.akis.rules import runner_files
+from sistem_oss.akis.ecosystems import registry
 from sistem_oss.akis.tree import stat_cache
 from sistem_oss.akis.tree.disk import GONE, Disk
 from sistem_oss.akis.tree.gitignore import Ignores, is_report, tools_own
@@ -175,13 +175,13 @@ class _Checker:
             elif path not in known:
                 if entry.is_symlink() and not self._adopting:
                     self.new_links.append(path + b"/")
-                if not self._ignores.covers(path) or runner_files.may_be_loaded(path):
+                if not self._ignores.covers(path) or registry.may_be_loaded(path):
                     found.append(path)
         return found
 
     def _loadable_in(self, folder: bytes) -> list[bytes]:
         """A folder that is not entered can still hand the test runner a file at its top."""
-        paths = (folder + name for name in runner_files.loaded_from(folder))
+        paths = (folder + name for name in registry.loaded_from(folder))
         return [path for path in paths if os.path.isfile(self._disk.root + path)]
 
     def look_past_links(self) -> None:

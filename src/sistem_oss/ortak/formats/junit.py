@@ -2,39 +2,53 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 from xml.etree import ElementTree
+from xml.parsers.expat import errors
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.files import MB, read_bytes
+from sistem_oss.ortak.files import read_bytes
+from sistem_oss.ortak.formats.outcomes import REPORT_LIMIT, Case, Outcome
 
-REPORT_LIMIT = 256 * MB
 _PYTEST_COLLECTION = ("collection failure", "collection skipped")
 _SKIP_PLACE = re.compile(r"\(['\"](.{1,4096}?\.py)['\"], \d+, |(.{1,4096}?\.py):\d+: ")
+# XML forbids these, but runners copy them from a test's coloured output.
+_FORBIDDEN = re.compile(
+    rb"[\0-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|&#(?:x1[\da-fA-F]|x?[0-8]|27);"
+)
+_ENDS_HALF_WAY = (
+    errors.XML_ERROR_NO_ELEMENTS,
+    errors.XML_ERROR_UNCLOSED_TOKEN,
+    errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
+    errors.XML_ERROR_PARTIAL_CHAR,
+)
 
-Outcome = Literal["passed", "failed", "skipped"]
 
-
-class Case(NamedTuple):
-    group: str
-    name: str
-    file: str
-    outcome: Outcome
-    whole_file: bool = False
-    """It stands for a file that could not be collected, or that was skipped as a whole."""
-    skipped_by: str = ""
-    """The file whose code skipped it, where pytest tells."""
+class CutShort(AvluError):
+    """The report ends before its closing tag."""
 
 
 def read_report(path: str) -> list[Case]:
     """The cases of one report. Its totals are not read: pytest counts some failures twice."""
     try:
-        root = ElementTree.fromstring(read_bytes(path, REPORT_LIMIT))
+        root = ElementTree.fromstring(_FORBIDDEN.sub(b"", read_bytes(path, REPORT_LIMIT)))
         if root.tag not in ("testsuites", "testsuite"):
             return []
-        return list(_cases(root, (), ""))
+        cases = list(_cases(root, (), ""))
     except (ElementTree.ParseError, LookupError, ValueError, RecursionError) as error:
-        raise AvluError(f"{path} is not a whole JUnit report ({error})") from None
+        kind = CutShort if str(error).startswith(_ENDS_HALF_WAY) else AvluError
+        raise kind(f"{path} is not a whole JUnit report ({error})") from None
+    is_pytest = any(suite.get("name") == "pytest" for suite in (root, *root[:1]))
+    return _one_row_each(cases) if is_pytest else cases
+
+
+def _one_row_each(cases: list[Case]) -> list[Case]:
+    """pytest writes a row for each rerun, and another for a failed teardown."""
+    rows: dict[tuple[str, str], Case] = {}
+    for case in cases:
+        earlier = rows.get((case.group, case.name))
+        if earlier is None or earlier.outcome != "failed":
+            rows[case.group, case.name] = case
+    return list(rows.values())
 
 
 def _cases(suite: ElementTree.Element, titles: tuple[str, ...], file: str) -> Iterator[Case]:
@@ -47,9 +61,25 @@ def _cases(suite: ElementTree.Element, titles: tuple[str, ...], file: str) -> It
             if group == "test":
                 # Node's runner gives every case this class, and names only the suites.
                 group = " ".join(titles) or group
-            whole_file = any(note.get("message") in _PYTEST_COLLECTION for note in child)
-            name, place = child.get("name", ""), child.get("file", file)
-            yield Case(group, name, place, _outcome(child), whole_file, _skipped_by(child))
+            yield Case(
+                group,
+                child.get("name", ""),
+                child.get("file", file),
+                _outcome(child),
+                whole_file=any(note.get("message") in _PYTEST_COLLECTION for note in child),
+                skipped_by=_skipped_by(child),
+                message=_message(child),
+            )
+
+
+def _message(case: ElementTree.Element) -> str:
+    for note in case:
+        if note.tag in ("failure", "error"):
+            message, text = note.get("message", ""), (note.text or "").strip()
+            if message in _PYTEST_COLLECTION:
+                return text.rpartition("\n")[2].removeprefix("E ")
+            return message or text
+    return ""
 
 
 def _skipped_by(case: ElementTree.Element) -> str:
@@ -64,6 +94,7 @@ def _skipped_by(case: ElementTree.Element) -> str:
 
 def _outcome(case: ElementTree.Element) -> Outcome:
     tags = {child.tag for child in case}
-    if tags & {"failure", "error"}:
+    # Node lets a test that is marked `todo` fail.
+    if tags & {"failure", "error"} and case.find("skipped[@type='todo']") is None:
         return "failed"
     return "skipped" if "skipped" in tags else "passed"

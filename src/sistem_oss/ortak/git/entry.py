@@ -1,5 +1,7 @@
 """What git records for a path: a mode and an object id."""
 
+from typing import NamedTuple
+
 FILE = b"100644"
 EXECUTABLE = b"100755"
 LINK = b"120000"
@@ -39,3 +41,10 @@ class Entry(bytes):
     @property
     def has_blob(self) -> bool:
         return self.is_file or self.is_link
+
+
+class Version(NamedTuple):
+    """A file's content, with the mode that git would give it."""
+
+    data: bytes
+    mode: bytes = FILE

@@ -1,24 +1,17 @@
-"""`bitti`: say whether bitti.log is current and green."""
+"""`bitti`: says whether bitti.log is current and green."""
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.execution import done
+from sistem_oss.akis.judging import writers_run
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.lane.verdict import Verdict, deliver
-from sistem_oss.akis.rules.facts import Violation
+from sistem_oss.akis.lane.verdict import deliver
 
 
 def run(argv: list[str]) -> int:
     description = "Say whether bitti.log is current and green. Runs nothing."
     args = parser("bitti", description, "../job ../lane").parse_args(argv)
     lane = Lane.open(args.job, args.worktree)
-    stale, failure = done.stored_evidence(lane, Inspection(lane, full=False).digest)
-    return _deliver(lane, f"{stale} Run: {lane.command('bitti-kos')}" if stale else failure, "")
-
-
-def _deliver(lane: Lane, failure: str | None, output: str) -> int:
-    verdict = Verdict([Violation("bitti", "", failure)] if failure else [])
-    if failure:
-        verdict.add_output("The done command printed", output)
-    verdict.notes.append(done.census_line(lane))
-    return deliver(lambda: verdict)
+    tree = Inspection(lane, full=False)
+    stale, failure = writers_run.stored_evidence(lane, tree.digest)
+    failure = f"{stale} Run: {lane.command('bitti-kos')}" if stale else failure
+    return deliver(lambda: writers_run.as_verdict(lane, tree, failure))

@@ -1,11 +1,12 @@
-"""`bitti-kos`: run the done command and write bitti.log."""
+"""`bitti-kos`: runs the done command and writes bitti.log."""
 
+from sistem_oss.akis.census import take
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.execution import done, shell
+from sistem_oss.akis.execution import shells
+from sistem_oss.akis.judging import writers_run
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.lane.verdict import Verdict, deliver
-from sistem_oss.akis.rules.facts import Violation
+from sistem_oss.akis.lane.verdict import deliver
 
 
 def run(argv: list[str]) -> int:
@@ -13,14 +14,7 @@ def run(argv: list[str]) -> int:
     args = parser("bitti-kos", description, "../job ../lane").parse_args(argv)
     lane = Lane.open(args.job, args.worktree)
     lane.job.required_done()
-    with shell.opened(lane.root) as bash:
-        run = done.run(lane, bash, Inspection(lane, full=True))
-    return _deliver(lane, run.failure, run.output)
-
-
-def _deliver(lane: Lane, failure: str | None, output: str) -> int:
-    verdict = Verdict([Violation("bitti", "", failure)] if failure else [])
-    if failure:
-        verdict.add_output("The done command printed", output)
-    verdict.notes.append(done.census_line(lane))
-    return deliver(lambda: verdict)
+    take.ensure(lane)
+    tree = Inspection(lane, full=True)
+    done = writers_run.run(lane, shells.in_lane(lane, tree), tree)
+    return deliver(lambda: writers_run.as_verdict(lane, tree, done.failure, done.output))

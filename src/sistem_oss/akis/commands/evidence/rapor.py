@@ -3,8 +3,7 @@
 from datetime import UTC, datetime
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.documents import report
-from sistem_oss.akis.execution import item_log
+from sistem_oss.akis.documents import item_log, report
 from sistem_oss.akis.lane.job import ITEM_LOG, Job
 from sistem_oss.akis.lane.verdict import Verdict, deliver
 from sistem_oss.akis.rules import claims

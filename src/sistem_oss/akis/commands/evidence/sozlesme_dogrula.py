@@ -14,7 +14,7 @@ def run(argv: list[str]) -> int:
     )
     options.add_argument("contract", metavar="<sozlesme.md>")
     path = options.parse_args(argv).contract
-    parsed = contract.parse(files.read_text(path, LIMIT))
+    parsed = contract.parse(files.read_text(path, LIMIT), as_bash=True)
     lines = [f"{path}:{line}: {problem}" for line, problem in parsed.problems]
     if not parsed.items:
         lines.append(f"{path}: {contract.NO_ITEMS}")

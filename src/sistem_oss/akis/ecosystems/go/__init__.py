@@ -1,1 +1,100 @@
-"""Go."""
+"""Go: `go test`."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from sistem_oss.akis.ecosystems.ecosystem import Context, Danger, Ecosystem
+from sistem_oss.akis.ecosystems.run import Run
+from sistem_oss.akis.rules.facts import Base, Change
+from sistem_oss.ortak.formats.outcomes import Case, Outcome, Report
+
+# `go test -exec` starts each package's test binary through this, which keeps its verbose output.
+_WRAPPER = """\
+[[ $_AVLU_MODE && ($1 == *.test || $1 == *.test.exe) && $* != *-test.list* ]] || exec "$@"
+report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.gotest" || exit
+pwd -P >"$report.gotest"
+binary=$1; shift
+[[ $_AVLU_MODE == census ]] && set -- "${@/#-test.failfast*/-test.failfast=false}"
+unset _AVLU_MODE
+set -o pipefail
+"$binary" -test.v=true "$@" 2>&1 | tee -a "$report.gotest"
+"""
+_EVENT = r"=== (?:RUN|CONT|NAME) ++(\S++)|--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)"
+_OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
+
+
+class Go(Ecosystem):
+    suffixes = ("go",)
+    test_folders = ("testdata",)
+    loadable_endings = ("_test.go",)
+
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        return stem.endswith("_test")
+
+    def is_test_support(self, change: Change, context: Context) -> bool:
+        return change.name.endswith("_test.go")
+
+    def dangers(self, context: Context) -> Danger:
+        def danger(change: Change) -> str | None:
+            is_new_test = change.name.endswith("_test.go") and not change.existed
+            if is_new_test and any(re.search(r"\bfunc\s++TestMain\b", t) for t in change.texts()):
+                return "A TestMain decides the exit code of all its package's tests"
+            return None
+
+        return danger
+
+    def test_command(self, base: Base, root: str) -> list[str]:
+        return ["go test ./..."] if base.has("go.mod") else []
+
+    def prepare(self, run: Run) -> None:
+        from sistem_oss.ortak.system import process, programs
+
+        is_used = "go" in run.project.tools or os.path.exists(f"{run.project.root}/go.mod")
+        # Windows cannot start a bash script as a program.
+        if not is_used or run.reports_itself or os.name == "nt" or not programs.find("go", run.env):
+            return
+        wrapper = run.script("avlu-go-exec", _WRAPPER)
+        if os.access(wrapper, os.X_OK):
+            if "GOFLAGS" not in run.env:
+                # The variable would hide the flags that `go env -w` stored.
+                stored = process.run(["go", "env", "GOFLAGS"], cwd="/", env=run.env)
+                run.env["GOFLAGS"] = stored.stdout.decode(errors="replace").strip()
+            name = os.path.basename(wrapper) if " " in wrapper else wrapper
+            run.extend("GOFLAGS", f"-exec={name}", " ", ["go"])
+
+    def reports(self, run: Run) -> Iterator[Report]:
+        for text in run.texts(".gotest"):
+            folder, _, output = text.partition("\n")
+            yield read_output(os.path.relpath(folder or "/", run.project.root), output)
+        for package in re.findall(r"(?m)^FAIL\s++(\S++) \[(?:build|setup) failed\]", run.output):
+            failure = Case("build", package, "", "failed", whole_file=True)
+            yield Report([failure], "stopped")
+
+    def is_stand_in(self, case: Case) -> bool:
+        return case.name == "TestMain"
+
+
+def read_output(package: str, output: str) -> Report:
+    """The results in one test binary's verbose output. `package` is its folder."""
+    group = "" if package == "." else package
+    output = output.replace("\x16", "")
+    outcomes: dict[str, Outcome | None] = {}
+    logs: dict[str, str] = {}
+    current, start = "", 0
+    for event in re.finditer(_EVENT, output):
+        logs[current] = logs.get(current) or output[start : event.start()].strip()
+        current, start = event[1] or event[3], event.end()
+        # A test may print such lines itself, but the runner announces each of its own first.
+        if event[1]:
+            outcomes.setdefault(current, None)
+        elif outcomes.get(current, "failed") != "failed":
+            outcomes[current] = _OUTCOMES[event[2]]
+    logs[current] = logs.get(current) or output[start:].strip()
+    cases = [
+        Case(group, name, "", outcome, message=logs.get(name, "") if outcome == "failed" else "")
+        for name, outcome in outcomes.items()
+        if outcome
+    ]
+    has_ended = re.search(r"(?m)^(PASS|FAIL)$", output[start:]) and len(cases) == len(outcomes)
+    return Report(cases, "finished" if has_ended else "stopped")

@@ -1,1 +1,116 @@
-"""JavaScript and TypeScript."""
+"""JavaScript and TypeScript: Node's own runner, vitest, jest and mocha."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+
+from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Danger, Ecosystem, value_at
+from sistem_oss.akis.ecosystems.javascript import node_modules, set_up
+from sistem_oss.akis.ecosystems.run import Run
+from sistem_oss.akis.rules.facts import Base, Change
+from sistem_oss.ortak.files import package_data
+from sistem_oss.ortak.formats.outcomes import Case
+
+_TEST_ENDINGS = (".test", ".spec", ".test-d", ".cy", "_test", "-test", "_spec", "-spec")
+_PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_FAILED_HOOK = r'"(before|after) (all|each)" hook|^Test execution failure|^Test suite failed to run'
+
+
+class JavaScript(Ecosystem):
+    suffixes = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
+    test_folders = (
+        "__tests__",
+        "__test__",
+        "__snapshots__",
+        "__mocks__",
+        "__fixtures__",
+        "cypress",
+    )
+    configuration_names = (
+        *(".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml", "node.config.json"),
+        *(".taprc", "mocha.opts", "jasmine.json"),
+    )
+    configuration_beginnings = (
+        *(
+            "jest.config.",
+            "jest.setup.",
+            "jest-setup.",
+            "setuptests.",
+            "karma.conf.",
+            "ava.config.",
+        ),
+        *("vitest.config.", "vitest.setup.", "vitest.workspace.", "vitest.projects."),
+        *(".mocharc", ".nycrc", ".c8rc", "playwright.config.", "cypress.config."),
+    )
+    shared_files = ("package.json",)
+    caches = (
+        *(".nyc_output/", "*.tsbuildinfo", ".vite/", ".vite-temp/", ".vitest/", ".eslintcache"),
+        *(".npm/", ".npm-cache/", "npm-debug.log*"),
+    )
+    dependency_folders = ("node_modules",)
+
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)
+
+    def runs_inline_tests(self, context: Context) -> bool:
+        return "includeSource" in context.scripts
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        document = json.loads(text or "{}")
+        scripts = value_at(document, "scripts")
+        used = {
+            name: script
+            for name, script in (scripts.items() if isinstance(scripts, dict) else ())
+            if name in commands.package_scripts
+            or name in ("test", "pretest", "posttest")
+            # A new `test:e2e` changes nothing that runs today.
+            or (re.match(r"(pre|post)?test[:_-]", name) and f'"{name}"' in original)
+        }
+        return used, [value_at(document, key) for key in _PACKAGE_KEYS]
+
+    def may_change_settings(self, change: Change, context: Context) -> bool:
+        """A new package is free where the commands test with another language's runner."""
+        commands = context.commands
+        is_elsewhere = not commands.tools.isdisjoint(("pytest", "unittest", "go", "cargo"))
+        is_new = bool(change.folder) and not change.existed
+        return is_new and is_elsewhere and not commands.package_scripts
+
+    def dangers(self, context: Context) -> Danger:
+        return set_up.SetUp(context).danger
+
+    def test_command(self, base: Base, root: str) -> list[str]:
+        package = node_modules.package(base, "package.json")
+        script = value_at(package, "scripts", "test")
+        if not isinstance(script, str) or "no test specified" in script:
+            return []
+        from sistem_oss.ortak.system import programs
+
+        named = str(package.get("packageManager", "")).partition("@")[0]
+        locked = next((tool for name, tool in _LOCK_FILES.items() if base.has(name)), "npm")
+        manager = named if named in _LOCK_FILES.values() else locked
+        # npm runs any package's scripts. `bun test` would start bun's own runner instead.
+        manager = manager if programs.find(manager) else "npm"
+        return ["bun run test" if manager == "bun" else f"{manager} test"]
+
+    def require_own_code(self, root: str, base: Base) -> None:
+        node_modules.require_own_packages(root, base)
+
+    def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
+        node_modules.lend(folder, target, moves)
+
+    def prepare(self, run: Run) -> None:
+        if not run.reports_itself:
+            preload = package_data(os.path.join("node_reporter", "preload.cjs"))
+            option = f"--require {json.dumps(preload, ensure_ascii=False)}"
+            run.env["_AVLU_NODE_PRELOAD"] = preload
+            run.extend("NODE_OPTIONS", option, " ", ["node"])
+        run.env.setdefault("JEST_JUNIT_ADD_FILE_ATTRIBUTE", "true")
+        if run.project.is_copy:
+            # pnpm would find that the lent node_modules is not its own, and install again.
+            run.env["npm_config_verify_deps_before_run"] = "false"
+            run.env["pnpm_config_verify_deps_before_run"] = "false"
+
+    def is_stand_in(self, case: Case) -> bool:
+        return bool(re.search(_FAILED_HOOK, case.name))

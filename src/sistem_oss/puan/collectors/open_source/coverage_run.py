@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 
-from sistem_oss.akis.rules.test_files import has_test_name
+from sistem_oss.akis.ecosystems.registry import has_test_name
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process

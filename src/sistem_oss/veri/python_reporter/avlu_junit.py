@@ -17,7 +17,7 @@ _INTERNAL_OR_USAGE_ERROR = (3, 4)
 
 def pytest_load_initial_conftests(early_config: "Any") -> None:
     # The variable is taken away so that a pytest which a test starts stays out of the reports.
-    mode = os.environ.pop("_AVLU_PYTEST_MODE", None)
+    mode = os.environ.pop("_AVLU_MODE", None)
     if mode:
         early_config.pluginmanager.register(_Reporter(mode))
 
@@ -27,7 +27,7 @@ def pytest_runtest_makereport(item: "Any", call: "Any") -> "Iterator[None]":
     raised = call.excinfo
     yield
     for info in (raised, call.excinfo):
-        path = _skipped_by(info and info.value)
+        path = skipped_by(info and info.value)
         if path:
             item.user_properties.append(("avlu_skipped_by", path))
             return
@@ -37,7 +37,7 @@ def pytest_runtest_makereport(item: "Any", call: "Any") -> "Iterator[None]":
 vars(pytest_runtest_makereport)["pytest_impl"] = {"hookwrapper": True}
 
 
-def _skipped_by(error: "Any") -> str:
+def skipped_by(error: "Any") -> str:
     """The innermost file in a skip's traceback that is not part of Python or of a package."""
     found = ""
     while type(error).__name__ in ("Skipped", "XFailed", "SkipTest"):
@@ -86,7 +86,7 @@ class _Reporter:
     def pytest_sessionfinish(self, session: "Any") -> None:
         self._broke_off |= session.exitstatus in _INTERNAL_OR_USAGE_ERROR
         if self._mode == "census":
-            # The base may be red, and the commands after this one must be counted too.
+            # A script would stop at a red run, and the runs after it must be counted too.
             session.exitstatus = 0
 
     def _finish(self) -> None:
@@ -97,4 +97,4 @@ class _Reporter:
             # A run that broke off leaves its empty report, and what it did get to beside that.
             shutil.copyfile(self._written, self._report + (".xml" if self._broke_off else ""))
         os.environ["PYTEST_ADDOPTS"] = self._flags
-        os.environ["_AVLU_PYTEST_MODE"] = self._mode
+        os.environ["_AVLU_MODE"] = self._mode

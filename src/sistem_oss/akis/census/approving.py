@@ -1,0 +1,98 @@
+"""Changes a census for files that `kabul` froze, approved or hid."""
+
+import functools
+from collections.abc import Collection, Mapping
+
+from sistem_oss.akis.census import model, take
+from sistem_oss.akis.census.model import Census, Due, Test
+from sistem_oss.akis.census.places import Files, text_on_disk, title_of
+from sistem_oss.akis.ecosystems.registry import has_test_name
+from sistem_oss.akis.execution import shells
+from sistem_oss.akis.execution.suite import SuiteRun
+from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.git.entry import Version
+
+
+def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collection[str]) -> Census:
+    """`census`, with the tests of `paths` as they are now. Only `approved` ones may skip anew."""
+    tree = Inspection(lane, full=False)
+    cli.warn("Counting the tests of these files: running the done command.")
+    run = take.run_all(shells.in_lane(lane, tree), lane.job.required_done())
+    text = functools.cache(functools.partial(text_on_disk, lane.root))
+    files = Files(paths, lambda path: text(path) + tree.base.text(path))
+    now = _counted(run)
+    # A test that the base skipped may stay skipped in a new version of its file, or when moved.
+    changed = {path for path in tree.differing if path in paths}
+    skipped = {t.name for t, due in census.tests.items() if due.allowed_skips and files.holding(t)}
+    tests = {}
+    for test, due in now.items():
+        path = files.holding(test)
+        is_excused = path in approved or (path in changed and test.name in skipped)
+        was_red = census.tests[test].was_red if test in census.tests else due.was_red
+        owed = due if is_excused else Due(max(due.required_passes, 1), 0)
+        tests[test] = owed._replace(was_red=was_red or due.was_red)
+    yielding = set(map(files.holding, now))
+    for test, due in census.tests.items():
+        # Where a file yields nothing, the run cannot show that a test has left it.
+        if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
+            tests[test] = due
+    frozen = Census(tests, [], _unloaded(run, [path for path in paths if text(path)]))
+    return _merged(census, frozen, files)
+
+
+def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Census:
+    """Runs in a copy, since a runner's cache in the lane would give the tests' names away."""
+    tree = Inspection(lane, full=False)
+    overlay = {path: Version(data) for path, data in hidden.items()}
+    cli.warn("Counting the hidden tests: running the done command in a copy.")
+    with shells.in_copy(lane, tree, lambda: overlay) as (bash, _):
+        run = take.run_all(bash, lane.job.required_done())
+    files = hidden_files(hidden)
+    tests = {
+        test: census.tests.get(test) or Due(max(due.required_passes, 1), 0, due.was_red)
+        for test, due in _counted(run).items()
+        if files.holding(test)
+    }
+    names = [name for name in _unloaded(run, hidden) if files.holding(Test(name, ""))]
+    return census._replace(hidden=Census(tests, [], names, run.unfinished))
+
+
+def hidden_files(hidden: Mapping[str, bytes]) -> Files:
+    return Files(hidden, lambda path: hidden[path].decode(errors="replace"))
+
+
+def keeping_frozen(census: Census, old: Census, lane: Lane) -> Census:
+    """`census`, with the tests of the frozen and the hidden files as `old` has them."""
+    base = lane.base()
+    files = Files(lane.job.frozen, lambda path: text_on_disk(lane.root, path) + base.text(path))
+    return _merged(census, old, files)._replace(hidden=old.hidden)
+
+
+def _counted(run: SuiteRun) -> dict[Test, Due]:
+    return model.count([c for c in run.cases if not c.whole_file], stopped_early=False).tests
+
+
+def _unloaded(run: SuiteRun, paths: Collection[str]) -> list[str]:
+    names = model.unloaded(run.cases)
+    if run.unfinished or not run.reports:
+        modules = [path for path in paths if path.endswith(".py") and has_test_name(path)]
+        names += [path.removesuffix(".py").replace("/", ".") for path in modules]
+    return names
+
+
+def _merged(census: Census, other: Census, files: Files) -> Census:
+    """What `other` says of `files`, and what `census` says of the rest."""
+    tests = {test: due for test, due in census.tests.items() if not files.holding(test)}
+    tests |= {test: due for test, due in other.tests.items() if files.holding(test)}
+
+    def names(ours: list[str], theirs: list[str]) -> list[str]:
+        kept = {name for name in ours if not files.holding(Test(name, ""))}
+        return sorted(kept | {name for name in theirs if files.holding(Test(name, ""))})
+
+    return census._replace(
+        tests=tests,
+        unloaded=names(census.unloaded, other.unloaded),
+        frozen_unloaded=names(census.frozen_unloaded, other.frozen_unloaded),
+    )

@@ -1,0 +1,16 @@
+""".NET: the names of its tests and runner files."""
+
+from sistem_oss.akis.ecosystems.ecosystem import Ecosystem, is_test_class
+
+
+class Dotnet(Ecosystem):
+    suffixes = ("cs", "fs", "vb")
+    configuration_names = ("xunit.runner.json",)
+    configuration_endings = (".runsettings",)
+
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        return is_test_class(stem)
+
+    def is_test_folder(self, folder: str) -> bool:
+        name = folder.split("/")[-2]
+        return "." in name and name.endswith(("Test", "Tests", ".tests", ".Specs"))

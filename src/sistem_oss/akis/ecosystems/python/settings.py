@@ -1,0 +1,58 @@
+"""The parts that a Python test runner reads in files that also hold dependencies."""
+
+import re
+
+from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, value_at
+from sistem_oss.akis.rules.facts import Base, Change, folders_above
+
+_PYPROJECT = (
+    ("tool", "pytest"),
+    ("tool", "tox"),
+    ("tool", "coverage"),
+    ("project", "entry-points", "pytest11"),
+    ("tool", "poetry", "plugins", "pytest11"),
+)
+_TASK_TABLES = {
+    "hatch": ("hatch", "envs"),
+    "pdm": ("pdm", "scripts"),
+    "poe": ("poe",),
+    "task": ("taskipy",),
+}
+
+
+def of(name: str, text: str, commands: CommandFacts) -> object:
+    if name == "setup.cfg":
+        return _ini(text, ("tool:pytest", "pytest", "tox:", "testenv", "coverage:"))
+    if name == "entry_points.txt":
+        return _ini(text, ("pytest11",))
+    import tomllib
+
+    document = tomllib.loads(text)
+    tasks = [("tool", *keys) for tool, keys in _TASK_TABLES.items() if tool in commands.tools]
+    return [value_at(document, *keys) for keys in (*_PYPROJECT, *tasks)]
+
+
+def is_own_plugin(change: Change, base: Base) -> bool:
+    """Installing a pytest plugin writes the entry points that its base declares."""
+    if not change.folder.lower().endswith("-info/"):
+        return True
+    names = ("pyproject.toml", "setup.cfg", "setup.py")
+    declared = "".join(base.text(f + name) for f in folders_above(change.path) for name in names)
+    lines = [line for text in change.texts() for line in _ini(text, ("pytest11",))]
+    targets = [line.partition("=")[2].strip() for line in lines if "=" in line]
+    return "pytest11" in declared and all(
+        re.search(rf"=[ '\"]*{re.escape(target)}['\"\s]", declared) for target in targets
+    )
+
+
+def _ini(text: str, beginnings: tuple[str, ...]) -> list[str]:
+    """The lines of the named sections. An indented header continues the value above it."""
+    lines = []
+    inside = False
+    for line in map(str.rstrip, text.splitlines()):
+        if line.lstrip().startswith("["):
+            named = line.lstrip("[ \t").startswith(beginnings)
+            inside = named or (inside and not line.startswith("["))
+        if (inside or "pytest11" in line) and line.lstrip()[:1] not in ("", "#", ";"):
+            lines.append(line)
+    return lines

@@ -1,0 +1,78 @@
+"""The gate's cache: bytecode, build output, and the copies in which tests run.
+
+All of it may be deleted at any time between two commands.
+"""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import stat
+import tempfile
+import time
+
+from sistem_oss.ortak.errors import AvluError
+
+_OWNER = "checkout.txt"
+_UNUSED_SECONDS = 30 * 86400
+
+
+def folder(*below: str) -> str:
+    """A folder in the user's cache, created. With no writable home it is a temporary one."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA", "")
+    top = os.path.join(home if os.path.isabs(home) else os.path.expanduser("~/.cache"), "avlu")
+    with contextlib.suppress(OSError):
+        os.makedirs(top, mode=0o700, exist_ok=True)
+    if not os.access(top, os.W_OK) and hasattr(os, "getuid"):
+        top = os.path.join(tempfile.gettempdir(), f"avlu-{os.getuid()}")
+        os.makedirs(top, mode=0o700, exist_ok=True)
+        if os.lstat(top).st_uid != os.getuid():
+            raise AvluError(
+                f"{top} belongs to another user; set XDG_CACHE_HOME to a folder of yours"
+            )
+    path = os.path.join(os.path.realpath(top), *below)
+    os.makedirs(path, exist_ok=True)
+    return path
+
+
+def of_checkout(root: str) -> str:
+    """The folder of one checkout. Those of checkouts that are gone are cleared on the way."""
+    own = folder("trees", hashlib.sha256(os.fsencode(root)).hexdigest()[:12])
+    mark = os.path.join(own, _OWNER)
+    if os.path.exists(mark):
+        os.utime(mark)
+        return own
+    with contextlib.suppress(OSError), open(mark, "wb") as file:
+        file.write(os.fsencode(root))
+    for other in os.scandir(os.path.dirname(own)):
+        with contextlib.suppress(OSError), open(os.path.join(other.path, _OWNER), "rb") as file:
+            owner, age = os.fsdecode(file.read()), time.time() - os.fstat(file.fileno()).st_mtime
+            if other.path != own and owner and (age > _UNUSED_SECONDS or not os.path.isdir(owner)):
+                remove(other.path)
+                remove(bytecode_of(owner))
+    return own
+
+
+def bytecode_of(root: str) -> str:
+    """Where Python keeps the bytecode of the modules below `root`."""
+    return os.path.join(folder("bytecode"), os.path.splitdrive(root)[1].lstrip("/\\"))
+
+
+def forget_bytecode(root: str) -> None:
+    """Old bytecode could differ from the source. Installed packages keep theirs, to start fast."""
+    for parent, folders, names in os.walk(bytecode_of(root)):
+        folders[:] = [name for name in folders if name != "site-packages"]
+        for name in names:
+            with contextlib.suppress(FileNotFoundError):
+                os.unlink(os.path.join(parent, name))
+
+
+def remove(path: str) -> None:
+    """Delete a folder, also where a test left parts of it read-only. Links are not followed."""
+    shutil.rmtree(path, ignore_errors=True)
+    for parent, folders, names in os.walk(path):
+        for place in (os.path.join(parent, name) for name in (*folders, *names)):
+            with contextlib.suppress(OSError):
+                if os.path.realpath(place) == place:
+                    os.chmod(place, stat.S_IRWXU)
+    shutil.rmtree(path, ignore_errors=True)

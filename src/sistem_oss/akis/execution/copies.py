@@ -1,0 +1,181 @@
+"""A private copy of a lane, with some files replaced. Nothing in it writes through to the lane."""
+
+import contextlib
+import hashlib
+import marshal
+import os
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator, Mapping
+
+from sistem_oss.akis.ecosystems.links import link, moved
+from sistem_oss.akis.ecosystems.registry import CACHES, ECOSYSTEMS
+from sistem_oss.akis.execution import cache
+from sistem_oss.akis.tree.manifest import FOLDER, Manifest
+from sistem_oss.akis.tree.names import encode
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import relatives
+from sistem_oss.ortak.git.entry import EXECUTABLE, LINK, Version
+from sistem_oss.ortak.system.lock import locked
+
+#: An untracked file above this size, such as a data set, is linked and not copied.
+LINKED_FROM = 16 * files.MB
+_LEVELS_ABOVE = 4
+_MOST_NEIGHBOURS = 500
+_LEFT_OUT = {name.removesuffix("/") for name in CACHES if name.endswith("/")}
+
+
+#: What to put at each path. None removes it.
+Overlay = Mapping[str, Version | None]
+
+
+class Copy:
+    def __init__(
+        self, lane_root: str, root: str, manifest: Manifest, others: tuple[str, ...]
+    ) -> None:
+        self.root = root
+        #: The paths that were put there, so that what a command adds can be told apart.
+        self.paths: set[str] = set()
+        self._lane_root = lane_root
+        self._manifest = manifest
+        self._others = others
+        self._moves = dict.fromkeys((lane_root, *others), root)
+        self._times: dict[str, tuple[object, int]] = {}
+        self._earlier: dict[str, tuple[object, int]] = {}
+
+    def fill(self, overlay: Callable[[], Overlay], times_file: str) -> None:
+        with contextlib.suppress(OSError, ValueError, EOFError), open(times_file, "rb") as file:
+            self._earlier = marshal.load(file)
+        self._link_neighbours()
+        self._copy_folder("")
+        for path, version in sorted(overlay().items(), key=lambda item: item[1] is not None):
+            self._put(os.fsdecode(encode(path)), version)
+        files.write_atomic(times_file, marshal.dumps(self._earlier | self._times))
+
+    def _link_neighbours(self) -> None:
+        """A project may reach out, as by `../shared`. Such paths lead to the same places."""
+        source, target = self._lane_root, self.root
+        os.makedirs(target)
+        for _ in range(min(_LEVELS_ABOVE, source.rstrip(os.sep).count(os.sep))):
+            (source, own), target = os.path.split(source), os.path.dirname(target)
+            with contextlib.suppress(OSError):
+                names = set(os.listdir(source)) - {own, ".git"}
+                for name in names if len(names) <= _MOST_NEIGHBOURS else names & {"node_modules"}:
+                    if os.name != "nt" or os.path.isdir(os.path.join(source, name)):
+                        link(os.path.join(source, name), os.path.join(target, name))
+
+    def _copy_folder(self, folder: str) -> None:
+        for entry in os.scandir(os.path.join(self._lane_root, folder)):
+            path = folder + entry.name
+            place = os.path.join(self.root, path)
+            # The writer may still be at work. What it changes meanwhile, the overlay puts back.
+            with contextlib.suppress(FileNotFoundError):
+                if entry.name == ".git" or (entry.is_dir() and self._is_apart(entry, path, place)):
+                    continue
+                self.paths.add(path)
+                if entry.is_symlink():
+                    os.symlink(moved(os.readlink(entry.path), {self._lane_root: self.root}), place)
+                elif entry.is_dir():
+                    os.mkdir(place)
+                    self._copy_folder(path + "/")
+                elif entry.is_file():
+                    self._copy_file(entry, path, place)
+
+    def _is_apart(self, entry: os.DirEntry[str], path: str, place: str) -> bool:
+        """Lend a dependency folder, and leave out caches and other checkouts."""
+        if self._manifest.folders.get(os.fsencode(path + "/")) not in (None, FOLDER):
+            return False
+        for ecosystem in ECOSYSTEMS:
+            if ecosystem.is_dependency_folder(entry.path):
+                ecosystem.lend(entry.path, place, self._moves)
+                return True
+        is_cache = entry.name in _LEFT_OUT or os.path.exists(f"{entry.path}/CACHEDIR.TAG")
+        return is_cache or entry.path in self._others
+
+    def _copy_file(self, entry: os.DirEntry[str], path: str, place: str) -> None:
+        status = entry.stat()
+        if status.st_size > LINKED_FROM and not self._manifest.tracked.get(os.fsencode(path)):
+            return link(entry.path, place)
+        with open(entry.path, "rb", 0) as source, open(place, "xb", 0) as target:
+            shutil.copyfileobj(source, target)
+        if status.st_mode & 0o777 != 0o644:
+            os.chmod(place, stat.S_IMODE(status.st_mode))
+        identity = (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
+        return self._date(path, identity, status.st_mtime_ns)
+
+    def _date(self, path: str, identity: object, first_time: int) -> None:
+        """Build tools go by file times, so a file is newer just if the last copy had another."""
+        known, modified = self._earlier.get(path, (identity, first_time))
+        modified = modified if known == identity else time.time_ns()
+        self._times[path] = (identity, modified)
+        os.utime(os.path.join(self.root, path), ns=(modified, modified))
+
+    def _put(self, path: str, version: Version | None) -> None:
+        place = self.root
+        for name in path.split("/"):
+            is_last = (place := os.path.join(place, name)) == os.path.join(
+                self.root, *path.split("/")
+            )
+            if os.path.islink(place) or os.path.isfile(place):
+                if version is None and not is_last:
+                    return None
+                os.unlink(place)
+            elif is_last:
+                cache.remove(place)
+        if version is None:
+            self.paths.discard(path)
+            with contextlib.suppress(OSError):
+                os.removedirs(os.path.dirname(place))
+            return None
+        self.paths.add(path)
+        os.makedirs(os.path.dirname(place), exist_ok=True)
+        if version.mode == LINK and os.name != "nt":
+            return os.symlink(version.data, os.fsencode(place))
+        with open(place, "xb") as file:
+            file.write(version.data)
+        os.chmod(place, 0o755 if version.mode == EXECUTABLE else 0o644)
+        return self._date(path, hashlib.sha256(version.data).digest(), time.time_ns())
+
+
+@contextlib.contextmanager
+def of_lane(
+    root: str, manifest: Manifest, others: tuple[str, ...], overlay: Callable[[], Overlay]
+) -> Iterator[Copy]:
+    """`overlay` is asked after the files are copied. `others` are the project's other checkouts.
+
+    Each copy of a lane has the same path, so that compilers can reuse their caches.
+    """
+    home = cache.of_checkout(root)
+    if files.is_inside(root, home):
+        raise AvluError(f"the cache {home} is inside {root}; set XDG_CACHE_HOME to another folder")
+    top = os.path.join(home, "copy")
+    names = os.path.splitdrive(root)[1].strip(os.sep).split(os.sep)[-_LEVELS_ABOVE - 1 :]
+    copy = Copy(root, os.path.join(top, *names), manifest, others)
+    with locked(os.path.join(home, "copy.lock")):
+        try:
+            cache.remove(top)
+            try:
+                copy.fill(overlay, os.path.join(home, "times.bin"))
+                relatives.make_stand_in(root, copy.root, manifest.base)
+            except OSError as error:
+                raise AvluError(
+                    f"cannot write a copy of the lane: {error.filename or top}: {error.strerror}"
+                ) from None
+            yield copy
+        finally:
+            cache.remove(top)
+            cache.forget_bytecode(copy.root)
+
+
+def lend_dependencies(source: str, target: str) -> None:
+    """Let a fresh worktree use what is installed in another checkout."""
+    for folder, names, _ in os.walk(target):
+        names[:] = [name for name in names if name != ".git"]
+        twin = source + folder[len(target) :]
+        for entry in os.scandir(twin) if os.path.isdir(twin) else ():
+            place = os.path.join(folder, entry.name)
+            for ecosystem in ECOSYSTEMS if entry.is_dir() else ():
+                if ecosystem.is_dependency_folder(entry.path) and not os.path.lexists(place):
+                    ecosystem.lend(entry.path, place, {source: target})

@@ -1,0 +1,1 @@
+"""The whole verdict: the rules, the test runs, the items and the reports."""

@@ -1,0 +1,59 @@
+"""What the rules know of a lane besides one change. Each part is worked out when first needed."""
+
+import functools
+from collections.abc import Mapping
+
+from sistem_oss.akis.bash.command_reader import Commands
+from sistem_oss.akis.ecosystems import registry
+from sistem_oss.akis.rules import what_is_a_test
+from sistem_oss.akis.rules.facts import GROWING, Base, Change, Terms
+
+
+class RuleContext:
+    def __init__(self, terms: Terms, base: Base, changes: list[Change]) -> None:
+        self.terms = terms
+        self.base = base
+        self.changes: Mapping[str, Change] = {change.path: change for change in changes}
+        self.is_test = functools.cache(self._is_test)
+        self.has_inline_tests = functools.cache(self._has_inline_tests)
+
+    @functools.cached_property
+    def commands(self) -> Commands:
+        return Commands(self.terms.done, self.terms.items, self.base)
+
+    @functools.cached_property
+    def scripts(self) -> str:
+        """The text of the commands, the scripts that they reach, and the runners' settings."""
+        near = (path for folder in self.commands.folders for path in self.base.children(folder))
+        paths = {*self.commands.files, *filter(_holds_settings, near)}
+        return "\n".join([self.terms.done, *self.terms.items, *map(self.base.text, sorted(paths))])
+
+    def _is_test(self, path: str) -> bool:
+        listed = self.terms.tests.decide(path)
+        if listed is not None:
+            return listed
+        return what_is_a_test.is_test(path, self.base, self.changes.values())
+
+    def is_growing_support(self, change: Change) -> bool:
+        """Whether a file that the runner loads, such as conftest.py, may grow like a test."""
+        if self.terms.mode != GROWING or change.ignored:
+            return False
+        return any(each.is_test_support(change, self) for each in registry.ECOSYSTEMS)
+
+    def is_test_code(self, change: Change) -> bool:
+        return self.is_test(change.path) or self.is_growing_support(change)
+
+    def _has_inline_tests(self, suffix: str) -> bool:
+        return suffix in registry.BY_SUFFIX and registry.BY_SUFFIX[suffix].runs_inline_tests(self)
+
+    def in_test_folder(self, path: str) -> bool:
+        return what_is_a_test.in_test_folder(path, self.base)
+
+    def is_configuration(self, path: str) -> bool:
+        return registry.is_configuration(path)
+
+
+def _holds_settings(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    is_shared = name in registry.BY_SHARED_FILE or name.startswith("vite.config.")
+    return is_shared or registry.is_configuration(path)

@@ -1,0 +1,43 @@
+"""The `test` rule: the tests that the writer was given stay as they are."""
+
+from sistem_oss.akis.rules.context import RuleContext
+from sistem_oss.akis.rules.facts import GROWING, Change, Violation
+
+_LINES_SHOWN = 3
+_TEXT_SHOWN = 100
+
+
+def violation(change: Change, context: RuleContext) -> Violation | None:
+    if not change.existed or change.ignored:
+        return None
+    is_test = context.is_test_code(change)
+    if is_test and (context.terms.mode != GROWING or not change.is_restorable):
+        remedy = "Existing tests may not change; fix the code, and put new tests in new files."
+        return Violation("test", change.path, f"{remedy} {change.undo}")
+    has_inline = context.has_inline_tests(change.path.rpartition(".")[2])
+    if not is_test and not has_inline:
+        return None
+    # The parsers are loaded only by a lane that needs them.
+    from sistem_oss.akis.source.growth import alterations
+    from sistem_oss.akis.source.inline import inline_alterations
+
+    old = context.base.text(change.path)
+    for version, new in zip(change.versions(), change.texts(), strict=True):
+        if is_test and (version is None or "\ufffd" in old or "\0" in old):
+            what = "was deleted or moved" if version is None else "is not text, so it cannot grow"
+            return Violation("test", change.path, f"This test file {what}. {change.undo}")
+        findings = alterations(change.path, old, new) if is_test else []
+        if has_inline:
+            findings += inline_alterations(change.path, old, new, doctests=True)
+        if findings:
+            lines = [
+                f"{'Old line' if found.is_gone else 'Line'} {found.line}, "
+                f"`{found.text.strip()[:_TEXT_SHOWN]}`: {found.reason.rstrip('.')}."
+                for found in findings[:_LINES_SHOWN]
+            ]
+            more = len(findings) - len(lines)
+            lines += [f"{more} more line(s) too."] * (more > 0)
+            remedy = "Tests may be added, but old ones may not change. Undo that, and fix the code."
+            line = next((found.line for found in findings if not found.is_gone), 0)
+            return Violation("test", change.path, " ".join([*lines, remedy]), line)
+    return None

@@ -1,0 +1,82 @@
+"""A checkout's surroundings: its other worktrees, its default branch, and stand-ins for it."""
+
+import contextlib
+import os
+
+from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.system.lock import locked
+
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
+
+
+def common_folder(root: str) -> str:
+    """The git directory that all worktrees of the repository share."""
+    found = os.fsdecode(Store(root).output("rev-parse", "--git-common-dir")).removesuffix("\n")
+    return os.path.realpath(os.path.join(root, found))
+
+
+def checkouts(root: str) -> list[str]:
+    """Every worktree of the repository, the main one first."""
+    listing = os.fsdecode(Store(root).output("worktree", "list", "--porcelain")).split("\n")
+    paths = (line.removeprefix("worktree ") for line in listing if line.startswith("worktree "))
+    return [os.path.realpath(path) for path in paths]
+
+
+def remove_worktree(path: str) -> None:
+    with locked(os.path.join(common_folder(path), "avlu.lock")):
+        call.attempt(".", "worktree", "remove", "--force", "--force", path)
+
+
+def default_branches(root: str) -> list[str]:
+    """The refs of the default branch that exist: the local one, and those of remotes."""
+    store = Store(root)
+    listing = store.answer(
+        "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes"
+    )
+    refs = dict(line.split(" ") for line in listing.splitlines())
+    remotes = ("refs/remotes/upstream/", "refs/remotes/origin/")
+    named = [refs[f"{r}HEAD"].removeprefix(r) for r in remotes if refs.get(f"{r}HEAD")]
+    # A clone of a checkout takes whichever branch that one was on for its default.
+    usual = [name for name in named if name in _USUAL_NAMES]
+    local = [ref.removeprefix("refs/heads/") for ref in refs if ref.startswith("refs/heads/")]
+    configured = store.answer("config", "init.defaultBranch")
+    for name in (*usual, *named, *_USUAL_NAMES, configured, *(local if len(local) == 1 else ())):
+        if found := [place + name for place in ("refs/heads/", *remotes) if place + name in refs]:
+            return found
+    return []
+
+
+def current_branch(root: str) -> str:
+    """Its whole ref, or nothing on a detached HEAD."""
+    return Store(root).answer("symbolic-ref", "--quiet", "HEAD")
+
+
+def merge_base(root: str, *refs: str) -> str:
+    """The newest commit that HEAD shares with any of `refs`, or nothing."""
+    return Store(root).answer("merge-base", "HEAD", *refs) if refs else ""
+
+
+def is_ancestor(root: str, older: str, newer: str) -> bool:
+    return Store(root).answer("merge-base", older, newer) == older
+
+
+def make_stand_in(root: str, copy: str, commit: str) -> None:
+    """Give `copy` a repository at `commit` that reads the objects of `root`, and writes its own."""
+    common, own = common_folder(root), os.path.join(copy, ".git")
+    settings = "[core]\nrepositoryformatversion = 1\nbare = false\n[extensions]\nobjectformat = "
+    contents = {
+        "HEAD": f"{commit}\n".encode(),
+        "config": f"{settings}{'sha256' if len(commit) == 64 else 'sha1'}\n".encode(),
+        "packed-refs": Store(root).output("for-each-ref", "--format=%(objectname) %(refname)"),
+        "objects/info/alternates": os.fsencode(os.path.join(common, "objects")) + b"\n",
+    }
+    for name in ("shallow", "info/exclude"):
+        with contextlib.suppress(OSError), open(os.path.join(common, name), "rb") as source:
+            contents[name] = source.read()
+    for name in ("refs", "info", "objects/info"):
+        os.makedirs(os.path.join(own, name))
+    for name, data in contents.items():
+        with open(os.path.join(own, name), "wb") as file:
+            file.write(data)
+    call.attempt(copy, "read-tree", commit)

@@ -1,0 +1,45 @@
+// mocha takes one reporter only, so this listens to its runner beside the project's own.
+'use strict'
+const events = require('./events.cjs')
+
+module.exports = (folder) => {
+  const { prototype } = require(folder)
+  const isCensus = process.env._AVLU_MODE === 'census'
+  let report = null
+  let isListening = false
+  // mocha may start itself again with other Node flags, so only the one that loads tests reports.
+  const start = () => (report = report || events.start())
+
+  const { loadFilesAsync, run } = prototype
+  prototype.loadFilesAsync = function (...args) {
+    start()
+    return loadFilesAsync.apply(this, args)
+  }
+  prototype.run = function (...args) {
+    if (isListening) return run.apply(this, args)
+    isListening = true
+    start()
+    if (isCensus) this.bail(false).suite.eachTest((test) => test.parent.bail(false))
+    const runner = run.apply(this, args)
+    const rows = []
+    const seen = new Set()
+    const note = (test, outcome, error) => {
+      seen.add(test.fullTitle())
+      rows.push(events.test(test.file, test.titlePath(), outcome, error))
+    }
+    runner.on('pass', (test) => note(test, 'passed'))
+    runner.on('pending', (test) => note(test, 'skipped'))
+    runner.on('fail', (test, error) => note(test, 'failed', error))
+    runner.on('end', () => {
+      // A failed hook leaves its tests out, but they are owed all the same.
+      runner.suite.eachTest((test) => {
+        const isChosen = runner._grep.test(test.fullTitle()) !== Boolean(runner._invert)
+        if (runner.failures && isChosen && !seen.has(test.fullTitle())) {
+          note(test, test.isPending() ? 'skipped' : 'failed', 'did not run')
+        }
+      })
+      events.write(report, [...rows, events.END])
+    })
+    return runner
+  }
+}

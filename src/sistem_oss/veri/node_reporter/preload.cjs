@@ -1,0 +1,49 @@
+// Loaded into each Node process of a test run. It makes the test runner among them report.
+'use strict'
+const mode = process.env._AVLU_MODE
+if (mode && require('worker_threads').isMainThread) {
+  const fs = require('fs')
+  const path = require('path')
+  const events = require('./events.cjs')
+  const isFile = fs.existsSync(process.argv[1] || '') && fs.statSync(process.argv[1]).isFile()
+  const script = isFile ? fs.realpathSync(process.argv[1]) : ''
+  const is = (pattern) => pattern.test(script.replace(/\\/g, '/'))
+  const has = (pattern) => process.argv.slice(2).some((word) => pattern.test(word))
+  const flags = process.execArgv.join(' ')
+
+  const addFlags = (added) => {
+    const end = process.argv.indexOf('--')
+    process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added)
+  }
+  // A census must see every test, so no runner may stop at its first failure.
+  const withoutBail = () => {
+    if (mode !== 'census') return []
+    process.argv = process.argv.filter(
+      (word, n, all) =>
+        !/^(-b|--bail(=.*)?)$/.test(word) && !(all[n - 1] === '--bail' && /^\d+$/.test(word)),
+    )
+    return ['--bail=0']
+  }
+
+  if (has(/^(-h|--help|--version|--listTests|--showConfig|--clearCache|--init)$/)) {
+    // No tests are meant to run.
+  } else if (is(/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/)) {
+    if (!has(/^--testResultsProcessor/)) {
+      events.start()
+      addFlags([...withoutBail(), `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`])
+    }
+  } else if (is(/\/vitest\/vitest\.mjs$/)) {
+    if (!/^(list|bench|init)$/.test(process.argv[2] || '')) {
+      events.start()
+      const shown = has(/^--reporter/) ? [] : ['--reporter=default']
+      addFlags([...withoutBail(), ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
+    }
+  } else if (is(/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/)) {
+    require('./mocha.cjs')(script.replace(/([\\/]mocha)[\\/](bin|lib[\\/]cli)[\\/][^\\/]+$/, '$1'))
+  } else if (process.env.NODE_TEST_CONTEXT || /test-isolation[= ]none/.test(flags)) {
+    require('./node.cjs')(script)
+  } else if (script && !/--test\b/.test(flags) && !is(/\/node_modules\//)) {
+    const source = fs.readFileSync(script, 'utf8')
+    if (/['"]node:test['"]/.test(source) && !/\brun\(/.test(source)) require('./node.cjs')(script)
+  }
+}
