@@ -50,7 +50,7 @@ def test_an_early_exit_is_caught_with_no_census_too(hand_lane):
         lane,
         {
             "app.py": "import pytest\npytest.importorskip('no')\n",
-            "src/test_b.py": "def test_b(): ...",
+            "src/test_b.py": "def test_b(): assert abs(-1) == 1",
         },
     )
     assert "Census: none" in lane.run("bitti").out
