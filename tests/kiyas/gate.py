@@ -1,11 +1,14 @@
-"""The gate beside pre-commit and git: `python tests/kiyas/gate.py [FILES]...`.
+"""The gate beside pre-commit and git: `python tests/kiyas/gate.py [FILES | REPOSITORY]...`.
 
-Run it with the interpreter of an environment that has avlu installed with its `kiyas` extra.
+A number stands for a generated repository of that many files. A path stands for a real one, which
+is cloned. Run it in an environment that has avlu installed with its `kiyas` extra.
 """
 
 import json
 import os
 import random
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,6 +17,8 @@ from pathlib import Path
 from timing import Command, Row, installed, measure, print_table
 
 CHANGES = 20
+COMMENTS = {".py": "#", ".js": "//", ".ts": "//", ".go": "//", ".rs": "//", ".java": "//"}
+NOT_SOURCE = re.compile(r"test|spec|conf|setup|fixture|snap|mock|nox|__init__|^[^/]*\.py$", re.I)
 PRE_COMMIT = """\
 repos:
 - repo: local
@@ -45,27 +50,40 @@ def make_repository(root, count):
         lines = range(chance.randint(5, 120))
         path.write_text("".join(f"value_{n} = {chance.random()}\n" for n in lines))
         sources += [] if is_test else [path]
-    (root / ".pre-commit-config.yaml").write_text(PRE_COMMIT)
     (root / ".gitignore").write_text("__pycache__/\n*.py[cod]\nbuild/\ndist/\n*.log\n")
     git(root, "init", "-q")
-    git(root, "add", "-A")
-    git(root, "commit", "-qm", "base")
-    git(root, "gc", "-q")
     return chance.sample(sources, CHANGES)
 
 
-def rows(sizes=(500, 50_000)):
-    for count in sizes:
+def clone_repository(root, source):
+    """Returns source files of the repository's main language, which the benchmark edits."""
+    git(root.parent, "clone", "-q", Path(source).resolve(), root)
+    paths = [Path(name) for name in git(root, "ls-files", "-z").split("\0")]
+    plain = [p for p in paths if p.suffix in COMMENTS and not NOT_SOURCE.search(p.as_posix())]
+    suffix = statistics.mode(path.suffix for path in plain)
+    sources = [root / path for path in plain if path.suffix == suffix]
+    return random.Random(0).sample(sources, min(CHANGES, len(sources)))
+
+
+def rows(sources=(500, 50_000)):
+    for source in sources:
         with tempfile.TemporaryDirectory() as folder:
-            yield from rows_for(Path(folder), count)
+            yield from rows_for(Path(folder), source)
 
 
-def rows_for(folder, count):
-    root, job, hand = folder / "wt", folder / "job", folder / "hand"
+def rows_for(folder, source):
+    root, job, hand, growing = folder / "wt", folder / "job", folder / "hand", folder / "growing"
     gate = installed("sistem-kapi")
-    targets = make_repository(root, count)
+    is_real = not isinstance(source, int)
+    targets = (clone_repository if is_real else make_repository)(root, source)
+    (root / ".pre-commit-config.yaml").write_text(PRE_COMMIT)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "base")
+    git(root, "gc", "-q")
+    count = git(root, "ls-files", "-z").count("\0")
     (folder / "sozlesme.md").write_text(CONTRACT)
-    opening = [gate, "ac", job, root, "--sahiplik=src", "--sozlesme", folder / "sozlesme.md"]
+    terms = [root, "--sahiplik=**", "--sozlesme", folder / "sozlesme.md"]
+    opening = [gate, "ac", job, *terms]
     index = folder / "index"
     fresh_index = Command(
         ["git", "add", "-A"],
@@ -78,15 +96,16 @@ def rows_for(folder, count):
     hand.mkdir()
     for name in ("taban.sha", "sahiplik.txt"):
         (hand / name).write_text((job / name).read_text())
+    run(gate, "ac", growing, *terms, "--kip=ekle", cwd=root)
+    comment = COMMENTS[targets[0].suffix]
     for path in targets[2:]:
-        path.write_text(path.read_text() + "changed = True\n")
+        path.write_bytes(path.read_bytes() + f"{comment} changed\n".encode())
     targets[0].unlink()
-    targets[1].with_name("new_module.py").write_text("new = True\n")
+    targets[1].with_stem("new_module").write_text(f"{comment} new\n")
     # Staged, since pre-commit looks only at those, and would be slowed by stashing any others.
     git(root, "add", "-A")
-    assert (
-        len(json.loads(run(gate, "denetle", job, root, "--json", cwd=root))["degisen"]) == CHANGES
-    )
+    verdict = json.loads(run(gate, "denetle", job, root, "--json", cwd=root))
+    assert len(verdict["degisen"]) == len(targets)
 
     tool_input = {"file_path": str(targets[2]), "old_string": "changed", "new_string": "edited"}
     event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": tool_input}
@@ -95,6 +114,7 @@ def rows_for(folder, count):
     quick = measure(
         {
             "denetle": Command([gate, "denetle", job, root]),
+            "ekle": Command([gate, "denetle", growing, root]),
             "pre-commit": Command([installed("pre-commit"), "run"], root, home),
             "status": Command(["git", "status", "--porcelain"], root),
             "kanca": Command([gate, "kanca", job, root], stdin=json.dumps(event).encode()),
@@ -112,9 +132,13 @@ def rows_for(folder, count):
         },
         rounds=5,
     )
-    size, add = f"{count:,} files", "`git add -A`, fresh index"
+    size = (f"{Path(source).name}, " if is_real else "") + f"{count:,} files"
+    add = "`git add -A`, fresh index"
     target = 0.5 if count >= 50_000 else None
     yield Row(f"`denetle`, {size}", "`pre-commit run`", quick["denetle"], quick["pre-commit"], 0.5)
+    yield Row(
+        f"`denetle`, `ekle`, {size}", "`pre-commit run`", quick["ekle"], quick["pre-commit"], 0.5
+    )
     yield Row(f"`denetle`, {size}", "`git status`, the floor", quick["denetle"], quick["status"])
     yield Row(f"`denetle --tam`, {size}", add, slow["tam"], slow["add"], target)
     yield Row(f"`denetle`, hand-made lane, {size}", add, slow["hand"], slow["add"], target)
@@ -127,4 +151,6 @@ def rows_for(folder, count):
 
 
 if __name__ == "__main__":
-    print_table(rows([int(size) for size in sys.argv[1:]] or (500, 50_000)))
+    print_table(
+        rows([int(word) if word.isdecimal() else word for word in sys.argv[1:]] or (500, 50_000))
+    )

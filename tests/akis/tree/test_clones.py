@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from gate_support import FIXED, PROJECT, PYTEST, TEST, Lane, contract
-from sistem_oss.akis.tree import commit as commits
 from sistem_oss.ortak.git.store import Store
 from support import commit, git, make_repo, posix_only, write
 
@@ -59,8 +58,6 @@ def test_a_fetch_runs_nothing_that_the_repository_names(origin, tmp_path, monkey
     for key in ("remote.origin.uploadpack", "core.alternateRefsCommand", "core.sshCommand"):
         git(clone, "config", key, f"touch {tmp_path}/ran; git-upload-pack")
     assert Store(str(clone)).files_at("HEAD^", [b".gitignore", b"no"]) == [b"build/\n*.log\n", None]
-    commits.export(str(clone), "HEAD^", str(tmp_path / "copy"))
-    assert (tmp_path / "copy/src/lib.py").read_text() == "VALUE = 1\n"
     assert not (tmp_path / "ran").exists()
     git(clone, "fsck")
 

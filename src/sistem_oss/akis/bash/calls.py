@@ -4,7 +4,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from sistem_oss.akis.bash.reader import programs
+from sistem_oss.akis.ecosystems import registry
 
 _CHECKER_WORDS = {"check", "checks", "verify", "ci", "lint", "kontrol", "dogrula", "bitti", "kabul"}
 _CHECKER_WORDS |= {"test", "tests", "runtests", "runtest", "selftest", "gradlew", "mvnw"}
@@ -21,16 +21,16 @@ class Call(NamedTuple):
 
     @property
     def runs_tests(self) -> bool:
-        is_told = self.tool in programs.BUILD_TOOLS and "test" in self.arguments
+        is_told = self.tool in registry.BUILD_TOOLS and "test" in self.arguments
         is_built_in = self.tool in ("node", "tsx") and "--test" in self.arguments
-        return self.tool in programs.TEST_RUNNERS or is_told or is_built_in
+        return self.tool in registry.TEST_RUNNERS or is_told or is_built_in
 
 
 def tool_of(program: str) -> str:
     """`python` for `.venv/bin/python3.12`, and `jest` for `jest@29`."""
     name = re.sub(r"(?:\.exe|\.cmd|(?<=.)@.*)$", "", posixpath.basename(program))
     plain = name.rstrip("0123456789.-")
-    return plain if plain in programs.LAUNCHERS or plain in programs.TEST_RUNNERS else name
+    return plain if plain in registry.LAUNCHERS or plain in registry.TEST_RUNNERS else name
 
 
 def has_checker_name(path: str) -> bool:

@@ -4,18 +4,22 @@ import fnmatch
 import re
 import shlex
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from sistem_oss.akis.bash.calls import Call, has_checker_name, tool_of
 from sistem_oss.akis.bash.parser import parse_loosely
-from sistem_oss.akis.bash.reader import launchers, packages, programs, task_files
-from sistem_oss.akis.bash.reader.launchers import Arguments, Launcher
+from sistem_oss.akis.bash.reader import launchers, packages, task_files
+from sistem_oss.akis.bash.reader.launchers import Arguments
 from sistem_oss.akis.bash.reader.places import Places, as_folder
 from sistem_oss.akis.bash.reader.values import ROOT, Scope
 from sistem_oss.akis.bash.reader.walk import Walker
+from sistem_oss.akis.ecosystems import registry
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.rules.facts import Base
 from sistem_oss.ortak.errors import AvluError
 
+# The options by which test runners load a file.
+_LOADING_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "-r", "--require", "--import"}
 MOST_CALLS = 200_000
 
 
@@ -49,8 +53,8 @@ class Commands:
     def _read_all(self, done: str, items: Iterable[str]) -> None:
         self._read(done, Scope("", {}, []))
         # Beside a real test runner, `python app.py --version` runs the product, not a check.
-        runners = (*programs.TEST_RUNNERS, *programs.BUILD_TOOLS, *programs.TASK_FILES)
-        if not self._has_checker and self.tools.isdisjoint(runners):
+        has_runner = any(c.runs_tests or c.tool in registry.BUILD_TOOLS for c in self.calls)
+        if not (self._has_checker or has_runner):
             self.files.update(self._unclear)
         self._in_item = True
         for command in items:
@@ -82,12 +86,12 @@ class Commands:
             self._read(" ".join(arguments[: 1 if tool == "trap" else None]), scope)
         elif tool == "find" and "-exec" in arguments:
             self._run(arguments[arguments.index("-exec") + 1 :], scope)
-        for launcher in programs.LAUNCHERS.get(tool, ()):
+        for launcher in registry.LAUNCHERS.get(tool, ()):
             if found := launchers.read(launcher, arguments):
                 return self._launch(tool, launcher, found, scope, stdin)
         program = self._places.program(program, scope)
-        is_installed = tool in programs.TEST_RUNNERS or tool in programs.BUILD_TOOLS
-        if program.endswith(programs.OTHER_LANGUAGES):
+        is_installed = tool in registry.TEST_RUNNERS or tool in registry.BUILD_TOOLS
+        if program.endswith(registry.SCRIPT_ENDINGS):
             self._script(program, arguments, scope.copy(), by_shell=False)
         elif "/" in program and (not is_installed or self._base.has(scope.path(program))):
             self._script(program, arguments, scope.copy(), by_shell=True)
@@ -107,12 +111,6 @@ class Commands:
         here = "/".join([".."] * folder.count("/")) or "."
         self.calls.append(Call(tool, tuple(a.replace(ROOT, here) for a in arguments), folder))
         self.tools.add(tool)
-        if tool in ("node", "tsx") and "--test" in arguments:
-            self.tools.add(programs.BUILT_IN_RUNNER)
-        if launcher := programs.SUB_COMMANDS.get(tool):
-            # `+nightly` chooses cargo's toolchain.
-            found = launchers.read(launcher, [word for word in arguments if word[:1] != "+"])
-            self.tools.update(found.operands[:1] if found else ())
 
     def _launch(
         self, tool: str, launcher: Launcher, found: Arguments, scope: Scope, stdin: str
@@ -122,8 +120,12 @@ class Commands:
         for folder in found.values(launcher.folder):
             self._places.change_folder(folder, scope)
         files, operands = found.values(launcher.file), found.operands
+        if launcher.runs == "sub-command":
+            self.tools.update(operands[:1])
+            return self._load_settings(tool, [*chain(*found.options), *operands], scope)
         if launcher.runs == "task":
-            return self._tasks(tool, files, operands, scope)
+            self._has_checker = True
+            return self._tasks(tool, files or launcher.task_files.split(), operands, scope)
         self.files.update(
             path for name in files if "." in name for path in self._places.find(name, scope)
         )
@@ -133,7 +135,7 @@ class Commands:
             if launcher.runs != "script":
                 self._read(f"{code[0]} {shlex.join(operands)}", scope)
         elif launcher.runs == "package" or found.values("--run"):
-            self._package(tool, launcher, found, scope)
+            self._package(launcher, found, scope)
         elif launcher.runs == "lines":
             for line in operands:
                 self._read(re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", line), scope.copy())
@@ -199,7 +201,6 @@ class Commands:
 
         if not self._is_new(tool, scope.folder, *names, *operands):
             return
-        names = names or list(programs.TASK_FILES[tool])
         if tool.endswith("make"):
             given = dict(word.split("=", 1) for word in operands if "=" in word)
             makefile = task_files.Makefile(scope.folder, given, read)
@@ -214,19 +215,18 @@ class Commands:
         for line in lines:
             self._read(line, Scope(scope.folder, dict(scope.variables), []))
 
-    def _package(self, tool: str, launcher: Launcher, found: Arguments, scope: Scope) -> None:
+    def _package(self, launcher: Launcher, found: Arguments, scope: Scope) -> None:
         operands = [*filter(None, found.values("--run")), *found.operands]
-        count = len(operands) if tool in programs.RUN_SEVERAL else 1
+        count = len(operands) if launcher.several else 1
         names, rest = operands[:count], [word for word in operands[count:] if word != "--"]
         if names == ["run"]:
             names, rest = rest[:1], rest[1:]
-        is_spread = tool in programs.RUN_IN_MEMBERS or launcher.verb.startswith("workspace")
         here = packages.nearest(self._base, as_folder(scope.folder))
-        for folder in self._members(launcher, found, scope, is_spread) or [here]:
+        for folder in self._members(launcher, found, scope) or [here]:
             scripts = packages.scripts(self._base, folder)
-            for name in (programs.SCRIPT_ALIASES.get(name, name) for name in names):
+            for name in ("test" if name in ("t", "tst") else name for name in names):
                 matching = fnmatch.filter(scripts, name)
-                if not matching and tool in programs.RUN_PROGRAMS_TOO and name != "test":
+                if not matching and launcher.or_program and name != "test":
                     self._run([name, *rest], Scope(folder, {}, []))
                 for script in matching or [name]:
                     self.package_scripts |= {f"pre{script}", script, f"post{script}"}
@@ -240,17 +240,15 @@ class Commands:
                         ):
                             self._read(text or "", Scope(folder, dict(scope.variables), []))
 
-    def _members(
-        self, launcher: Launcher, found: Arguments, scope: Scope, is_spread: bool = False
-    ) -> list[str]:
+    def _members(self, launcher: Launcher, found: Arguments, scope: Scope) -> list[str]:
         selectors = found.values(launcher.members)
-        if not (is_spread or selectors or found.values(launcher.everywhere)):
+        if not (launcher.always_everywhere or selectors or found.values(launcher.everywhere)):
             return []
         return packages.members(self._base, as_folder(scope.folder), selectors)
 
     def _load_settings(self, tool: str, arguments: list[str], scope: Scope) -> None:
         for option, value in pairwise(part for word in arguments for part in word.split("=", 1)):
-            if option in programs.LOADING_OPTIONS and "." in value:
+            if option in _LOADING_OPTIONS and "." in value:
                 self.files.update(self._places.find(value, scope))
             elif option == "-p" and tool == "pytest":
                 self.plugins.add(value)

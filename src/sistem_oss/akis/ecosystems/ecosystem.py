@@ -1,8 +1,9 @@
 """The questions that the gate asks of a language's tools. Each has a harmless default."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Protocol
 
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base, Change
 from sistem_oss.ortak.formats.outcomes import Case, Report
@@ -57,6 +58,19 @@ class Ecosystem:
     #: What its tools leave behind, as ignore patterns.
     caches: tuple[str, ...] = ()
     dependency_folders: tuple[str, ...] = ()
+    #: Programs that run tests whatever their arguments, and those that do on `test`, as `go` does.
+    test_runners: tuple[str, ...] = ()
+    build_tools: tuple[str, ...] = ()
+    #: Endings of its scripts, which a command may start directly.
+    script_endings: tuple[str, ...] = ()
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        """The ways in which each program starts another. The first that fits a call is meant."""
+        return {}
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        """The names in an untracked folder that one of its tools put there, going by its marks."""
+        return ()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         """Asked only of files with one of `suffixes`."""

@@ -1,6 +1,10 @@
 """What belongs to no one language, and languages of which the gate knows only the test names."""
 
+from collections.abc import Mapping, Sequence
+
+from sistem_oss.akis.ecosystems import system_tools
 from sistem_oss.akis.ecosystems.ecosystem import Ecosystem, is_snake_case_test, is_test_class
+from sistem_oss.akis.ecosystems.launcher import Launcher
 
 _ALWAYS_TESTS = ("snap", "bats", "feature")
 _CLASS_PER_FILE = ("swift", "php")
@@ -22,6 +26,15 @@ class Others(Ecosystem):
         ".DS_Store",
         "Thumbs.db",
     )
+    test_runners = ("bats", "ctest")
+    script_endings = (".pl", ".php")
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return {
+            **system_tools.LAUNCHERS,
+            "perl": [Launcher("script", valued="-I", inline="-e -E")],
+            "php": [Launcher("script", valued="-d", inline="-r")],
+        }
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         if suffix in _CLASS_PER_FILE:

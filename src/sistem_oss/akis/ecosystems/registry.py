@@ -16,6 +16,10 @@ BY_SHARED_FILE = {name: each for each in ECOSYSTEMS for name in each.shared_file
 TEST_FOLDERS = {name for each in ECOSYSTEMS for name in each.test_folders}
 DEPENDENCY_FOLDERS = tuple(name for each in ECOSYSTEMS for name in each.dependency_folders)
 CACHES = tuple(pattern for each in ECOSYSTEMS for pattern in each.caches)
+LAUNCHERS = {name: ways for each in ECOSYSTEMS for name, ways in each.launchers().items()}
+TEST_RUNNERS = {name for each in ECOSYSTEMS for name in each.test_runners}
+BUILD_TOOLS = {name for each in ECOSYSTEMS for name in each.build_tools}
+SCRIPT_ENDINGS = tuple(text for each in ECOSYSTEMS for text in each.script_endings)
 
 _NAMES = {name for each in ECOSYSTEMS for name in each.configuration_names}
 _BEGINNINGS = tuple(text for each in ECOSYSTEMS for text in each.configuration_beginnings)

@@ -4,7 +4,7 @@ import argparse
 
 from sistem_oss.akis.agents import AGENTS
 from sistem_oss.akis.execution import durations
-from sistem_oss.akis.hook import blocks, writes
+from sistem_oss.akis.hook import writes
 from sistem_oss.akis.hook.event import Event
 from sistem_oss.akis.hook.reply import Reply
 from sistem_oss.akis.lane.lane import Lane
@@ -23,6 +23,9 @@ def answer(event: Event, args: argparse.Namespace | None, command: str) -> Reply
     except Exception as error:
         reason = f"sistem-kapi: {cli.describe(error)}"
     if event.kind == "stop":
+        # What it imports would add a tenth to the check before each write.
+        from sistem_oss.akis.hook import blocks
+
         key = f"{event.session} {command}"
         if not (reason and blocks.count_one(key)):
             blocks.clear(key)

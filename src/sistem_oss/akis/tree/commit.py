@@ -1,14 +1,12 @@
-"""Turns a commit into a manifest, or into files, with git's objects as the only source."""
+"""Turns a commit into a manifest, with git's objects as the only source."""
 
 import os
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sistem_oss.akis.tree.manifest import ABSENT, FOLDER, Manifest
-from sistem_oss.ortak.git.entry import EXECUTABLE, TREE, Entry
+from sistem_oss.ortak.git.entry import TREE, Entry
 from sistem_oss.ortak.git.store import Store
-
-_BLOBS_AT_ONCE = 2000
 
 
 def resolve(root: str, revision: str) -> tuple[str, bytes]:
@@ -49,27 +47,6 @@ def manifest_of(root: str, revision: str) -> Manifest:
             manifest.ignores[(prefix + folder).decode("latin-1")] = text.decode("latin-1")
     manifest.arrange(repositories[0].files, recorded, known_folders)
     return manifest
-
-
-def export(root: str, revision: str, target: str, left_out: Container[bytes] = ()) -> None:
-    """Write the commit's files, except those `left_out`, into `target`. No filter or hook runs."""
-    for store, prefix, files, _, _ in _repositories(root, b"", resolve(root, revision)[1]):
-        paths = [p for p, entry in files.items() if entry.has_blob and prefix + p not in left_out]
-        for start in range(0, len(paths), _BLOBS_AT_ONCE):
-            batch = paths[start : start + _BLOBS_AT_ONCE]
-            for path, data in zip(batch, store.read([files[p].id for p in batch]), strict=True):
-                _write(os.path.join(os.fsencode(target), prefix + path), files[path], data)
-
-
-def _write(place: bytes, entry: Entry, data: bytes) -> None:
-    os.makedirs(os.path.dirname(place), exist_ok=True)
-    if entry.is_link and os.name != "nt":
-        os.symlink(data, place)
-        return
-    with open(place, "xb") as file:
-        file.write(data)
-    if entry.mode == EXECUTABLE:
-        os.chmod(place, 0o755)
 
 
 def _repositories(root: str, prefix: bytes, tree: bytes) -> Iterator[_Repository]:

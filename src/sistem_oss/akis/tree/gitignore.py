@@ -5,39 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from sistem_oss.akis.ecosystems.registry import CACHES, DEPENDENCY_FOLDERS
+from sistem_oss.akis.ecosystems.registry import CACHES, DEPENDENCY_FOLDERS, ECOSYSTEMS
 from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
 
-_VENV = (
-    b"bin lib lib64 include share man etc Scripts Lib Include "
-    b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
-)
 _GIT_FOLDER = (
     b"objects refs logs hooks info branches lfs modules worktrees index packed-refs "
     b"description COMMIT_EDITMSG FETCH_HEAD ORIG_HEAD"
-)
-_COVERAGE_MARKS = (
-    b"coverage-final.json",
-    b"lcov.info",
-    b"clover.xml",
-    b"lcov-report",
-    b"tmp",
-    b".tmp",
 )
 
 
 def tools_own(folder: bytes, names: Collection[bytes]) -> Collection[bytes]:
     """The names in an untracked folder that a tool put there, as far as its marks show."""
     name = folder[:-1].rpartition(b"/")[2]
-    if b"pyvenv.cfg" in names:
-        return _VENV.split()
     if name == b".git" and all(mark in names for mark in (b"HEAD", b"objects", b"refs")):
         return _GIT_FOLDER.split()
-    marks = {b"target": (b"CACHEDIR.TAG",), b"coverage": _COVERAGE_MARKS}.get(name, ())
-    if any(mark in names for mark in marks):
-        return {name for name in names if not name.endswith(b".py")}
-    return ()
+    # A conftest.py is loaded wherever it lies, so no tool's folder may hide Python files.
+    own = (found for each in ECOSYSTEMS for found in each.own_files(name, names))
+    return {found for found in own if not found.endswith(b".py")}
 
 
 def rule_for(path: bytes) -> str:

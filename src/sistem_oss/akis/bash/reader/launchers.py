@@ -1,35 +1,9 @@
-"""Programs that start other programs, and how to read their options."""
+"""Splits a launcher's arguments into its own options and what it starts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-
-class Launcher(NamedTuple):
-    """Each text field is a list of options or words, with spaces between them."""
-
-    runs: str = "program"
-    """What its first operand is: a `program`, a `script` file, a `shell` script, a `task` of
-    its task file, a `package` script, or for `lines`, one of several shell commands."""
-    verb: str = ""
-    """The sub-command that starts something, such as `run` in `uv run`."""
-    valued: str = ""
-    """Options that take a value which does not matter here."""
-    folder: str = ""
-    """Options that name the folder to run in."""
-    inline: str = ""
-    """Options that give code in place of a file."""
-    module: str = ""
-    """Options that name a module to run."""
-    file: str = ""
-    """Options that name a file to load."""
-    members: str = ""
-    """Options that name a member of the workspace to run in."""
-    everywhere: str = ""
-    """Flags that run it in every member of the workspace."""
-    skipped: int = 0
-    """How many operands come before the program, such as the seconds of `timeout`."""
-    mixed: bool = False
-    """Whether its options may also follow its operands, as in `make test -C sub`."""
+from sistem_oss.akis.ecosystems.launcher import Launcher
 
 
 class Arguments(NamedTuple):
@@ -51,7 +25,10 @@ def read(launcher: Launcher, words: Sequence[str]) -> Arguments | None:
         word = rest.pop()
         if word == "--" and not verbs and not skipped:
             break
-        if word.startswith("-") or (word[:1] == "+" and launcher.runs == "shell"):
+        # `+x` is a shell's option, and `+nightly` chooses cargo's toolchain.
+        if word[:1] == "+" and launcher.runs in ("shell", "sub-command"):
+            del rest[len(rest) - (word in ("+o", "+O")) :]
+        elif word.startswith("-"):
             found.options.extend(_options(word, rest, valued))
             if found.options and found.options[-1][0] in launcher.module.split():
                 break

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import Context, Danger, Ecosystem
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base, Change
 from sistem_oss.ortak.formats.outcomes import Case, Outcome, Report
@@ -28,6 +29,10 @@ class Go(Ecosystem):
     suffixes = ("go",)
     test_folders = ("testdata",)
     loadable_endings = ("_test.go",)
+    build_tools = ("go",)
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return {"go": [Launcher("sub-command", folder="-C")]}
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem.endswith("_test")

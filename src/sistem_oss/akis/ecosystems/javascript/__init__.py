@@ -3,10 +3,12 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Danger, Ecosystem, value_at
 from sistem_oss.akis.ecosystems.javascript import node_modules, set_up
+from sistem_oss.akis.ecosystems.javascript.launchers import LAUNCHERS
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base, Change
 from sistem_oss.ortak.files import package_data
@@ -15,6 +17,7 @@ from sistem_oss.ortak.formats.outcomes import Case
 _TEST_ENDINGS = (".test", ".spec", ".test-d", ".cy", "_test", "-test", "_spec", "-spec")
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+_COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
 _FAILED_HOOK = r'"(before|after) (all|each)" hook|^Test execution failure|^Test suite failed to run'
 
 
@@ -50,6 +53,16 @@ class JavaScript(Ecosystem):
         *(".npm/", ".npm-cache/", "npm-debug.log*"),
     )
     dependency_folders = ("node_modules",)
+    test_runners = ("jest", "vitest", "mocha", "ava", "tap")
+    build_tools = ("npm", "pnpm", "yarn", "bun", "deno")
+    script_endings = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts")
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return LAUNCHERS
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        is_report = folder_name == b"coverage" and any(m in names for m in _COVERAGE_MARKS.split())
+        return names if is_report else ()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)

@@ -23,6 +23,7 @@ class Jvm(Ecosystem):
     configuration_endings = ("/.mvn/maven.config", "/.mvn/jvm.config", "/.mvn/extensions.xml")
     shared_files = ("pom.xml", "build.gradle", "build.gradle.kts")
     caches = (".gradle/", "surefire-reports/", "failsafe-reports/", "**/build/test-results/")
+    build_tools = ("mvn", "gradle")
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         is_spec = stem.endswith("Spec") and suffix in ("scala", "groovy")

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import (
     CommandFacts,
@@ -12,7 +12,9 @@ from sistem_oss.akis.ecosystems.ecosystem import (
     Ecosystem,
     is_snake_case_test,
 )
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.python import environments, imports, settings
+from sistem_oss.akis.ecosystems.python.launchers import LAUNCHERS
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base, Change
 from sistem_oss.ortak.errors import AvluError
@@ -23,6 +25,10 @@ from sistem_oss.ortak.formats.outcomes import Report
 SHARED_REPORT = "pytest.xml"
 # pytest does not look for tests in these, nor in any folder that starts with a dot.
 _NOT_COLLECTED = ("build", "dist", "venv", "node_modules", "__pycache__")
+_VENV = (
+    b"bin lib lib64 include share man etc Scripts Lib Include "
+    b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
+)
 _COMPILED = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 
 
@@ -40,6 +46,14 @@ class Python(Ecosystem):
         *(".coverage", ".coverage.*", "htmlcov/"),
     )
     dependency_folders = (".venv",)
+    test_runners = ("pytest", "py.test", "unittest", "tox", "nox")
+    script_endings = (".py",)
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return LAUNCHERS
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        return _VENV.split() if b"pyvenv.cfg" in names else ()
 
     def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
         return path.endswith(".py") and imports.is_imported_by_its_package(path, base, changes)

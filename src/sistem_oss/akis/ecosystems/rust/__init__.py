@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Ecosystem, value_at
+from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base
 from sistem_oss.ortak.formats.outcomes import Case, Outcome, Report
@@ -42,6 +43,16 @@ class Rust(Ecosystem):
     configuration_names = ("nextest.toml",)
     configuration_endings = ("/.cargo/config", "/.cargo/config.toml")
     shared_files = ("Cargo.toml",)
+    build_tools = ("cargo",)
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return {
+            "cargo": [Launcher("sub-command", valued="--config -Z --color", folder="-C")],
+            "rustup": [Launcher(verb="run", skipped=1)],
+        }
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        return names if folder_name == b"target" and b"CACHEDIR.TAG" in names else ()
 
     def runs_inline_tests(self, context: Context) -> bool:
         return True
