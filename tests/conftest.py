@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-pytest_plugins = ["gate_support"]
+pytest_plugins = ["gate_support", "agent_support"]
 
 OWN_PREFIXES = ("GIT_", "AKIS_", "_AVLU_", "BEYIN_", "SISTEM_OSS_", "GITHUB_", "GH_", "XDG_")
 OWN_NAMES = ("NEBIUS_API_KEY", "GEMINI_API_KEY", "GITLEAKS", "NO_COLOR", "PYTEST_ADDOPTS")

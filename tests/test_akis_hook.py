@@ -110,6 +110,22 @@ def test_a_shared_file_is_judged_by_what_it_would_hold(lane, hook, old, blocked)
     )
 
 
+@pytest.mark.parametrize("mode", ["ekle", "kilitli"])
+def test_the_hook_follows_the_lanes_mode(lane, hook, mode):
+    write(lane.job, {"kip.txt": mode})
+    lane.open()
+    grown = TEST + "    assert add(0, 5) == 5\n"
+    assert "[test]" in hook(tool("Write", file_path=TEST_PATH, content=GUTTED))
+    for event in (
+        tool("Write", file_path=TEST_PATH, content=grown),
+        tool("Edit", file_path=TEST_PATH, old_string="3\n", new_string="3\n    assert add(0, 1)\n"),
+        patch(f"*** Update File: {TEST_PATH}", "@@", "+    assert add(0, 5) == 5"),
+    ):
+        assert bool(hook(event)) == (mode == "kilitli")
+    lane.write({TEST_PATH: grown})
+    assert bool(hook(stop())) == (mode == "kilitli")
+
+
 def test_a_writer_may_undo_its_mistake(lane, hook):
     assert lane.open().run("kabul", "app.py").code == 0
     lane.write({TEST_PATH: GUTTED, "conftest.py": "x", "app.py": ""})

@@ -8,6 +8,10 @@ from sistem_oss.ortak import cli
 
 # Each command's folder in `commands`, and its line in the usage.
 COMMANDS = {
+    "kur": ("agents", "judge each turn of Claude Code, Codex or Gemini CLI in this repository"),
+    "kos": ("agents", "give a task to an agent in a worktree of its own, and judge the work"),
+    "seritler": ("agents", "list the lanes that kos opened"),
+    "kapat": ("agents", "merge a lane's accepted work, or close the lane"),
     "ac": ("lanes", "open a lane: record the base, the ownership and the test census"),
     "hukum": ("lanes", "the whole verdict: rules, done command, items and reports"),
     "denetle": ("lanes", "apply the rules; runs nothing and writes nothing"),

@@ -23,7 +23,7 @@ def answer(event: Event, args: argparse.Namespace | None, command: str) -> Reply
     except Exception as error:
         reason = f"sistem-kapi: {cli.describe(error)}"
     if event.kind == "stop":
-        # What it imports would add a tenth to the check before each write.
+        # Its imports would add a tenth to the check before each write.
         from sistem_oss.akis.hook import blocks
 
         key = f"{event.session} {command}"
@@ -34,7 +34,7 @@ def answer(event: Event, args: argparse.Namespace | None, command: str) -> Reply
 
 
 def _verdict(event: Event, args: argparse.Namespace | None) -> Verdict:
-    if args is None or args.worktree is None:
+    if args is None or args.worktree is None or args.bitti or args.kip or args.muaf:
         raise AvluError("the hook must be `kanca <is> <wt> [--sure TIME]`, or be set up by `kur`")
     seconds = durations.parse(args.sure, "--sure")
     lane = Lane.open(args.job, args.worktree)

@@ -1,6 +1,7 @@
 """Makes the manifest that a lane keeps: when it opens, and when its base moves."""
 
 import os
+from collections.abc import Iterable
 from collections.abc import Iterator
 
 from sistem_oss.akis.tree import commit, git_changes, gitignore, stat_cache
@@ -149,10 +150,13 @@ def _folders_left_out(manifest: Manifest) -> tuple[bytes, ...]:
     return tuple(found)
 
 
-def of_work(root: str, base: str, since_ns: int | None = None) -> Manifest:
+def of_work(
+    root: str, base: str, since_ns: int | None = None, touched: Iterable[str] = ()
+) -> Manifest:
     """The manifest for a checkout that already holds work.
 
     A path that differs from `base`, but has not been touched since `since_ns`, is no work.
+    Times can mislead, as in a folder that was moved, so `touched` names paths that surely are.
     """
     store = Store(root)
     manifest = commit.manifest_of(root, base)
@@ -169,7 +173,8 @@ def of_work(root: str, base: str, since_ns: int | None = None) -> Manifest:
     work = {*_really_changed(store, disk, manifest, differing, attributes)}
     work.update(path for path in scan.changed if path not in tracked)
     if since_ns is not None:
-        work = {path for path in work if _was_touched(disk.root + path, since_ns)}
+        sure = set(map(os.fsencode, touched))
+        work = {p for p in work if p in sure or _was_touched(disk.root + p, since_ns)}
     standing = {path: entry for path, entry in scan.changed.items() if path not in work}
     manifest.arrange(tracked, manifest.recorded.parsed() | standing, manifest.folders.parsed())
     news = [*work, *scan.new_folders]

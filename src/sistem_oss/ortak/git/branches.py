@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git import call, relatives
 from sistem_oss.ortak.system.lock import locked
 
 _HEADS = "refs/heads/"
@@ -28,16 +28,7 @@ def tip(root: str, branch: str) -> str | None:
 
 def current(root: str) -> str | None:
     """None on a detached HEAD."""
-    ref = _answer(root, "symbolic-ref", "--quiet", "HEAD")
-    return ref and ref.removeprefix(_HEADS)
-
-
-def contains(root: str, commit: str, ancestor: str) -> bool:
-    return call.attempt(root, "merge-base", "--is-ancestor", ancestor, commit).ok
-
-
-def merge_base(root: str, one: str, other: str) -> str | None:
-    return _answer(root, "merge-base", one, other)
+    return relatives.current_branch(root).removeprefix(_HEADS) or None
 
 
 def independent(root: str, commits: list[str]) -> list[str]:
@@ -131,12 +122,9 @@ def _worktrees(root: str) -> list[tuple[str, str | None]]:
 
 
 def main_checkout(root: str) -> str:
-    """Or git's own folder, if a linked worktree cannot tell, as in a bare repository."""
-    common = _common_folder(root)
-    if os.path.basename(common) == ".git":
-        return os.path.dirname(common)
-    own = _answer(root, "rev-parse", "--absolute-git-dir") or ""
-    return root if os.path.realpath(own) == common else common
+    """`root` itself if git's folder lies in no checkout, as in a bare repository or a submodule."""
+    parent, name = os.path.split(relatives.common_folder(root))
+    return parent if name == ".git" else root
 
 
 def add_worktree(root: str, path: str, commit: str, branch: str | None = None) -> None:
@@ -163,13 +151,8 @@ def remove_worktree(root: str, path: str) -> None:
 @contextlib.contextmanager
 def _listed_alone(root: str) -> Iterator[None]:
     """Git's list of worktrees is not safe against two changes at once."""
-    with locked(os.path.join(_common_folder(root), "avlu.lock")):
+    with locked(os.path.join(relatives.common_folder(root), "avlu.lock")):
         yield
-
-
-def _common_folder(root: str) -> str:
-    answer = os.fsdecode(call.output(root, "rev-parse", "--git-common-dir")).removesuffix("\n")
-    return os.path.realpath(os.path.join(root, answer))
 
 
 def _identity(root: str) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Runs a lane from its task to its merge: `kos`, `seritler` and `kapat`."""
