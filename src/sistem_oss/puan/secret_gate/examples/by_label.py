@@ -33,7 +33,7 @@ def is_example_labelled(sighting: Sighting, path: str) -> bool:
     """A label is only a hint, so a value must also be random, and stand where a secret would."""
     _, value, before, _ = sighting
     is_quoted = before.endswith(("'", '"', "`"))
-    if not is_quoted and CODE_PATH.search(path) and is_expression(value):
+    if not is_quoted and CODE_PATH.search(path) and _is_expression(value):
         return True
     if _SAMPLE_PATH.search(path.lower()) and not _is_setting(before, value):
         return True
@@ -66,12 +66,12 @@ def _published_values() -> set[str]:
     return set(files.read_text(files.package_data("yayimlanmis.txt"), files.MB).split("\n"))
 
 
-def is_expression(value: str) -> bool:
+def _is_expression(value: str) -> bool:
     has_syntax = re.search(r"[(){}\[\],;|?*&<>!]", value)
-    return bool(has_syntax) or _is_attribute(value) or is_name(value)
+    return bool(has_syntax) or is_attribute(value) or is_name(value)
 
 
-def _is_attribute(value: str) -> bool:
+def is_attribute(value: str) -> bool:
     """Such as `options.jwkX5c`. A token may have dots too, but its parts are long and random."""
     parts = value.split(".")
     return bool(_ATTRIBUTE.fullmatch(value)) and all(

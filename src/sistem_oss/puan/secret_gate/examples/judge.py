@@ -13,13 +13,14 @@ from sistem_oss.puan.secret_gate import personal
 from sistem_oss.puan.secret_gate.examples.by_label import (
     CODE_PATH,
     EXAMPLE_PATH,
+    is_attribute,
     is_example_labelled,
-    is_expression,
     is_published,
 )
 from sistem_oss.puan.secret_gate.examples.placeholders import (
     is_long_and_random,
     is_made_up,
+    is_name,
     is_stock_password,
     is_template,
 )
@@ -72,13 +73,14 @@ def is_example_leak(rule: str, value: str, match: str, path: str) -> bool:
         return is_made_up(value)
     # This rule guesses from a name, so it takes `key: Ed25519PrivateKey` for a secret.
     label = match.partition(value)[0].lower()
-    if label.endswith(" ") and CODE_PATH.search(path) and is_expression(value):
-        return True
-    if is_published(value):
+    is_code = label.endswith(" ") and CODE_PATH.search(path)
+    if (is_code and is_attribute(value)) or is_published(value):
         return True
     if "pass" in label:
         # People do make their real passwords from words.
         return is_stock_password(value)
+    if is_code and is_name(value):
+        return True
     return not any(map(randomness.is_random, [value, *re.findall(r"[^.]{12,}", value)]))
 
 
