@@ -22,6 +22,7 @@ from sistem_oss.anlam.words import weights
 from sistem_oss.kasa.vault import Vault
 
 NAMES = [name for name in vars(weights) if name.isupper()]
+RIVALS = 30
 CANDIDATES = 6
 FITTED_QUESTIONS = 400
 SAFE_LEAD = 0.35
@@ -29,7 +30,7 @@ SAFE_LEAD = 0.35
 NUDGE = 1e-4
 LONGEST_STEP = 0.5
 """As a share of the weight. The slopes hold only nearby."""
-CAUTION = 0.003
+CAUTION = 0.0003
 """The price of doubling one weight, in mean loss."""
 NOISE = 0.1
 """Keeps a question whose label is wrong from pulling without limit."""
@@ -69,13 +70,14 @@ class QuestionSet:
 
 def slopes(ranker, table, question):
     query = question["soru"]
-    notes = [note for note, _, _ in ranker.rank(query, CANDIDATES, None)]
+    rivals = [note for note, _, _ in ranker.rank(query, RIVALS, None)]
+    notes = rivals[:CANDIDATES]
     is_right = [table.paths[note] in question["beklenen"] for note in notes]
     if not any(is_right):
         return None
 
     def scores():
-        reranker = ranker.reranker(ranker.words(query), query)
+        reranker = ranker.reranker(ranker.parsed(query), rivals)
         found = np.array([reranker.score(note)[1] for note in notes])
         # Only the order matters, so making all scores larger must earn nothing.
         return found / np.abs(found).max()

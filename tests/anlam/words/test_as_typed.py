@@ -63,3 +63,15 @@ def test_what_a_reader_does_not_see_is_not_found(tmp_path):
 def test_the_snippet_shows_the_word_that_was_meant(tmp_path):
     write(tmp_path, {"a.md": "The first line says nothing of it.\nThe thermostat is set low."})
     assert records(tmp_path, "htermostat", "--sozcuk")[0]["satir"] == 2
+
+
+def test_irregular_forms_are_found_and_a_synonym_alone_finds_nothing(tmp_path):
+    write(tmp_path, {"a.md": "The children wrote it.", "b.md": "Remove it."})
+    assert by_words(tmp_path, "writes") == by_words(tmp_path, "child") == ["a.md"]
+    assert by_words(tmp_path, "delete") == []
+
+
+def test_a_title_is_shown_without_its_markup(tmp_path):
+    write(tmp_path, {"a.md": '# [Osprey](o.md)<a name="top"></a>\nIt dives\\.'})
+    (record,) = records(tmp_path, "osprey", "--sozcuk")
+    assert (record["baslik"], record["kesit"]) == ("Osprey", "It dives.")

@@ -15,8 +15,8 @@ _EMPHASIS = "*_~`" + markup.BLANK
 def word(index: Index, folded: str) -> set[int]:
     """The notes that have this very word. The texts of links to a note are not part of it."""
     stem = terms.stem(folded)
-    found = postings.read(index.database, index.table.segments, stem, stem).get(folded, b"")
-    return set(postings.notes_of(found))
+    found = postings.read(index.database, index.table.segments, stem, stem).get(folded, ())
+    return {note for run in found for note in postings.notes_of(run)}
 
 
 def word_or_phrase(index: Index, text: str, among: set[int]) -> set[int]:

@@ -10,6 +10,8 @@ import marshal
 import sys
 from array import array
 from bisect import bisect_left
+from itertools import groupby
+from operator import itemgetter
 
 from sistem_oss.anlam.index.database import Database, sealed, unsealed
 from sistem_oss.anlam.text import terms
@@ -41,10 +43,19 @@ TAG_MARK, PROJECT_MARK = "#", "@"
 _INSERT = "INSERT INTO postings VALUES (?, ?, ?)"
 
 
-def read(database: Database, segments: Iterable[int], first_stem: str, last_stem: str) -> Words:
-    """The occurrences of each word whose stem lies in the range."""
-    query = f"SELECT words FROM postings WHERE {_within(segments)} AND stem BETWEEN ? AND ?"
-    return _joined(row for (row,) in database.run(query, first_stem, last_stem))
+def read(
+    database: Database, segments: Iterable[int], first_stem: str, last_stem: str
+) -> dict[str, list[bytes]]:
+    """For each word whose stem lies in the range, its occurrences in runs that each ascend."""
+    query = (
+        f"SELECT segment, words FROM postings WHERE {_within(segments)} AND stem BETWEEN ? AND ?"
+    )
+    rows = sorted(database.run(query, first_stem, last_stem), key=itemgetter(0))
+    found: dict[str, list[bytes]] = {}
+    for _, run in groupby(rows, lambda row: row[0] == LINK_SEGMENT):
+        for word, occurrences in _joined(words for _, words in run).items():
+            found.setdefault(word, []).append(occurrences)
+    return found
 
 
 def stems_among(database: Database, segments: Iterable[int], stems: Collection[str]) -> set[str]:
@@ -52,6 +63,10 @@ def stems_among(database: Database, segments: Iterable[int], stems: Collection[s
     marks = ", ".join("?" * len(stems))
     query = f"SELECT stem FROM postings WHERE {_within(segments)} AND stem IN ({marks})"
     return {stem for (stem,) in database.run(query, *stems)}
+
+
+def numbers(occurrences: bytes) -> Sequence[int]:
+    return memoryview(occurrences).cast("Q")
 
 
 def notes_of(occurrences: bytes) -> Sequence[int]:

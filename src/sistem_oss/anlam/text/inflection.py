@@ -18,10 +18,29 @@ _TURKISH_ENDINGS = frozenset(_ENDINGS.split())
 # off the Arabic article, which is seldom part of a root. These letters often are.
 _HEBREW_PREFIXES = ["", *"הובלמשכ", "וה", "וב", "ול", "ומ", "שה", "שב", "מה", "כש"]
 _ARABIC_PREFIXES = ["", *"وبلفك", "وب", "ول"]
+_IRREGULAR = """
+    arise,arose,arisen become,became begin,began,begun break,broke,broken bring,brought build,built
+    buy,bought catch,caught choose,chose,chosen come,came deal,dealt die,dying draw,drew,drawn
+    drink,drank,drunk drive,drove,driven eat,ate,eaten fall,fell,fallen feed,fed feel,felt
+    fight,fought find,found flee,fled fly,flew,flown forget,forgot,forgotten freeze,froze,frozen
+    get,got,gotten give,gave,given go,goes,going,went,gone grow,grew,grown hang,hung hide,hid,hidden
+    hold,held keep,kept know,knew,known lay,laid lead,led leave,left lend,lent lose,lost make,made
+    mean,meant meet,met pay,paid ride,rode,ridden rise,rose,risen run,ran say,said see,saw,seen
+    seek,sought sell,sold send,sent shake,shook shoot,shot sing,sang,sung sink,sank,sunk sit,sat
+    sleep,slept speak,spoke,spoken spend,spent stand,stood steal,stole,stolen stick,stuck
+    strike,struck swim,swam take,took,taken teach,taught tell,told think,thought throw,threw,thrown
+    wake,woke wear,wore,worn win,won write,wrote,written
+    child,children foot,feet half,halves knife,knives man,men mouse,mice person,people tooth,teeth
+    wife,wives woman,women
+    """
+_IRREGULAR_FORMS = {
+    form: line.split(",") for line in _IRREGULAR.split() for form in line.split(",")
+}
 _SOFTENED = {"k": "g", "p": "b", "t": "d"}
 _HARDENED = {soft: hard for hard, soft in _SOFTENED.items()}
 
 
+@functools.lru_cache(maxsize=4096)
 def forms(word: str) -> set[str]:
     """What `word` may be an inflection of, and the other inflections of that. Most do not exist."""
     if "\u05d0" <= word[0] <= "\u06ff":
@@ -32,6 +51,8 @@ def forms(word: str) -> set[str]:
     for root in _english_roots(word):
         if word in (inflected := _english_forms(root)):
             found |= inflected
+    for irregular in [_IRREGULAR_FORMS[form] for form in found & _IRREGULAR_FORMS.keys()]:
+        found.update(irregular, _english_forms(irregular[0]))
     for root in _turkish_roots(word):
         if word in (inflected := _turkish_forms(root)):
             found |= inflected

@@ -103,7 +103,7 @@ class Snippets:
         found = {}
         for part in parts:
             # One character of a script without spaces is the stem of every pair that it begins.
-            for word in self._by_stem.get(terms.stem(part)) or self._by_stem.get(part[0], ()):
+            for word in self._by_stem.get(terms.stem(part)) or self._by_stem.get(part[0], []):
                 if part.startswith(word[:_START_LENGTH]):
                     found[word] = 1.0
                 else:

@@ -26,6 +26,25 @@ _TURKISH = """
 STOP_WORDS = frozenset(_ENGLISH.split() + _TURKISH.split())
 ALSO_TURKISH = frozenset(("an", "as", "at", "can", "is", "it", "on"))
 """English stop words that are, once folded, Turkish words with a meaning: `iş` is work."""
+_VAGUE = """
+    able actually after again all also already always another anybody anyone anything anyway
+    anywhere around ask back became become before besides best better both called cannot come
+    consider considered currently describe different doesn doing don done during each easily else
+    even ever every example explain find first get gets getting give given go going good got
+    happen happened happens help here idea instead isn just keep kind know known let like likely
+    ll look looking lot made main make makes making may maybe mean means might more most must name
+    named need needed needs never no not now often one only other out over own part people person
+    please possible put re really refer referred result said same say see seem show simple since
+    someone somehow something sometimes sort still such sure take tell term thing things think
+    through time too try trying type up us use used uses using usually very want wanted way ways
+    well whether while within without won work year yet
+    adi adli ait arasinda ayni bagli baska bazi bulunan bulunmaktadir denir edilen edilir
+    edilmistir etmistir etti gore hakkinda hem her ilgili isim ismi olabilir oldu oldugu olmustur
+    olur sahip sahiptir sekilde sey sonra tarafindan tarihte tur uzere uzerine var vardir verilen
+    verilir yapan yapilan yapilir yapmistir yer yil yilda yilinda zaman
+    """
+VAGUE_WORDS = frozenset(_VAGUE.split())
+"""Words that frame a question more often than they name its subject."""
 
 # ASCII punctuation becomes a space at the speed of C; `of_token` deals with what is left.
 _SPACED = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))

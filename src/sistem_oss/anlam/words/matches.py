@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter
-from itertools import repeat
+from itertools import chain, repeat
 from operator import rshift
 
 from sistem_oss.anlam.index import postings
@@ -17,28 +17,40 @@ from sistem_oss.anlam.words import weights
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Iterator
 
 _START_LENGTH = 6
+_LONG_RUN_BYTES = 16_000
+# Keeps a word in a note of three words from counting a hundred times.
+_LENGTH_FLOOR = 20
 
 
 class Forms:
     """The occurrences of some forms of a word."""
 
-    def __init__(self, stored: bytes, audience: Audience) -> None:
+    def __init__(self, runs: list[bytes], audience: Audience) -> None:
+        """The occurrences in each of the `runs` ascend."""
+        stored = b"".join(runs)
         self.counts = Counter(postings.notes_of(stored))
         """How often each note has them."""
-        self.size = len(stored) // 8
-        self.size -= sum(map(self.counts.pop, self.counts.keys() & audience.others))
-        self._occurrences = sorted(memoryview(stored).cast("Q"))
+        self._all = postings.numbers(stored)
+        self.size = len(self._all) - sum(map(self.counts.pop, self.counts.keys() & audience.others))
+        # Sorting a common word's occurrences would take longer than all that is done with them.
+        self._long = [postings.numbers(run) for run in runs if len(run) > _LONG_RUN_BYTES]
+        short = b"".join(run for run in runs if len(run) <= _LONG_RUN_BYTES)
+        self._short = sorted(postings.numbers(short))
 
     def within(self, note: int) -> list[int]:
-        start = bisect_left(self._occurrences, note << NOTE_SHIFT)
-        return self._occurrences[start : start + self.counts[note]]
+        first, end = note << NOTE_SHIFT, note + 1 << NOTE_SHIFT
+        found = self._short[bisect_left(self._short, first) : bisect_left(self._short, end)]
+        for run in self._long:
+            found += run[bisect_left(run, first) : bisect_left(run, end)]
+            found.sort()
+        return found
 
     def by_field(self) -> Counter[int]:
         """How many occurrences each field of each note has, also outside the audience."""
-        return Counter(map(rshift, self._occurrences, repeat(FIELD_SHIFT)))
+        return Counter(map(rshift, self._all, repeat(FIELD_SHIFT)))
 
 
 class Match:
@@ -65,8 +77,7 @@ class Frequencies:
 
     def __init__(self, index: Index, audience: Audience) -> None:
         self._body_words = index.table.body_words
-        self._floor = 1 - weights.LENGTH_EFFECT
-        self._scale = weights.LENGTH_EFFECT * audience.notes / (audience.body_words + 1)
+        self._usual_length = audience.body_words / max(audience.notes, 1) + _LENGTH_FLOOR
         self._fields = {
             postings.TITLE: weights.TITLE,
             postings.ALIAS: weights.ALIAS,
@@ -79,7 +90,7 @@ class Frequencies:
 
     def of(self, note: int, occurrences: list[int]) -> float:
         in_body = bisect_left(occurrences, note << NOTE_SHIFT | 1 << FIELD_SHIFT)
-        frequency = in_body / (self._floor + self._scale * self._body_words[note])
+        frequency = in_body * self._body_weight(note)
         for occurrence in occurrences[in_body:]:
             frequency += self._fields[occurrence >> FIELD_SHIFT & FIELD_MASK]
         return frequency
@@ -95,18 +106,18 @@ class Frequencies:
     def of_all(self, match: Match) -> dict[int, float]:
         if match.frequencies is None:
             found = dict(self.of_all(match.closer)) if match.closer else {}
-            known, words = match.added.counts, self._body_words
+            known = match.added.counts
             for key, count in match.added.by_field().items():
                 if (note := key >> NOTE_SHIFT - FIELD_SHIFT) in known:
                     field = key & FIELD_MASK
-                    each = (
-                        self._fields[field]
-                        if field
-                        else 1 / (self._floor + self._scale * words[note])
-                    )
+                    each = self._fields[field] if field else self._body_weight(note)
                     found[note] = found.get(note, 0) + count * each
             match.frequencies = found
         return match.frequencies
+
+    def _body_weight(self, note: int) -> float:
+        relative = self._usual_length / (self._body_words[note] + _LENGTH_FLOOR)
+        return math.pow(relative, weights.LENGTH_EFFECT)
 
 
 class WordLookup:
@@ -116,8 +127,10 @@ class WordLookup:
         self._index = index
         self._audience = audience
         self._segments = [postings.LINK_SEGMENT, *index.table.segments]
-        self._rows: dict[str, dict[str, bytes]] = {}
-        self._meant: dict[str, list[str]] = {}
+        self._rows: dict[str, dict[str, list[bytes]]] = {}
+        self._stored: dict[str, list[bytes]] = {}
+        self._neighbours: dict[str, list[str]] = {}
+        self._inflected: dict[str, Match | None] = {}
         self._matches: dict[tuple[str, ...], list[Match | None]] = {}
         self._shared: dict[tuple[Match | None, frozenset[str]], Match | None] = {}
         self.size = 0
@@ -125,64 +138,78 @@ class WordLookup:
 
     def count(self, word: str) -> int:
         """How often the audience has this very word."""
-        notes = postings.notes_of(self._row(word).get(word, b""))
-        return sum(map(self._audience.members.__getitem__, notes))
+        return sum(self._memberships(word))
 
     def has(self, word: str) -> bool:
-        notes = postings.notes_of(self._row(word).get(word, b""))
-        return any(map(self._audience.members.__getitem__, notes))
+        return any(self._memberships(word))
 
-    def meant(self, word: str) -> list[str]:
-        """The word, if the audience has it in some form. Else its neighbours in spelling."""
-        if word not in self._meant:
-            if self.has(word) or any(map(self.has, inflection.forms(word))):
-                self._meant[word] = [word]
-            else:
-                near = spelling.neighbours(word)
-                self._load({terms.stem(neighbour) for neighbour in near})
-                found = sorted(n for n in near if n in self._rows[terms.stem(n)] and self.has(n))
-                self._meant[word] = found if terms.STOP_WORDS.isdisjoint(found) else []
-        return self._meant[word]
+    def has_any_form(self, word: str) -> bool:
+        return self.has(word) or any(map(self.has, self._inflections(word)))
+
+    def neighbours(self, word: str) -> list[str]:
+        """The audience's words that lie one slip away. None, if a stop word is among them."""
+        if word not in self._neighbours:
+            near = spelling.neighbours(word)
+            self._load(set(map(terms.stem, near)))
+            found = sorted(filter(self.has, near & self._stored.keys()))
+            self._neighbours[word] = found if terms.STOP_WORDS.isdisjoint(found) else []
+        return self._neighbours[word]
+
+    def inflected(self, word: str) -> Match | None:
+        """The word with its inflections."""
+        if word not in self._inflected:
+            self._inflected[word] = self._widened(None, self._inflections(word))
+        return self._inflected[word]
 
     def matches(self, *words: str) -> list[Match | None]:
         """The words alone, then with their inflections, the same start, and the same stem."""
         if words not in self._matches:
-            inflected = {f for word in words for f in inflection.forms(word) if f in self._row(f)}
+            inflected = {form for word in words for form in self._inflections(word)}
             kin = {form for word in words for form in self._row(word)} - terms.STOP_WORDS
             starts = {word[:_START_LENGTH] for word in words}
             alike = kin if _is_lone(words[0]) else {f for f in kin if f[:_START_LENGTH] in starts}
             found: list[Match | None] = []
             taken: set[str] = set()
             for forms in (inflected.intersection(words), inflected, alike, kin):
-                found.append(
-                    self._widened(found[-1] if found else None, frozenset(forms - taken), words[0])
-                )
+                found.append(self._widened(found[-1] if found else None, frozenset(forms - taken)))
                 taken |= forms
             self._matches[words] = found
         return self._matches[words]
 
-    def _widened(self, closer: Match | None, forms: frozenset[str], word: str) -> Match | None:
+    def _memberships(self, word: str) -> Iterator[int]:
+        """For each occurrence of the word, whether the audience has its note."""
+        notes = chain.from_iterable(map(postings.notes_of, self._row(word).get(word, ())))
+        return map(self._audience.members.__getitem__, notes)
+
+    def _inflections(self, word: str) -> frozenset[str]:
+        forms = inflection.forms(word)
+        self._row(word)
+        self._load(set(map(terms.stem, forms)))
+        return frozenset(forms & self._stored.keys())
+
+    def _widened(self, closer: Match | None, forms: frozenset[str]) -> Match | None:
         if not forms:
             return closer
         if (closer, forms) not in self._shared:
-            row = self._row(word)
-            stored = b"".join(row.get(form) or self._row(form)[form] for form in forms)
-            added = Forms(stored, self._audience)
-            self.size += len(stored) // 8
+            added = Forms([run for form in forms for run in self._stored[form]], self._audience)
+            self.size += added.size
             wider = Match(closer, added, self._audience) if added.size else closer
             self._shared[closer, forms] = wider
         return self._shared[closer, forms]
 
-    def _row(self, word: str) -> dict[str, bytes]:
+    def _row(self, word: str) -> dict[str, list[bytes]]:
         stem = terms.stem(word)
         if stem not in self._rows:
             last = stem + "\U0010ffff" * _is_lone(word)
             self._rows[stem] = postings.read(self._index.database, self._segments, stem, last)
+            self._stored |= self._rows[stem]
         return self._rows[stem]
 
     def _load(self, stems: set[str]) -> None:
         """Read many rows at once. Most of them do not exist."""
-        missing = stems - self._rows.keys()
+        missing = {stem for stem in stems if stem not in self._rows}
+        if not missing:
+            return
         present = postings.stems_among(self._index.database, self._segments, missing)
         self._rows |= {stem: {} for stem in missing - present}
         for stem in present:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from sistem_oss.anlam.index.note_table import Audience
 from sistem_oss.anlam.index.vault_index import Index
-from sistem_oss.anlam.words import query as query_words
+from sistem_oss.anlam.words import weights
 from sistem_oss.anlam.words.matches import Frequencies, WordLookup
+from sistem_oss.anlam.words.query import ParsedQuery
 from sistem_oss.anlam.words.rerank import Reranker
 
 TYPE_CHECKING = False
@@ -18,12 +19,9 @@ if TYPE_CHECKING:
     from sistem_oss.anlam.index.note_table import Ranked
     from sistem_oss.anlam.words.query import Word
 
-_CANDIDATES = 24
-_SATURATION = 1.5
-# One passage of a very long note may be the answer, so even a faint frequency counts.
-_PRESENCE = 0.25
+_CANDIDATES = 30
 # A note with less than this share of the best fast score is not going to come first.
-_CONTENDING = 0.45
+_CONTENDING = 0.33
 # New candidates are sought only while the remaining words could earn this share of the best.
 _WORTH_SEEKING = 0.5
 _MOST_SOUGHT_OCCURRENCES = 15_000
@@ -40,31 +38,31 @@ class WordRanker:
         self._audience = Audience(index.table, members)
         self._lookup = WordLookup(index, self._audience)
 
-    def words(self, query: str) -> list[Word]:
+    def parsed(self, query: str) -> ParsedQuery:
         if self._lookup.size > _KEPT_OCCURRENCES:
             self._lookup = WordLookup(self._index, self._audience)
-        return query_words.words(query, self._lookup)
+        return ParsedQuery(query, self._lookup)
 
     def importances(self, query: str) -> dict[str, float]:
         """The words that `query` is searched by, slips corrected, and how much each tells."""
-        return {meant: word.rarity for word in self.words(query) for meant in word.meant}
+        return {meant: word.rarity for word in self.parsed(query).words for meant in word.meant}
 
-    def reranker(self, words: list[Word], query: str) -> Reranker:
-        return Reranker(self._index.table, Frequencies(self._index, self._audience), words, query)
+    def reranker(self, query: ParsedQuery, rivals: list[int]) -> Reranker:
+        return Reranker(self._index.table, Frequencies(self._index, self._audience), query, rivals)
 
     def rank(
         self, query: str, count: int, allowed: Container[int] | None, *, locate: bool = False
     ) -> list[Ranked]:
         """The best `count` of the `allowed` notes, or of all. Offsets need `locate`."""
-        words = self.words(query)
-        rough = self._candidates(words, max(count, _CANDIDATES), allowed)
+        parsed = self.parsed(query)
+        rough = self._candidates(parsed.words, max(count, _CANDIDATES), allowed)
         if not rough:
             return []
         paths = self._index.table.paths
         least = rough[0][1] * _CONTENDING
         contenders = [note for note, score in rough[:_CANDIDATES] if score >= least]
         rest = rough[len(contenders) : count]
-        scorer = self.reranker(words, query)
+        scorer = self.reranker(parsed, contenders)
         ranked = sorted(map(scorer.score, contenders), key=lambda r: (-r[1], paths[r[0]]))
         scale = ranked[-1][1] / rough[len(contenders) - 1][1]
         ranked += ((n, score * scale, scorer.score(n)[2] if locate else 0) for n, score in rest)
@@ -75,10 +73,13 @@ class WordRanker:
     ) -> list[tuple[int, float]]:
         """The best notes by BM25F. Rare words seek candidates, and common ones add to those."""
         frequencies = Frequencies(self._index, self._audience)
-        matches = sorted((pair for word in words for pair in word.matches), key=lambda p: p[0].size)
+        matches = sorted(
+            (pair for word in words for pair in word.matches.items()), key=lambda p: p[0].size
+        )
         remaining = sum(weight for _, weight in matches)
         scores: dict[int, float] = {}
         known = scores.get
+        presence, saturation = weights.CANDIDATE_PRESENCE, weights.CANDIDATE_SATURATION
         sought = 0
         while matches:
             match, weight = matches[0]
@@ -90,12 +91,12 @@ class WordRanker:
                 break
             for note, f in frequencies.of_all(match).items():
                 if allowed is None or note in allowed:
-                    scores[note] = known(note, 0) + weight * (f + _PRESENCE) / (f + _SATURATION)
+                    scores[note] = known(note, 0) + weight * (f + presence) / (f + saturation)
             remaining -= matches.pop(0)[1]
         candidates = self._best(scores, count * 2)
         for match, weight in matches:
             for note, f in frequencies.of_some(match, candidates).items():
-                scores[note] += weight * (f + _PRESENCE) / (f + _SATURATION)
+                scores[note] += weight * (f + presence) / (f + saturation)
         best = self._best({note: scores[note] for note in candidates}, count)
         return [(note, scores[note]) for note in best]
 

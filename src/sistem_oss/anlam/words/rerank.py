@@ -1,97 +1,107 @@
-"""Scoring one note closely against a query."""
+"""The second stage of a word search: scoring each candidate closely.
+
+A note's score adds up how often it has the query's words, its best passage, how closely the words
+stand together, their synonyms, and its labels.
+"""
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left
 
 from sistem_oss.anlam.index import postings
 from sistem_oss.anlam.index.note_table import NoteTable, Ranked
-from sistem_oss.anlam.index.postings import FIELD_MASK, FIELD_SHIFT, PASSAGE_MASK, PASSAGE_SHIFT
+from sistem_oss.anlam.index.postings import PASSAGE_MASK, PASSAGE_SHIFT
 from sistem_oss.anlam.words import weights
-from sistem_oss.anlam.words.matches import Frequencies
-from sistem_oss.anlam.words.query import Word
+from sistem_oss.anlam.words.labels import NAMES, Labels, field_of
+from sistem_oss.anlam.words.matches import Frequencies, Match
+from sistem_oss.anlam.words.query import ParsedQuery, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    Places = list[tuple[Word, list[int]]]
+    """The query's words that a note has, each with its occurrences there."""
 
 _NEAR_WORDS = 8
-_FIELD = FIELD_SHIFT - PASSAGE_SHIFT
-_NAMES = (postings.TITLE, postings.ALIAS)
+_EARLY_WORDS = 10
 _PROSE = (postings.BODY, postings.PROPERTY, postings.TAG)
 
 
 class Reranker:
     def __init__(
-        self, table: NoteTable, frequencies: Frequencies, words: list[Word], query: str
+        self, table: NoteTable, frequencies: Frequencies, query: ParsedQuery, rivals: Sequence[int]
     ) -> None:
+        """`rivals` are the notes that contend for the first place."""
         self._table = table
         self._frequencies = frequencies
-        self._words = words
-        self._asked = sum(word.rarity for word in words)
+        self._query = query
+        self._labels = Labels(query, [table.titles[note] for note in rivals])
 
     def score(self, note: int) -> Ranked:
         score = 0.0
         passages: dict[int, float] = {}
-        labels: dict[int, list[float]] = {}
-        earlier: list[tuple[int, float, list[int]]] = []
-        for at, word in enumerate(self._words):
-            places: list[int] = []
-            frequency = 0.0
-            for match, weight in word.matches:
-                if note in match.added.counts:
-                    added = match.added.within(note)
-                    frequency += self._frequencies.of(note, added)
-                    places = sorted(places + added) if places else added
-                    found = {place >> PASSAGE_SHIFT for place in places}
-                    is_named = any(p >> _FIELD & FIELD_MASK in _NAMES for p in found)
-                if not places:
-                    continue
-                score += weight * (
-                    weights.NOTE * frequency / (frequency + weights.NOTE_SATURATION)
-                    + weights.PRESENCE * frequency / (frequency + 1)
-                )
-                # A note's names are the subject of all its passages.
-                if is_named:
-                    score += weights.NAME_IN_PASSAGE * weight
-                    continue
-                for passage in found:
-                    passages[passage] = passages.get(passage, 0) + weights.PASSAGE * weight
-            if not places:
-                continue
-            for passage in found:
-                if passage >> _FIELD & FIELD_MASK:
-                    labels.setdefault(passage, []).append(word.rarity)
-            for before, rarity, others in earlier[-3:]:
-                if at - before <= 3 and (closeness := _closeness(others, places, at - before == 1)):
-                    score += closeness * min(rarity, word.passage_rarity)
-            earlier.append((at, word.passage_rarity, places))
+        found: Places = []
+        for word in self._query.words:
+            if note in word.widest.notes:
+                word_score, places = self._word(note, word, passages)
+                score += word_score
+                found.append((word, places))
         passage_score, offset = _best_passage(passages)
-        return note, score + passage_score + self._best_labels(labels), offset
+        score += passage_score + _together(found) + _same_wording(found) + self._synonyms(note)
+        score += self._labels.score(self._table.titles[note], found)
+        return note, score, offset
 
-    def _best_labels(self, labels: dict[int, list[float]]) -> float:
-        whole = {
-            postings.TITLE: weights.WHOLE_NAME,
-            postings.ALIAS: weights.WHOLE_NAME,
-            postings.HEADING: weights.WHOLE_HEADING,
-            postings.LINK_TEXT: weights.WHOLE_LINK_TEXT,
-        }
-        best: dict[int, float] = {}
-        for label, rarities in labels.items():
-            field = label >> _FIELD & FIELD_MASK
-            if field not in whole:
+    def _word(self, note: int, word: Word, passages: dict[int, float]) -> tuple[float, list[int]]:
+        """The word's score in the whole note, and its occurrences. Adds its score to `passages`."""
+        score = frequency = 0.0
+        places: list[int] = []
+        for match, weight in word.matches.items():
+            if note not in match.notes:
                 continue
-            shared = sum(rarities)
-            of_label = min(len(rarities) / (label % postings.LABEL_WORDS), 1)
-            likeness = of_label * shared / self._asked
-            score = whole[field] * shared * likeness**weights.LIKENESS_POWER
-            if field in _NAMES:
-                field, score = postings.TITLE, score + weights.NAME_OVERLAP * shared * of_label
-            best[field] = max(best.get(field, 0), score)
-        return sum(best.values())
+            added = match.added.within(note)
+            frequency += self._frequencies.of(note, added)
+            score += weight * frequency / (frequency + weights.SATURATION)
+            places = sorted(places + added)
+            if (first := places[0] - (note << postings.NOTE_SHIFT)) < 1 << PASSAGE_SHIFT:
+                score += weight * weights.EARLY * _EARLY_WORDS / (_EARLY_WORDS + first)
+            holding = {place >> PASSAGE_SHIFT for place in places}
+            # A note's names are the subject of all its passages.
+            if not NAMES.isdisjoint(map(field_of, holding)):
+                score += weight * weights.NAME_IN_PASSAGE
+                continue
+            for passage in holding:
+                passages[passage] = passages.get(passage, 0) + weight * weights.PASSAGE
+        return score, places
+
+    def _synonyms(self, note: int) -> float:
+        """A synonym adds most where the note lacks the word itself."""
+
+        def frequency(match: Match | None) -> float:
+            return self._frequencies.of_some(match, [note]).get(note, 0) if match else 0
+
+        score = 0.0
+        for own, others in self._query.synonyms:
+            if present := [other for other in others if note in other.notes]:
+                before, cap = frequency(own), own.rarity if own else math.inf
+                score += max(
+                    min(other.rarity, cap)
+                    * (_saturated(before + frequency(other)) - _saturated(before))
+                    for other in present
+                )
+        return weights.SYNONYM * score
+
+
+def _saturated(frequency: float) -> float:
+    return frequency / (frequency + weights.SATURATION)
 
 
 def _best_passage(passages: dict[int, float]) -> tuple[float, int]:
     """Its score and its offset."""
     best, offset = 0.0, 0
     for passage, score in sorted(passages.items()):
-        field = passage >> _FIELD & FIELD_MASK
+        field = field_of(passage)
         start = 0 if field else (passage & PASSAGE_MASK) * postings.OFFSET_STEP
         if field == postings.BODY and not start:
             score += min(weights.OPENING_PASSAGE, score / 2)
@@ -100,11 +110,35 @@ def _best_passage(passages: dict[int, float]) -> tuple[float, int]:
     return best, offset
 
 
-def _closeness(first: list[int], second: list[int], are_neighbours: bool) -> float:
-    """Grows, ever more slowly, with the passages in which two words stand together."""
+def _same_wording(found: Places) -> float:
+    """Grows with the most words that stand just as far apart as they do in the query."""
+    starts: dict[int, int] = {}
+    for word, places in found:
+        for place in places:
+            starts[place - word.place] = starts.get(place - word.place, 0) + 1
+    return weights.SAME_WORDING * max(max(starts.values(), default=0) - 2, 0)
+
+
+def _together(found: Places) -> float:
+    """Each word is compared with the three before it."""
+    score = 0.0
+    for at, (word, places) in enumerate(found):
+        for earlier, others in found[max(at - 3, 0) : at]:
+            gap = word.place - earlier.place
+            score += _closeness(others, places, gap) * min(
+                word.passage_rarity, earlier.passage_rarity
+            )
+    return score
+
+
+def _closeness(first: list[int], second: list[int], gap: int) -> float:
+    """Grows, ever more slowly, with the passages in which two words stand together.
+
+    In the query, the second word comes `gap` places after the first.
+    """
     if second[0] > first[-1] + _NEAR_WORDS or second[-1] < first[0] - _NEAR_WORDS:
         return 0
-    next_to, near = set(), set()
+    near, in_order = set(), set()
     for place in first:
         at = bisect_left(second, place - _NEAR_WORDS)
         for other in second[at : at + 3]:
@@ -112,8 +146,10 @@ def _closeness(first: list[int], second: list[int], are_neighbours: bool) -> flo
                 break
             if other != place:
                 near.add(place >> PASSAGE_SHIFT)
-                if are_neighbours and other == place + 1:
-                    next_to.add(place >> PASSAGE_SHIFT)
-    return weights.NEXT_TO * len(next_to) / (len(next_to) + 0.5) + weights.NEAR * len(near) / (
-        len(near) + 0.5
+                if other - place in (1, gap):
+                    in_order.add(place >> PASSAGE_SHIFT)
+    ordered = weights.NEXT_TO if gap == 1 else weights.SAME_GAP
+    return sum(
+        weight * len(passages) / (len(passages) + 0.5)
+        for weight, passages in ((weights.NEAR, near), (ordered, in_order))
     )

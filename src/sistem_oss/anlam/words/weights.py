@@ -1,35 +1,70 @@
-"""Every weight of the word ranking. `tests/kiyas/search_fit.py` fits them."""
+"""Every weight of the word ranking. `tests/kiyas/search_fit.py` fits them.
 
-EXACT = 0.22
-INFLECTED = 0.02
-SAME_START = 0.4
-SAME_STEM = 0.17
-RARITY_POWER = 1.0
-RECURRENCE_POWER = 0.45
+Each has a case in `tests/anlam/words/test_quality_floor.py` that fails without it.
+"""
+
+# A query word's weight is shared among ever wider sets of its forms.
+EXACT = 0.24
+INFLECTED = 0.06
+SAME_START = 0.3
+"""Words with the same first six letters."""
+SAME_STEM = 0.15
+"""Words with the same first four letters."""
+RECURRENCE = 0.43
+"""A word that recurs in the notes that use it is a topic. This is the power of that ratio."""
+
+# What a word of the query counts, where a plain word counts 1.
 SLIP = 0.7
-SHORT_SLIP = 0.5
-JOINED = 0.5
+SHORT_SLIP = 0.45
+"""For a slip in a word of up to five letters, where the guess is less sure."""
+JOINED = 0.4
+"""`log in` also searches for `login`."""
 SPLIT = 0.5
+"""`watertank`, if the vault lacks it, searches for `water` and `tank`."""
+VAGUE_WORD = 0.72
+WORD_REPEAT = 0.15
+"""The power of how often the query has the word."""
 
-TITLE = 7.0
+# What one occurrence counts in each field, where one in a body of usual length counts 1.
+TITLE = 10.0
 ALIAS = 10.0
 HEADING = 0.3
-LINK_TEXT = 8.0
+LINK_TEXT = 6.0
 TAG = 5.0
 PROPERTY = 4.0
 FOLDER = 6.0
 LENGTH_EFFECT = 0.9
+"""The power of a note's length by which occurrences in its body are divided."""
+SATURATION = 7.5
+"""The count at which a word earns half of what it can."""
 
-NOTE = 1.0
-NOTE_SATURATION = 8.0
-PRESENCE = 0.0
-PASSAGE = 0.5
-NAME_IN_PASSAGE = 0.5
-OPENING_PASSAGE = 0.25
-NEXT_TO = 0.46
-NEAR = 0.26
-NAME_OVERLAP = 1.0
-WHOLE_NAME = 1.6
+# The first stage, which only picks candidates, saturates sooner.
+CANDIDATE_SATURATION = 1.5
+CANDIDATE_PRESENCE = 0.25
+"""One passage of a very long note may be the answer, so even a faint frequency counts."""
+
+# What the second stage adds.
+EARLY = 0.2
+"""For a word among the first of the note."""
+PASSAGE = 0.55
+"""For each word in the best passage."""
+NAME_IN_PASSAGE = 0.55
+"""For each word in the title or an alias, which counts as if it were in every passage."""
+OPENING_PASSAGE = 0.2
+NEXT_TO = 0.48
+"""For two words that follow one another, as they do in the query."""
+SAME_GAP = 0.33
+"""The same for two words that the query has further apart."""
+NEAR = 0.28
+SAME_WORDING = 0.4
+"""For each word past the second that stands just where the query has it."""
+SYNONYM = 1.3
+
+# Labels: a title, alias, heading or link text.
+NAME_OVERLAP = 0.68
+WHOLE_NAME = 1.4
 WHOLE_HEADING = 1.7
-WHOLE_LINK_TEXT = 1.4
-LIKENESS_POWER = 3.0
+WHOLE_LINK_TEXT = 1.2
+LIKENESS = 4.0
+"""The power of the share of words that a label and the query have in common."""
+TITLE_STOP_WORD = 0.38
