@@ -75,6 +75,21 @@ def test_tests_may_grow_and_the_census_is_taken_while_the_writer_works(repo):
     assert (done.code, done.json["sayim"]) == (0, 1), done
 
 
+def test_the_lane_borrows_dependencies_and_never_commits_them(repo, monkeypatch):
+    repo.write({".venv/pyvenv.cfg": "", ".venv/bin/tool": "#!/bin/sh\necho $0"})
+    repo.write({"node_modules/a/index.js": ""})
+    (repo.root / ".venv/bin/tool").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{repo.root}/.venv/bin{os.pathsep}{os.environ['PATH']}")
+    done = repo.kos(f"tool && test -e node_modules/a/index.js && {FIX} && git add -A")
+    assert done.code == 0 and f"{repo.worktree()}/.venv/bin/tool" in done.err
+    assert repo.git("diff", "--name-only", "main", "avlu/fix") == "app.py"
+
+
+def test_a_test_file_that_holds_the_replacement_character_may_grow(repo):
+    commit(repo.root, {TEST_PATH: TEST + "    assert '\ufffd'\n"})
+    assert repo.kos(f"echo '    assert add(0, 0) == 0' >> {TEST_PATH}", done="true").code == 0
+
+
 def test_the_writers_own_commits_are_kept_wherever_it_leaves_head(repo):
     script = f"git commit -q --allow-empty -m one; git checkout -q --detach main; {FIX}"
     assert repo.kos(script + "; git commit -qam two").code == 0

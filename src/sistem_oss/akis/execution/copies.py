@@ -179,3 +179,6 @@ def lend_dependencies(source: str, target: str) -> None:
             for ecosystem in ECOSYSTEMS if entry.is_dir() else ():
                 if ecosystem.is_dependency_folder(entry.path) and not os.path.lexists(place):
                     ecosystem.lend(entry.path, place, {source: target})
+                    if not os.path.islink(place):
+                        # Or a writer's `git add -A` would commit it.
+                        files.make_ignored_folder(place)

@@ -23,7 +23,9 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
 
     old = context.base.text(change.path)
     for version, new in zip(change.versions(), change.texts(), strict=True):
-        if is_test and (version is None or "\ufffd" in old or "\0" in old):
+        # A file that is UTF-8 may hold the replacement character itself.
+        is_binary = "\0" in old or ("\ufffd" in old and new.encode() not in (version or b""))
+        if is_test and (version is None or is_binary):
             what = "was deleted or moved" if version is None else "is not text, so it cannot grow"
             return Violation("test", change.path, f"This test file {what}. {change.undo}")
         findings = alterations(change.path, old, new) if is_test else []
