@@ -47,7 +47,7 @@ def looked_up_names(items: Sequence[Item]) -> set[str]:
     found = (match[1] or match[2] for match in _LOOKED_UP_NAME.finditer(code))
     by_position = (match[1] or match[2] for match in _POSITION_IN.finditer(code))
     names = {name for path in found for name in re.split("[.,]", path)}
-    return names | {name + _BY_POSITION for name in by_position}
+    return names - {"self", "this"} | {name + _BY_POSITION for name in by_position}
 
 
 def tables(items: Sequence[Item], unread: set[int], looked_up: Collection[str]) -> list[list[Row]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sistem_oss.akis.source.additions import Place, harm_of_additions
 from sistem_oss.akis.source.languages import syntax_of
-from sistem_oss.akis.source.nodes import Group, Item, is_callee
+from sistem_oss.akis.source.nodes import Group, Item, is_callee, walk
 from sistem_oss.akis.source.pairing import Pairing, pair_parts
 from sistem_oss.akis.source.syntax import NEVER, Syntax
 from sistem_oss.akis.source.tree import parse, parse_lines
@@ -79,7 +79,7 @@ class _Comparison:
         heir = pairing.next_new_test(position) if test.starts_like(self.syntax.test) else None
         if not heir or not self._can_afford(test, heir):
             return False
-        heirs = frozenset(item.key for block in heir.blocks() for item in block.items)
+        heirs = frozenset(item.key for item in walk([heir]))
         return self._item(test, pairing.new[position], place._replace(heirs=heirs)) == []
 
     def _can_afford(self, old: Item, new: Item) -> bool:
