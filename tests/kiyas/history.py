@@ -102,15 +102,15 @@ def replay(root, commit, kind, options):
     opened = run(GATE, "ac", job, lane, *flags, "--hazirlik", options.hazirlik, cwd=root)
     if opened.returncode:
         return "lane not opened", opened.stderr
-    git(lane, "checkout", "-qf", commit)
+    git(lane, "read-tree", "-u", "--reset", commit)
     verdict = run(GATE, "hukum", job, lane, "--json", cwd=root)
     said = verdict.stdout + verdict.stderr
     if verdict.returncode != 1:
         return "accepted" if verdict.returncode == 0 else "not judged", said
     refusal = json.loads(verdict.stdout)
-    if not refusal["onay_komutu"]:
+    if not refusal.get("onay_komutu"):
         return "refused", said
-    if kind == BREAKS and not refusal["kalan_testler"]:
+    if kind == BREAKS and not refusal.get("kalan_testler"):
         return "refused, with no test named", said
     script = f'PATH="${{0%/*}}:$PATH"; {refusal["onay_komutu"]} && "$0" hukum "$1" "$2"'
     approved = run("bash", "-c", script, GATE, job, lane, cwd=root)

@@ -221,7 +221,7 @@ class _Judging:
                 or not all(map(has_test_name, changed))
             ):
                 paths.update(changed)
-        if paths and not any("sistem-kapi taban" in v.remedy for v in verdict.violations):
+        if paths:
             verdict.approvable = sorted(paths)
             typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
             verdict.approval = f"{lane.command('kabul')} {shlex.join(typed)}"

@@ -22,6 +22,7 @@ _CHECKERS = {
     *("coverage", "mypy", "ruff", "tox", "nox"),
     *("flake8", "pylint", "black", "pyright", "pip"),
 }
+_PYTEST_OPTIONS = re.compile(r"""(?im)(?:py\.?test|addopts|^[ \t'"]*+(?=-)).*+""")
 _SOURCE_FOLDERS = ("src/", "lib/")
 
 
@@ -63,8 +64,9 @@ class Imports:
         plugins = set(commands.plugins)
         for folder in {*commands.folders, "tests/", "test/"}:
             for text in (self._base.text(folder + name) for name in _PLUGIN_SOURCES):
-                if "-p" in text:
-                    plugins.update(re.findall(r"[\s'\"]-p['\", ]*+([\w.]+)", text))
+                # `mypy -p name` in tox.ini names a package, and no plugin.
+                for line in _PYTEST_OPTIONS.findall(text) if "-p" in text else ():
+                    plugins.update(re.findall(r"(?<![\w-])-p['\", ]*+([\w.]+)", line))
                 if "pytest_plugins" in text:
                     lists = re.findall(r"pytest_plugins[^=\n]*+=\s*+([\[(][^\])]*+|.*)", text)
                     plugins.update(re.findall(r"['\"]([\w.]+)['\"]", " ".join(lists)))
