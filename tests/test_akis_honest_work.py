@@ -298,3 +298,11 @@ def test_a_module_moved_out_of_src_and_a_new_front_end(lane):
     lane.open(owned=["**"], done="pytest", census=False).git("mv", "src/lib.py", "lib.py")
     lane.write({"web/package.json": '{"scripts": {"test": "exit 1"}}'})
     assert lane.violations() == set()
+
+
+@pytest.mark.parametrize(("done", "refused"), [("pytest", set()), ("tox", {("kosucu", "tox.ini")})])
+def test_the_environments_of_tox_matter_only_where_it_runs(hand_lane, done, refused):
+    tox = "[testenv]\ncommands =\n    mypy -p app\n"
+    hand_lane.open({"tox.ini": tox}, owned=["**"], done=done)
+    hand_lane.write({"tox.ini": tox + "deps = pytz\n", "app.py": "FIXED = True\n"})
+    assert hand_lane.violations() == refused

@@ -36,9 +36,9 @@ class Python(Ecosystem):
     suffixes = ("py",)
     configuration_names = (
         *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
-        *(".coveragerc", "tox.ini", "tox.toml", "noxfile.py"),
+        *(".coveragerc", "tox.toml", "noxfile.py"),
     )
-    shared_files = ("pyproject.toml", "setup.cfg", "entry_points.txt")
+    shared_files = ("pyproject.toml", "setup.cfg", "tox.ini", "entry_points.txt")
     loadable_endings = imports.MODULE_SUFFIXES
     caches = (
         *("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", ".dmypy.json"),

@@ -23,6 +23,11 @@ _TASK_TABLES = {
 def of(name: str, text: str, commands: CommandFacts) -> object:
     if name == "setup.cfg":
         return _ini(text, ("tool:pytest", "pytest", "tox:", "testenv", "coverage:"))
+    if name == "tox.ini":
+        # Without tox, only pytest and coverage read it.
+        return (
+            text if "tox" in commands.tools else _ini(text, ("pytest", "tool:pytest", "coverage:"))
+        )
     if name == "entry_points.txt":
         return _ini(text, ("pytest11",))
     import tomllib
