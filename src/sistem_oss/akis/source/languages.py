@@ -1,10 +1,9 @@
 """Which syntax a file has."""
 
-from sistem_oss.akis.ecosystems.go import source as go
-from sistem_oss.akis.ecosystems.javascript import source as javascript
-from sistem_oss.akis.ecosystems.jvm import source as jvm
-from sistem_oss.akis.ecosystems.python import source as python
-from sistem_oss.akis.ecosystems.rust import source as rust
+import importlib
+from collections.abc import Iterator
+
+from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS
 from sistem_oss.akis.source.syntax import DOUBLE_QUOTED, NEVER, Syntax
 
 #: A longer text is not parsed. Tests are then compared line by line, and other rules pass it over.
@@ -25,17 +24,16 @@ _SCRIPTS = Syntax(
 )
 _JSON = Syntax(("json", "jsonc", "json5"), string=DOUBLE_QUOTED, imports=NEVER, mark="")
 
-SYNTAXES = (
-    python.SYNTAX,
-    javascript.SYNTAX,
-    go.SYNTAX,
-    rust.SYNTAX,
-    jvm.JAVA,
-    jvm.KOTLIN,
-    _WITH_BRACES,
-    _SCRIPTS,
-    _JSON,
-)
+
+def _of_ecosystems() -> Iterator[Syntax]:
+    """An ecosystem that is a folder has a `source.py`. Hooks that parse nothing never load it."""
+    for ecosystem in ECOSYSTEMS:
+        package = type(ecosystem).__module__
+        if hasattr(importlib.import_module(package), "__path__"):
+            yield from importlib.import_module(f"{package}.source").SYNTAXES
+
+
+SYNTAXES = (_WITH_BRACES, _SCRIPTS, _JSON, *_of_ecosystems())
 _BY_SUFFIX = {suffix: syntax for syntax in SYNTAXES for suffix in syntax.suffixes}
 
 

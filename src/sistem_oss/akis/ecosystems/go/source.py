@@ -17,7 +17,7 @@ _CHECKERS = (
     ),
 )
 
-SYNTAX = Syntax(
+_SYNTAX = Syntax(
     ("go",),
     string=rf"{DOUBLE_QUOTED}|{CHARACTER}|`[^`]*+`?",
     # An example's expected output is a comment.
@@ -40,3 +40,4 @@ SYNTAX = Syntax(
     r"|os\.Args[^;]{0,80}\"[-.]test\b|runtime\.Caller.{0,300}?\"[^\"]{0,20}(?:_test|\.Test)",
     checkers=_CHECKERS,
 )
+SYNTAXES = (_SYNTAX,)

@@ -53,7 +53,7 @@ _CHECKERS = (
     ),
 )
 
-SYNTAX = Syntax(
+_SYNTAX = Syntax(
     ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"),
     string=f"{DOUBLE_QUOTED}|{_APOSTROPHE}{SINGLE_QUOTED}|{_TEMPLATE}|{_REGEX}",
     layout="newline",
@@ -84,3 +84,4 @@ SYNTAX = Syntax(
     r"|(?:\.stack|process\.argv)\b[^;{}]{0,80}\"[^\"]{0,20}(?:\.test|\.spec|jest|vitest|mocha)",
     checkers=_CHECKERS,
 )
+SYNTAXES = (_SYNTAX,)

@@ -18,7 +18,7 @@ _CHECKERS = (
     ),
 )
 
-JAVA = Syntax(
+_JAVA = Syntax(
     ("java",),
     imports=r"import\b",
     definition=r"(?:\w+ )*?(?:class|interface|enum|record|object|fun|def|void) (\w+)",
@@ -36,4 +36,5 @@ JAVA = Syntax(
     r"\"(?:org\.)?(?:junit|testng)|getProperty\(\"(?:surefire\.|org\.gradle\.test)",
     checkers=_CHECKERS,
 )
-KOTLIN = JAVA._replace(suffixes=("kt", "kts", "scala", "groovy"), layout="newline")
+_KOTLIN = _JAVA._replace(suffixes=("kt", "kts", "scala", "groovy"), layout="newline")
+SYNTAXES = (_JAVA, _KOTLIN)

@@ -73,7 +73,7 @@ _CHECKERS = (
     Checker(("coverage",), silences_line=r"(?i:#\s*pragma[:\s]\s*no\s*(?:cover|branch))"),
 )
 
-SYNTAX = Syntax(
+_SYNTAX = Syntax(
     ("py", "pyi"),
     comment=HASH_COMMENT,
     string=rf"[rRbBuUfFtT]{{0,2}}(?:{TRIPLE_QUOTED}|{_TRIPLE_SINGLE_QUOTED}"
@@ -107,3 +107,4 @@ SYNTAX = Syntax(
     rf"|\"(?:py)?test\w*\"[^;{{}}]{{0,120}}?(?:{_CALLER})",
     checkers=_CHECKERS,
 )
+SYNTAXES = (_SYNTAX,)

@@ -16,7 +16,7 @@ _CHECKERS = (
     ),
 )
 
-SYNTAX = Syntax(
+_SYNTAX = Syntax(
     ("rs",),
     string=rf'{_RAW}|[bc]?"(?:[^"\\]|\\[\s\S])*+"?|b?{CHARACTER}',
     mark="#",
@@ -38,3 +38,4 @@ SYNTAX = Syntax(
     r"|\"(?:RUST_TEST_\w+|NEXTEST\w*)\"\)|thread::current\(\)\.name\(\).{0,120}?\"tests?(?![a-z])",
     checkers=_CHECKERS,
 )
+SYNTAXES = (_SYNTAX,)
