@@ -120,3 +120,11 @@ def test_a_javascript_project_gets_its_own_runner_and_linter(project, test, tool
 def test_a_repository_of_notes_is_a_vault(project):
     result = started(project, {f"{n}.md": "a" for n in range(20)} | {"archive/a.md": "a"})
     assert (result["ayarlar"], result["disinda"][0]) == ({"hafiza.vault": "."}, "Güvenlik")
+
+
+def test_the_gates_test_command_is_filled_in_unless_it_names_this_machines_environment(project):
+    project.commit({"test_a.py": "def test_a(): pass"})
+    assert project.run("--baslat", "--json").json["ayarlar"]["akis.bitti"].endswith("-m pytest")
+    project.write({".venv/bin/python": ""})
+    project.run("--baslat", "--avlu", "other.toml")
+    assert '\n# bitti = ".venv/bin/python' in (project.root / "other.toml").read_text("utf-8")

@@ -191,6 +191,13 @@ def test_the_projects_own_environment_needs_no_coverage_of_its_own(project):
     assert_unmeasured(project.row("oss_kapsam"), "No module named 'pytest'", "python -m pytest")
 
 
+def test_a_project_that_uses_unittest_needs_no_pytest(project):
+    test = "import unittest, a\nclass A(unittest.TestCase):\n    def test_a(self): pass"
+    project.commit({".gitignore": ".venv", "a.py": "x = 1", "b.py": "y = 1", "test_a.py": test})
+    venv.create(project.root / ".venv", symlinks=os.name == "posix")
+    assert project.row("oss_kapsam")["deger"] == 50
+
+
 def test_any_command_can_write_the_report_and_tests_do_not_count(project):
     lcov = "SF:a.js\nLF:4\nLH:3\nend_of_record\nSF:test/a.js\nLF:9\nLH:9\nend_of_record\n"
     project.write({"lcov.info": lcov})

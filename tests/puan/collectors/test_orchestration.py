@@ -3,6 +3,7 @@
 import pytest
 
 from puan_support import assert_unmeasured, days_ago, json_lines, project_fixture  # noqa: F401
+from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.vaka import results
 from support import commit, git, make_repo
 
@@ -49,6 +50,13 @@ def test_only_this_weeks_errors_count_and_a_violation_is_none(project):
     assert lane_errors(project, (0, "temiz"), (1, "ihlal"), (8, "hata"), (-1, "hata"))["puan"] == 4
     row = lane_errors(project, *[(0, "temiz")] * 4, (6, "hata"), (9, "temiz"), (-1, "temiz"))
     assert (row["deger"], row["puan"]) == (0.2, 1.6)
+
+
+def test_the_ledger_of_kos_needs_no_setting(project):
+    for outcome in ("temiz", "hata"):
+        ledger.append(ledger.of_repository(str(project.root)), "a", outcome)
+    assert project.row("akis_hata")["deger"] == 0.5
+    assert "Orkestrasyon" not in project.run("--baslat", "--json").json["disinda"]
 
 
 def test_a_ledger_without_runs_is_unmeasured(project):

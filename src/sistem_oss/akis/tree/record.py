@@ -1,8 +1,7 @@
 """Makes the manifest that a lane keeps: when it opens, and when its base moves."""
 
 import os
-from collections.abc import Iterable
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sistem_oss.akis.tree import commit, git_changes, gitignore, stat_cache
 from sistem_oss.akis.tree.disk import Disk

@@ -6,6 +6,9 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sistem_oss.akis import gizli
+from sistem_oss.akis.ecosystems.python import environments
+from sistem_oss.ortak.git import project
 from sistem_oss.ortak.git.call import REPOSITORY_VARIABLES
 from sistem_oss.ortak.system import programs
 from sistem_oss.puan.config_checks import PYTHON
@@ -26,25 +29,34 @@ class Environment(NamedTuple):
 
 def scrubbed_environment(kept: Sequence[str] = ()) -> dict[str, str]:
     """With no key in reach, no command calls a paid service by accident."""
-    from sistem_oss.akis import gizli
-
     variables = gizli.temizle(os.environ, kept)
     return {name: value for name, value in variables.items() if name not in REPOSITORY_VARIABLES}
 
 
 def project_environment(workspace: Workspace) -> Environment:
     """The project's virtual environment and its npm programs come first on PATH."""
-    folders = [
-        path
-        for top in dict.fromkeys((workspace.config.folder, workspace.root))
-        for name in (".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts", "node_modules/.bin")
-        if os.path.isdir(path := os.path.normpath(os.path.join(top, name)))
-    ]
     variables = scrubbed_environment()
+    tops = list(dict.fromkeys((workspace.config.folder, workspace.root)))
+    pythons = [os.path.join(top, found) for top in tops if (found := environments.interpreter(top))]
     if active := variables.get("VIRTUAL_ENV"):
-        folders += [os.path.join(active, name) for name in ("bin", "Scripts")]
+        scripts = (os.path.join(active, name) for name in ("bin", "Scripts"))
+        pythons += filter(None, [find_program("python", *scripts)])
+    folders = [*map(os.path.dirname, pythons[:1])]
+    folders += [os.path.join(top, "node_modules", ".bin") for top in tops]
     variables["PATH"] = os.pathsep.join([*folders, variables.get("PATH", os.defpath)])
-    return Environment(find_program("python", *folders) or sys.executable, variables)
+    return Environment(os.path.normpath([*pythons, sys.executable][0]), variables)
+
+
+def test_commands(root: str) -> list[str]:
+    """The ways in which `sistem-kapi sina` would test the project, as shell commands."""
+    # This loads much of the gate, and few runs need it.
+    from sistem_oss.akis.managing import plan
+    from sistem_oss.akis.tree import commit
+    from sistem_oss.akis.tree.base import ManifestBase
+
+    if not project.head(root):
+        return []
+    return plan.test_commands(ManifestBase(root, commit.manifest_of(root, "HEAD")), root)
 
 
 def find_program(name: str, *folders: str) -> str | None:

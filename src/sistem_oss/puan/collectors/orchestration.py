@@ -1,5 +1,6 @@
 """Orkestrasyon: the flow's own tests, its reviewer, and how its lanes end."""
 
+import os
 from datetime import UTC, datetime
 
 from sistem_oss.akis.lane import ledger
@@ -46,18 +47,19 @@ def _reviewer(workspace: Workspace) -> list[Reading]:
 
 
 def _lane_errors(workspace: Workspace) -> list[Reading]:
-    path = workspace.config.path("orkestrasyon.defter")
-    if not path:
-        raise AvluError("no ledger is named")
+    named = workspace.config.path("orkestrasyon.defter")
+    path = named or ledger.of_repository(workspace.root)
+    if not named and not os.path.exists(path):
+        raise AvluError("there is no ledger")
     try:
         past = [run for run in ledger.read(path) if run.time <= datetime.now(UTC)]
     except AvluError as error:
-        raise Unmeasured(str(error), "Fix the file that defter names.") from None
+        raise Unmeasured(str(error), "Fix the ledger, or correct defter in avlu.toml.") from None
     runs = [run for run in past if is_recent(run.time.timestamp())]
     if not runs:
         newest = max((run.time for run in past), default=None)
         reason = expired("the last run", newest) if newest else "the ledger holds no run so far"
-        raise Unmeasured(reason, "Pass the ledger to sistem-kapi hukum as --defter.")
+        raise Unmeasured(reason, "Run a lane with sistem-kapi kos, or hukum --defter.")
     failed = [run.lane for run in runs if run.outcome == "hata"]
     note = f"{len(failed)} of {len(runs)} runs in {WINDOW.days} days ended in hata"
     step = f"Find out why the gate could not check {some_of(sorted(set(failed)))}."
@@ -76,7 +78,7 @@ COLLECTORS = (
     Collector(
         ("akis_hata",),
         _lane_errors,
-        "Set defter under [orkestrasyon] in avlu.toml to the file that "
-        "sistem-kapi hukum --defter writes.",
+        "Run a lane with sistem-kapi kos, or set defter under [orkestrasyon] in avlu.toml.",
+        "orkestrasyon.defter",
     ),
 )

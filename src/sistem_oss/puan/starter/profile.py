@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.vaka import results
 from sistem_oss.kasa import contents
 from sistem_oss.kasa.vault import Vault
@@ -31,7 +32,7 @@ def left_out(survey: Survey, settings: Mapping[str, Any]) -> list[str]:
         "guvenlik_yanlis_red": has_hook,
         "akis_test": False,
         "akis_reviewer": os.path.isdir(results.default_folder(survey.root)),
-        "akis_hata": "orkestrasyon.defter" in settings,
+        "akis_hata": has("orkestrasyon.defter", ledger.of_repository(survey.root)),
         "teslim_oran": False,
         "bakim_lint": "bakim.lint" in settings or toolchain.main_language(survey) == "py",
         "bakim_skill": "bakim.skill" in settings,

@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from sistem_oss.akis.ecosystems.python import environments
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.puan.collectors import commands
 from sistem_oss.puan.starter import detect, profile, secret_hook
 from sistem_oss.puan.starter.survey import Survey
 
@@ -21,8 +23,12 @@ def write(root: str, path: str) -> tuple[dict[str, Any], list[str]]:
     survey = Survey.of(root, os.path.dirname(os.path.abspath(path)))
     settings = dict(detect.settings(survey))
     excluded = profile.left_out(survey, settings)
-    # A file's name is no reason to run it, so this stays a comment.
-    suggested = {"guvenlik.kapi": secret_hook.by_file_name(survey)}
+    # These stay comments. A file's name is no reason to run it, and a virtual environment's path
+    # is wrong on another machine.
+    suggested: dict[str, Any] = {"guvenlik.kapi": secret_hook.by_file_name(survey)}
+    if len(found := commands.test_commands(root)) == 1:
+        is_portable = not found[0].startswith(environments.interpreter(root) or "/")
+        (settings if is_portable else suggested)["akis.bitti"] = found[0]
     files.write_atomic(
         path, "\n".join(_filled({**settings, "profil.disinda": excluded}, suggested))
     )

@@ -16,6 +16,12 @@ _LENT = "0-avlu.pth"
 _SCRIPT_LIMIT = 1 << 20
 
 
+def interpreter(root: str) -> str | None:
+    """That of the project's virtual environment, as a path from `root`."""
+    places = (f"{name}/{file}" for name in _NAMES for file in ("bin/python", "Scripts/python.exe"))
+    return next((place for place in places if os.path.exists(os.path.join(root, place))), None)
+
+
 def test_command(base: Base, root: str) -> list[str]:
     from sistem_oss.ortak.system import programs
 
@@ -24,8 +30,7 @@ def test_command(base: Base, root: str) -> list[str]:
     is_project = any(map(base.has, _PROJECT_FILES)) or any(p.count("/") < 2 for p in tests)
     if not (tests and is_project):
         return []
-    places = (f"{name}/{file}" for name in _NAMES for file in ("bin/python", "Scripts/python.exe"))
-    python = next((place for place in places if os.path.exists(os.path.join(root, place))), None)
+    python = interpreter(root)
     if python is None and not os.environ.get("VIRTUAL_ENV"):
         managers = (tool for name, tool in _MANAGERS.items() if base.has(name))
         python = next((f"{tool} run python" for tool in managers if programs.find(tool)), None)

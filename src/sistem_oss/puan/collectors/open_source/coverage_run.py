@@ -1,14 +1,15 @@
-"""Runs the tests for their coverage: the command in `avlu.toml`, or else pytest."""
+"""Runs the tests for their coverage: the command in `avlu.toml`, or else Python's."""
 
 import contextlib
 import importlib.util
 import os
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
 
-from sistem_oss.akis.ecosystems.registry import has_test_name
+from sistem_oss.akis.ecosystems.registry import TEST_FOLDERS, has_test_name
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process
@@ -42,13 +43,10 @@ omit = ./.*/*, ./venv/*, ./env/*, ./build/*, ./docs/*, ./examples/*, ./setup.py,
 [report]
 include_namespace_packages = True
 """
-_MAKE_PYTEST_WORK = (
-    "Make `python -m pytest` work in the project's .venv, or set test under [oss] in avlu.toml."
-)
 
 
 def is_test(path: str) -> bool:
-    return has_test_name(path) or bool({"test", "tests"} & set(path.split("/")[:-1]))
+    return has_test_name(path) or not TEST_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
 
 
 def has_python_tests(paths: Iterable[str]) -> bool:
@@ -80,9 +78,9 @@ def measure(workspace: Workspace) -> Lines:
         # The project's own settings may name a package that is not there, and measure nothing.
         if _has_own_settings(workspace.root):
             with contextlib.suppress(coverage_report.Empty):
-                report = _run_pytest(workspace.root, environment, folder, settings=None)
+                report = _run_python(workspace.root, environment, folder, settings=None)
                 return coverage_report.read(report, is_test_here)
-        report = _run_pytest(workspace.root, environment, folder, _DEFAULT_SETTINGS)
+        report = _run_python(workspace.root, environment, folder, _DEFAULT_SETTINGS)
         return coverage_report.read(report, is_test_here)
 
 
@@ -118,20 +116,26 @@ def _run_command(
     return report
 
 
-def _run_pytest(root: str, environment: Environment, folder: str, settings: str | None) -> str:
+def _run_python(root: str, environment: Environment, folder: str, settings: str | None) -> str:
     env = {k: v for k, v in environment.variables.items() if not k.startswith("COVERAGE_")}
     # The tests leave neither data nor bytecode in the repository.
     env |= {"COVERAGE_FILE": os.path.join(folder, "data"), "PYTHONDONTWRITEBYTECODE": "1"}
     if settings:
         env["COVERAGE_RCFILE"] = os.path.join(folder, "settings.ini")
         files.write_atomic(env["COVERAGE_RCFILE"], settings)
+    runner = _python_runner(root)
+    quiet = [f"-ocache_dir={folder}"] if "pytest" in runner else []
+    fix_it = (
+        f"Make `python {' '.join(runner)}` work in the project's .venv, "
+        "or set test under [oss] in avlu.toml."
+    )
     coverage = _coverage_command(environment.python, env, folder)
     try:
-        tally = suites.run([*coverage, "run", "-m", "pytest", f"-ocache_dir={folder}"], root, env)
+        tally = suites.run([*coverage, "run", *runner, *quiet], root, env)
     except AvluError as error:
-        raise Unmeasured(str(error), _MAKE_PYTEST_WORK) from None
+        raise Unmeasured(str(error), fix_it) from None
     if not tally.passed:
-        raise Unmeasured(f"no test passed: {commands.cause(tally.output)}", _MAKE_PYTEST_WORK)
+        raise Unmeasured(f"no test passed: {commands.cause(tally.output)}", fix_it)
     report = os.path.join(folder, "coverage.json")
     # `combine` fails when there is nothing to combine, which is fine.
     for args in (["combine"], ["json", "--ignore-errors", "--fail-under=0", "-o", report]):
@@ -139,6 +143,12 @@ def _run_pytest(root: str, environment: Environment, folder: str, settings: str 
     if not done.ok:
         raise coverage_report.Empty(f"coverage recorded nothing: {commands.cause(done.stdout)}")
     return report
+
+
+def _python_runner(root: str) -> list[str]:
+    """What follows `python` in the project's test command, such as `-m unittest`."""
+    detected = (re.search(r"python(?:3|\.exe)? (.+)", c) for c in commands.test_commands(root))
+    return next((match[1].split() for match in detected if match), ["-m", "pytest"])
 
 
 def _has_own_settings(root: str) -> bool:
