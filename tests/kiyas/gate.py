@@ -26,6 +26,16 @@ repos:
   - {id: tests, name: tests, entry: tests may not change, language: fail, files: ^tests/}
 """
 CONTRACT = "## Maddeler\n1. Nothing.\n   komut: true\n\n```bitti\ntrue\n```\n"
+# The copy in which the old tests run, made and removed.
+COPY = """\
+import sys
+from sistem_oss.akis.execution import copies
+from sistem_oss.akis.lane.lane import Lane
+lane = Lane.open(*sys.argv[1:])
+with copies.of_lane(lane.root, lane.manifest(), (), dict):
+    pass
+"""
+WORKTREE = "git worktree add -q --detach ../second && git worktree remove --force ../second"
 
 
 def run(*argv, cwd):
@@ -68,6 +78,7 @@ def clone_repository(root, source):
 def rows(sources=(500, 50_000)):
     for source in sources:
         with tempfile.TemporaryDirectory() as folder:
+            os.environ["XDG_CACHE_HOME"] = os.path.join(folder, "cache")
             yield from rows_for(Path(folder), source)
 
 
@@ -129,6 +140,8 @@ def rows_for(folder, source):
             "hand": Command([gate, "denetle", hand, root]),
             "hukum": Command([gate, "hukum", job, root]),
             "add": fresh_index,
+            "copy": Command([sys.executable, "-c", COPY, job, root]),
+            "worktree": Command(["sh", "-c", WORKTREE], root),
         },
         rounds=5,
     )
@@ -148,6 +161,8 @@ def rows_for(folder, source):
     )
     yield Row(f"`ac`, {size}", add, opened["ac"], opened["add"])
     yield Row(f"`hukum`, commands that do nothing, {size}", add, slow["hukum"], slow["add"])
+    peer = "`git worktree add` and `remove`"
+    yield Row(f"A copy for the second run, {size}", peer, slow["copy"], slow["worktree"], 1)
 
 
 if __name__ == "__main__":
