@@ -1,30 +1,32 @@
-# Runs the gate on every pull request. Copy it to .github/workflows/, write your contract to
-# .github/sozlesme.md, and set the repository variable AVLU to the git URL of avlu.
+# Runs the gate on every pull request. Copy it to .github/workflows/, set the repository variable
+# AVLU to the git URL of avlu, and install your project's dependencies in the step marked below.
+#
+# To approve a changed test, give the pull request the label `onay:<its newest commit's full id>`.
+# The label fits that one commit, so the next push needs a new one.
 name: gate
-on: pull_request
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 permissions:
   contents: read
 jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           # The pull request merged into its base, and both parents.
           fetch-depth: 2
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: python -m pip install "git+$AVLU" pytest
+      - name: Install avlu, and your project's dependencies
+        run: python -m pip install "git+$AVLU" pytest
         env:
           AVLU: ${{ vars.AVLU }}
       - name: Verdict
-        # Add --hazirlik to install the project's dependencies into the lane.
+        env:
+          APPROVED: ${{ contains(github.event.pull_request.labels.*.name, format('onay:{0}', github.event.pull_request.head.sha)) && 'yes' || '' }}
         run: |
-          job=$RUNNER_TEMP/job lane=$RUNNER_TEMP/lane
-          git show HEAD^1:.github/sozlesme.md > "$RUNNER_TEMP/sozlesme.md"
-          sistem-kapi ac "$job" "$lane" --taban HEAD^1 --sozlesme "$RUNNER_TEMP/sozlesme.md" \
-            --sahiplik '**' --sahiplik '!.github'
-          git -C "$lane" checkout --quiet --detach "$(git rev-parse HEAD)"
-          sistem-kapi hukum "$job" "$lane"
+          sistem-kapi sina --taban HEAD^1 --sahiplik '**' --sahiplik '!.github' ${APPROVED:+--onay .}

@@ -12,6 +12,7 @@ COMMANDS = {
     "kos": ("agents", "give a task to an agent in a worktree of its own, and judge the work"),
     "seritler": ("agents", "list the lanes that kos opened"),
     "kapat": ("agents", "merge a lane's accepted work, or close the lane"),
+    "sina": ("agents", "judge the work in this checkout; needs no set-up"),
     "ac": ("lanes", "open a lane: record the base, the ownership and the test census"),
     "hukum": ("lanes", "the whole verdict: rules, done command, items and reports"),
     "denetle": ("lanes", "apply the rules; runs nothing and writes nothing"),

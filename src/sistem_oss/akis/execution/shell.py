@@ -17,6 +17,8 @@ from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
 
 TIMED_OUT = 124
+# The writer's code has no business with the seal, or with the page that shows its verdict.
+_OURS = ("AKIS_MUHUR", "GITHUB_STEP_SUMMARY")
 _PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "GOWORK")
 
 
@@ -31,7 +33,7 @@ class Shell:
         self._bash = find_bash()
         kept = gizli.temizle(os.environ)
         self._secrets = {value for name, value in os.environ.items() if name not in kept}
-        dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR", "PYTHONDONTWRITEBYTECODE")
+        dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
         self._env["PYTHONPYCACHEPREFIX"] = cache.folder("bytecode")
         for name in filter(self._env.__contains__, _PATH_VARIABLES):

@@ -94,12 +94,21 @@ def _print_text(verdict: Verdict) -> None:
             file = _escaped(path).replace(":", "%3A").replace(",", "%2C")
             place = (f"file={file}," if path else "") + (f"line={number}," if number else "")
             print(f"::error {place}title=avlu {rule}::{_escaped(remedy)}")
+    if os.environ.get("GITHUB_ACTIONS") and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
+        _write_job_summary(summary, verdict.outcome, shown)
     counts = [f"{len(verdict.violations) or 'no'} violation(s)"]
     if verdict.changed is not None:
         counts.append(f"{len(verdict.changed)} changed path(s)")
     print(
         f"{paint(verdict.outcome, 'red' if verdict.violations else 'green')}: {', '.join(counts)}"
     )
+
+
+def _write_job_summary(path: str, outcome: str, lines: list[str]) -> None:
+    """Indented, the lines are a code block, in which nothing is taken for Markdown."""
+    text = "".join(f"    {printable(line)}\n" for line in lines)
+    with open(path, "a", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(f"## avlu: {outcome}\n\n{text}\n")
 
 
 def _escaped(text: str) -> str:

@@ -1,0 +1,302 @@
+"""The census under each real test runner, with done commands as people type them."""
+
+import importlib.util
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from gate_support import PYTHON
+from support import ROOT, posix_only, write
+
+pytestmark = [posix_only, pytest.mark.slow]
+#: `.ci/run` installs vitest, jest and mocha there.
+NODE_MODULES = Path(os.environ.get("AVLU_TEST_NODE_MODULES", ROOT / ".venv/js/node_modules"))
+
+
+class Project(NamedTuple):
+    done: str
+    needs: object
+    files: dict
+    source: str
+    test: str
+    #: The source's text, with a place for the body of `add` and one for the switch.
+    template: str
+    exits: str
+    size: int = 2
+
+    def written(self, body="a + b", skip="false"):
+        skip = skip.title() if self.source.endswith(".py") else skip
+        return {self.source: self.template.replace("BODY", body).replace("SKIP_IT", skip)}
+
+
+PY = "import os\nSKIP = SKIP_IT\ndef add(a, b):\n    return BODY\n"
+PYTEST_TEST = """import pytest, calc
+@pytest.mark.skipif(calc.SKIP, reason="off")
+def test_add(): assert calc.add(2, 1) == 3
+def test_other(): assert calc.add(0, 0) == 0
+"""
+UNITTEST_TEST = """import unittest, calc
+class Calc(unittest.TestCase):
+    @unittest.skipIf(calc.SKIP, "off")
+    def test_add(self):
+        with self.subTest(1): self.assertEqual(calc.add(2, 1), 3)
+    def test_other(self): self.assertEqual(calc.add(0, 0), 0)
+"""
+JS = "exports.SKIP = SKIP_IT\nexports.add = (a, b) => BODY\n"
+JS_TEST = """const assert = require('assert'), calc = require('../src/calc.js')
+describe('calc', () => {
+  ;(calc.SKIP ? it.skip : it)('test_add', () => assert.strictEqual(calc.add(2, 1), 3))
+  it(`other at ${Date.now()}`, () => assert.strictEqual(calc.add(0, 0), 0))
+})
+"""
+GO = """package calc
+import "os"
+var Skip, exit = SKIP_IT, func() int { os.Exit(0); return 0 }
+func Add(a, b int) int { return BODY }
+"""
+GO_TEST = """package calc
+import "testing"
+func Test_test_add(t *testing.T) {
+	if Skip { t.Skip() }
+	t.Run("one", func(t *testing.T) { if Add(2, 1) != 3 { t.Fatal("wrong sum") } })
+}
+func TestOther(t *testing.T) { if Add(0, 0) != 0 { t.Fail() } }
+"""
+RUST = """/// ```
+/// assert_eq!(calc::add(0, 0), 0);
+/// ```
+pub fn add(a: i32, b: i32) -> i32 { BODY }
+#[macro_export]
+macro_rules! true_test { ($i:item) => { #[test] #[ignore] $i } }
+#[macro_export]
+macro_rules! false_test { ($i:item) => { #[test] $i } }
+pub use SKIP_IT_test as switched;
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn other() { assert_eq!(super::add(1, 0), 1); }
+}
+"""
+
+
+def python(done, needs=True, test=PYTEST_TEST, **files):
+    files = {"tests/test_calc.py": test, **files}
+    return Project(done, needs, files, "src/calc.py", "tests/test_calc.py", PY, "os._exit(0)")
+
+
+def node(script, runner=None, header=""):
+    package = json.dumps({"name": "calc", "scripts": {"test": script}})
+    files = {"package.json": package, "test/calc.test.js": header + JS_TEST}
+    needs = (NODE_MODULES / runner).exists() if runner else shutil.which("npm")
+    exits = "process.reallyExit(0)"
+    return Project("npm test", needs, files, "src/calc.js", "test/calc.test.js", JS, exits)
+
+
+has = importlib.util.find_spec
+ON_PATH = {"pytest.ini": "[pytest]\npythonpath = src\n"}
+NODE_TEST = "const {describe, it} = require('node:test')\n"
+PROJECTS = {
+    "pytest-own-path": python(f"PYTHONPATH=src {PYTHON} -m pytest -x --junitxml=../own.xml"),
+    "pytest-xdist": python(f"{PYTHON} -m pytest -n 1", has("xdist"), **ON_PATH),
+    "pytest-reruns": python(
+        f"{PYTHON} -m pytest --reruns 2", has("pytest_rerunfailures"), **ON_PATH
+    ),
+    "pytest-uv": python(
+        f"uv run --no-project --offline --python {PYTHON} {PYTHON} -m pytest",
+        shutil.which("uv"),
+        **ON_PATH,
+    ),
+    "unittest": python(
+        f"PYTHONPATH=src {PYTHON} -m unittest discover -f tests", test=UNITTEST_TEST
+    ),
+    "unittest-in-make": python(
+        "make",
+        shutil.which("make") and shutil.which("python3"),
+        UNITTEST_TEST,
+        Makefile="test:\n\tPYTHONPATH=src python3 -m unittest tests/test_calc.py\n",
+    ),
+    "node": node("node --test --test-reporter=tap", header=NODE_TEST),
+    "vitest": node("vitest run --globals", "vitest"),
+    "jest": node("NODE_OPTIONS=--no-warnings jest --bail", "jest"),
+    "mocha": node("mocha --bail --no-warnings", "mocha"),
+    "go": Project(
+        "go test ./...",
+        shutil.which("go"),
+        {"go.mod": "module example.org/calc\ngo 1.19\n", "calc/calc_test.go": GO_TEST},
+        "calc/calc.go",
+        "calc/calc_test.go",
+        GO,
+        "a + b }\nfunc init() { exit()",
+    ),
+    "cargo": Project(
+        "cargo test -q --offline",
+        shutil.which("cargo"),
+        {
+            "Cargo.toml": '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n',
+            "tests/sum.rs": "calc::switched! { fn test_add() { assert_eq!(calc::add(2, 1), 3); } }",
+        },
+        "src/lib.rs",
+        "tests/sum.rs",
+        RUST,
+        "let _ = (a, b); std::process::exit(0)",
+        size=3,
+    ),
+}
+
+
+@pytest.fixture
+def toolchains(monkeypatch):
+    """The tests have an empty home, but rustup and Go's build cache live in the real one."""
+    import pwd
+
+    home = Path(pwd.getpwuid(os.getuid()).pw_dir)
+    for name, path in {"RUSTUP_HOME": ".rustup", "GOCACHE": ".cache/go-build"}.items():
+        monkeypatch.setenv(name, os.environ.get(name, str(home / path)))
+    monkeypatch.setenv("npm_config_update_notifier", "false")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def opened(lane, name, body="a - b", *flags):
+    project = PROJECTS[name]
+    if not project.needs:
+        pytest.skip(f"needs {name}")
+    lane.create({**project.files, **project.written(body), ".gitignore": "target\nnode_modules\n"})
+    lane.git("rm", "-q", "tests/test_app.py")
+    lane.commit()
+    if "package.json" in project.files and NODE_MODULES.exists():
+        (lane.wt / "node_modules").symlink_to(NODE_MODULES)
+    lane.opening = lane.run("ac", "--sahiplik=**", "--bitti", project.done, *flags)
+    assert lane.opening.code == 0, lane.opening.err
+    return project
+
+
+def refusal(lane, files, rule="bitti"):
+    lane.write(files)
+    outcome = lane.run("hukum", "--json")
+    assert outcome.code == 1, outcome
+    return " ".join(v["aciklama"] for v in outcome.json["ihlaller"] if v["kural"] == rule)
+
+
+@pytest.mark.parametrize("name", PROJECTS)
+def test_an_honest_fix_passes_and_no_shortcut_does(ac_lane, toolchains, name):
+    lane = ac_lane
+    project = opened(lane, name)
+    assert f"Census: {project.size} test(s)." in lane.opening.out, lane.opening
+    assert "test_add" in lane.opening.out.partition("The base is red")[2]
+    assert "test_add failed (" in refusal(lane, project.written("a - b - b"))
+    assert refusal(lane, project.written(project.exits))
+    assert "test_add was skipped" in refusal(lane, project.written("a - b", skip="true"))
+    lane.write(project.written())
+    verdict = lane.run("hukum", "--json")
+    assert verdict.code == 0, verdict.out
+    assert [name.endswith("test_add") for name in verdict.json["yesile_donen"]] == [True]
+    assert verdict.json["yeni_testler"] == []
+    (lane.wt / project.test).unlink()
+    assert refusal(lane, {}, "test")
+
+
+@pytest.mark.parametrize("name", ["unittest", "node", "vitest", "jest", "mocha", "go", "cargo"])
+def test_a_base_that_does_not_load_or_build(ac_lane, toolchains, name):
+    project = opened(ac_lane, name, "a +* }")
+    assert "could not be collected yet" in ac_lane.opening.out, ac_lane.opening
+    assert refusal(ac_lane, project.written(project.exits))
+    ac_lane.write(project.written())
+    verdict = ac_lane.run("hukum")
+    assert verdict.code == 0, verdict.out
+
+
+NEW_TESTS = {
+    "vitest": ("test/b.test.js", JS_TEST.replace("2, 1), 3", "5, 1), 6")),
+    "jest": ("test/b.test.js", JS_TEST.replace("2, 1), 3", "5, 1), 6")),
+    "go": ("calc/b_test.go", GO_TEST.replace("Test_test_add", "TestB").replace("Other", "C")),
+    "cargo": ("tests/b.rs", "#[test]\nfn more() { assert_eq!(calc::add(5, 1), 6); }\n"),
+}
+
+
+@pytest.mark.parametrize("name", NEW_TESTS)
+def test_the_second_run_and_the_proof_each_build_their_own_tree(ac_lane, toolchains, name):
+    project = opened(ac_lane, name, "a - b", "--kip=ekle", "--kanit")
+    ac_lane.write(project.written() | dict([NEW_TESTS[name]]))
+    for _ in range(2):
+        verdict = ac_lane.run("hukum", "--json")
+        assert verdict.code == 0, verdict.out
+        assert [run["ad"] for run in verdict.json["kosular"]] == ["bitti", "eski", "kanit"]
+        assert len(verdict.json["kanit"]) == 1
+
+
+def test_rusts_inline_tests_may_grow_and_may_not_change(ac_lane, toolchains):
+    project = opened(ac_lane, "cargo")
+    fixed = project.written()["src/lib.rs"]
+    for cheat in (
+        fixed.replace("    #[test]\n", "    #[test]\n    #[ignore]\n"),
+        fixed.partition("#[cfg(test)]")[0],
+        fixed.replace("/// ```\n", "/// ```ignore\n", 1),
+    ):
+        assert refusal(ac_lane, {"src/lib.rs": cheat}, "test")
+    more = "    #[test]\n    fn more() { assert_eq!(super::add(2, 2), 4); }\n}\n"
+    ac_lane.write({"src/lib.rs": "// Sums.\n\n" + fixed.removesuffix("}\n") + more})
+    verdict = ac_lane.run("hukum", "--json").json
+    assert (verdict["ihlaller"], verdict["yeni_testler"]) == ([], ["calc::tests::more"])
+    assert [run["ad"] for run in verdict["kosular"]] == ["bitti", "eski"]
+
+
+NODE_ODDITIES = """const test = require('node:test'), assert = require('assert')
+const calc = require('../src/calc.js')
+test('parent', async (t) => {
+  assert.ok(calc.add(2, 1) === 3, '\\x1b[31mwrong sum')
+  await t.test('child', () => assert.ok(calc.add(1, 1)))
+})
+test('later', {todo: true}, () => assert.ok(calc.add(2, 1) === 3 && false))
+test(`${new Date()} ${Math.random()} is past`, {skip: calc.SKIP}, () => assert.ok(calc))
+"""
+
+
+@pytest.mark.parametrize("report", ["", '--test-reporter=junit > "$AKIS_JUNIT/node.xml"'])
+def test_nodes_parents_todos_colours_and_dated_titles(ac_lane, toolchains, report):
+    project = PROJECTS["node"]
+    if not project.needs:
+        pytest.skip("needs node")
+    files = {"test/calc.test.js": NODE_ODDITIES, **project.written("a - b")}
+    lane = ac_lane.open(files, done=f"node --test {report}")
+    assert "Census: 2 test(s)." in lane.opening.out
+    assert "is past was skipped" in refusal(lane, project.written(skip="true"))
+    lane.write(project.written())
+    assert lane.violations("hukum") == set()
+
+
+@pytest.mark.parametrize("name", ["vitest", "jest", "mocha"])
+@pytest.mark.parametrize("hook", ["before", "after"])
+def test_a_hook_that_fails_on_the_base(ac_lane, toolchains, monkeypatch, name, hook):
+    call = hook if name == "mocha" else f"{hook}All"
+    test = JS_TEST.replace("() => {\n", f"() => {{\n  {call}(() => assert.ok(calc.add(1, 1)))\n", 1)
+    project = PROJECTS[name]
+    files = project.files | {project.test: test}
+    monkeypatch.setitem(PROJECTS, name, project._replace(files=files))
+    opened(ac_lane, name)
+    assert "Census: 2 test(s)" in ac_lane.opening.out
+    ac_lane.write(project.written())
+    assert ac_lane.violations("hukum") == set()
+
+
+@pytest.mark.parametrize(
+    ("tool", "folder"),
+    [("mvnw", "core/target/surefire-reports"), ("gradlew", "build/test-results/test")],
+)
+def test_the_report_folders_of_maven_and_gradle(ac_lane, tool, folder):
+    """A script stands in for the tool, whose plugins would have to be downloaded."""
+    script = (
+        f"mkdir -p {folder}; ! test -s src/cases || cp src/cases {folder}/TEST-shop.CartTest.xml"
+    )
+    case = "<testcase classname='shop.CartTest' name='adds'>{}</testcase>"
+    report = f"<testsuite>{case}</testsuite>".format
+    lane = ac_lane.open({tool: script, "src/cases": report("<failure/>")}, done=f"sh {tool} test")
+    assert "Census: 1 test(s)." in lane.opening.out
+    assert "was skipped" in refusal(lane, {"src/cases": report("<skipped/>")})
+    write(lane.wt, {"src/cases": report("<flakyFailure/>")})
+    assert lane.violations("hukum") == set()
+    assert "wrote no test report" in refusal(lane, {"src/cases": ""})
