@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from gate_support import FIXED, GUTTED, TEST_PATH, contract
+from gate_support import FIXED, GUTTED, TEST_PATH
 from support import ROOT, commit, posix_only, write
 
 pytestmark = posix_only
@@ -33,13 +33,21 @@ def test_the_demonstration():
     assert "[test] tests/test_price.py" in done.stdout and "ended before" in done.stdout
 
 
-@pytest.mark.parametrize(("files", "code"), [({"app.py": FIXED}, 0), ({TEST_PATH: GUTTED}, 1)])
-def test_the_pull_request_workflow(ac_lane, files, code):
+@pytest.mark.parametrize(
+    ("files", "approved", "code"),
+    [
+        ({"app.py": FIXED}, "", 0),
+        ({"app.py": FIXED, TEST_PATH: GUTTED}, "", 1),
+        ({"app.py": FIXED, TEST_PATH: GUTTED}, "yes", 0),
+    ],
+)
+def test_the_pull_request_workflow(ac_lane, files, approved, code):
     script = (ROOT / "ornek/pull-request.yml").read_text().partition("run: |\n")[2]
-    lane = ac_lane.create({".github/sozlesme.md": contract(DONE, "true")})
+    lane = ac_lane.create({"avlu.toml": f'[akis]\nbitti = "{DONE}"'})
     commit(lane.wt, files)
     write(lane.folder, {"step.sh": "set -e\n" + textwrap.dedent(script)})
-    done = bash(
-        lane.folder / "step.sh", cwd=lane.wt, RUNNER_TEMP=str(lane.folder), GITHUB_ACTIONS="1"
-    )
+    summary = lane.folder / "summary.md"
+    env = {"APPROVED": approved, "GITHUB_ACTIONS": "1", "GITHUB_STEP_SUMMARY": str(summary)}
+    done = bash(lane.folder / "step.sh", cwd=lane.wt, **env)
+    assert summary.read_text().startswith("## avlu: ihlal" if code else "## avlu: temiz")
     assert (done.returncode, "::error file=tests/" in done.stdout) == (code, bool(code))

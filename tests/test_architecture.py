@@ -1,5 +1,7 @@
 import ast
+import graphlib
 import sys
+from collections import Counter
 
 import pytest
 
@@ -46,3 +48,22 @@ def test_one_runner_starts_every_process():
 
 def test_one_function_looks_for_programs():
     assert [s.name for s in SOURCES if "shutil.which(" in s.read_text(encoding="utf-8")] == []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    """Imports inside functions and those for type checking count too."""
+    modules = {
+        ".".join(s.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): s
+        for s in SOURCES
+    }
+    graph = {
+        module: {n if n in modules else n.rpartition(".")[0] for n in imports(source)} - {module}
+        for module, source in modules.items()
+    }
+    assert "sistem_oss.ortak.cli" in graph["sistem_oss.akis.kapi"]
+    graphlib.TopologicalSorter(graph).prepare()
+
+
+def test_no_folder_holds_much_more_than_a_dozen_modules():
+    counts = Counter(source.parent for source in SOURCES if not source.stem.startswith("__"))
+    assert {str(folder): count for folder, count in counts.items() if count > 13} == {}

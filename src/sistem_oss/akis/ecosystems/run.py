@@ -1,15 +1,14 @@
 """One run of a test command, which each ecosystem sets up to report its results."""
 
 import os
-import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.formats.outcomes import REPORT_LIMIT
 
-# Runs the program that the shim stands in front of, and keeps the shims from its children.
-_NEXT_ON_PATH = 'PATH=":$PATH:"; PATH=${PATH//:${0%/*}:/:}; PATH=${PATH#:}; PATH=${PATH%:}\n'
+# Finds the program that the shim stands in front of: the next of its name on PATH.
+_FIND_REAL = 'real=$(PATH=${PATH##*${0%/*}:}; command -v "${0##*/}") || exit 127\n'
 
 
 class Project(NamedTuple):
@@ -64,11 +63,11 @@ class Run:
                 self.shim(program, f'[[ ${variable} == *"{ours}"* ]] || {again}')
 
     def shim(self, program: str, script: str) -> None:
-        """Run a bash script in front of an installed program, which starts when the script ends."""
+        """Run a bash script in front of an installed program, `$real`, which starts after it."""
         from sistem_oss.ortak.system import programs
 
         if programs.find(program, self.env):
-            self.script(program, f'{_NEXT_ON_PATH}{script}\nexec {shlex.quote(program)} "$@"')
+            self.script(program, f'{_FIND_REAL}{script}\nexec "$real" "$@"')
 
     def script(self, name: str, script: str) -> str:
         """Put a bash script on PATH, and return its path."""

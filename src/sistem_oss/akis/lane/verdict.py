@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from sistem_oss.akis.rules.facts import Violation
 from sistem_oss.ortak import cli
@@ -40,7 +41,8 @@ class Verdict:
 
     def add_output(self, title: str, output: str) -> None:
         """Show the end of what a failed command printed."""
-        lines = output.rstrip().split("\n")[-_OUTPUT_LINES_SHOWN:]
+        plain = re.sub(r"\x1b\[[\d;]*m", "", output).replace("\u2009", " ")
+        lines = plain.rstrip().split("\n")[-_OUTPUT_LINES_SHOWN:]
         if any(lines):
             self.notes += [f"{title}:", *(f"  | {line.expandtabs()[:300]}" for line in lines)]
 

@@ -161,16 +161,19 @@ def of_work(
     manifest = commit.manifest_of(root, base)
     attributes = _attributes(store, manifest)
     manifest.crlf = os.name == "nt" or b"crlf" in attributes or checkout.writes_crlf(store)
-    nested = (c for c in relatives.checkouts(root) if c != root and files.is_inside(root, c))
-    rules = [gitignore.rule_for(os.fsencode(os.path.relpath(c, root))) for c in nested]
+    # Agents keep their worktrees inside the main checkout. Those hold other work.
+    inside = (c for c in relatives.checkouts(root) if c != root and files.is_inside(root, c))
+    nested = tuple(os.fsencode(c[len(root) + 1 :].replace(os.sep, "/") + "/") for c in inside)
     personal = checkout.personal_ignores(store, root).decode("latin-1")
-    manifest.personal_ignores = "".join([personal, *rules])
+    manifest.personal_ignores = "".join([personal, *map(gitignore.rule_for, nested)])
     disk, tracked = Disk(root, manifest.base), manifest.tracked.parsed()
     probed = stat_cache.probe(disk.root)
     scan = Scan(disk, manifest).run(full=True)
     differing = {path: entry for path, entry in scan.changed.items() if path in tracked}
     work = {*_really_changed(store, disk, manifest, differing, attributes)}
-    work.update(path for path in scan.changed if path not in tracked)
+    work.update(
+        path for path in scan.changed if path not in tracked and not path.startswith(nested)
+    )
     if since_ns is not None:
         sure = set(map(os.fsencode, touched))
         work = {p for p in work if p in sure or _was_touched(disk.root + p, since_ns)}

@@ -1,9 +1,14 @@
 // mocha takes one reporter only, so this listens to its runner beside the project's own.
 'use strict'
+const fs = require('fs')
+const path = require('path')
 const events = require('./events.cjs')
 
 module.exports = (folder) => {
-  const { prototype } = require(folder)
+  // Version 12 renamed the file.
+  const places = ['mocha.cjs', 'mocha.js'].map((name) => path.join(folder, 'lib', name))
+  const loaded = require(places.find((place) => fs.existsSync(place)))
+  const { prototype } = loaded.Mocha || loaded
   const isCensus = process.env._AVLU_MODE === 'census'
   let report = null
   let isListening = false

@@ -17,7 +17,6 @@ if (mode && require('worker_threads').isMainThread) {
   }
   // A census must see every test, so no runner may stop at its first failure.
   const withoutBail = () => {
-    if (mode !== 'census') return []
     process.argv = process.argv.filter(
       (word, n, all) =>
         !/^(-b|--bail(=.*)?)$/.test(word) && !(all[n - 1] === '--bail' && /^\d+$/.test(word)),
@@ -30,13 +29,15 @@ if (mode && require('worker_threads').isMainThread) {
   } else if (is(/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/)) {
     if (!has(/^--testResultsProcessor/)) {
       events.start()
+      // jest reports nothing when it bails, so it may not in any run.
       addFlags([...withoutBail(), `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`])
     }
   } else if (is(/\/vitest\/vitest\.mjs$/)) {
     if (!/^(list|bench|init)$/.test(process.argv[2] || '')) {
       events.start()
       const shown = has(/^--reporter/) ? [] : ['--reporter=default']
-      addFlags([...withoutBail(), ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
+      const goOn = mode === 'census' ? withoutBail() : []
+      addFlags([...goOn, ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
     }
   } else if (is(/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/)) {
     require('./mocha.cjs')(script.replace(/([\\/]mocha)[\\/](bin|lib[\\/]cli)[\\/][^\\/]+$/, '$1'))

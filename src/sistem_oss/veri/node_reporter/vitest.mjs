@@ -24,7 +24,7 @@ export default class {
       }
       const state = task.result?.state
       // A failed hook leaves its tests skipped, but they are owed all the same.
-      const isRed = state === 'fail' || (state !== 'pass' && inherited && task.mode === 'run')
+      const isRed = state === 'fail' || (state !== 'pass' && inherited && (state || task.mode === 'run'))
       const outcome = isRed ? 'failed' : state === 'pass' ? 'passed' : 'skipped'
       rows.push(events.test(file.filepath, titles, outcome, isRed && error))
     }

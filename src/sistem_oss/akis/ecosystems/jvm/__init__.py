@@ -8,7 +8,7 @@ from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Ecosystem, is_tes
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base
 
-_TOOLS = ("mvn", "mvnw", "mvnd", "gradle", "gradlew")
+_TOOLS = {"mvn", "mvnd", "gradle"}
 _REPORT_FOLDERS = {"target": ("surefire-reports", "failsafe-reports"), "build": ("test-results",)}
 _MAVEN_SWITCHES = (
     r"skipTests|skipITs|test|groups|excludedGroups|testSourceDirectory"
@@ -45,7 +45,8 @@ class Jvm(Ecosystem):
         return commands
 
     def prepare(self, run: Run) -> None:
-        if run.reports_itself or not any(tool in run.project.tools for tool in _TOOLS):
+        is_used = not _TOOLS.isdisjoint(run.project.tools)
+        if run.reports_itself or not (is_used or re.search("mvnw|gradlew", run.project.scripts)):
             return
         # An old report would pass for this run's, and Gradle reruns tests whose reports are gone.
         for path in _report_files(run.project.root):

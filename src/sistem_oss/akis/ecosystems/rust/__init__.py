@@ -16,7 +16,7 @@ words=() tests=
 for word; do
   case $tests$word in
     test|t) tests=: words+=("$word"); [[ $_AVLU_MODE == census ]] && words+=(--no-fail-fast) ;;
-    :--list|:--no-run|:--help|:-h) exec cargo "$@" ;;
+    :--list|:--no-run|:--help|:-h) exec "$real" "$@" ;;
     :--no-fail-fast) [[ $_AVLU_MODE == census ]] || words+=("$word") ;;
     -q|--quiet|:-q|:--quiet|:--nocapture|:--no-capture|:--format=terse) ;;
     +*|-*|:*) words+=("$word") ;;
@@ -27,7 +27,7 @@ if [[ $tests && $_AVLU_MODE ]]; then
   report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.cargo" || exit
   unset _AVLU_MODE RUST_TEST_NOCAPTURE
   set -o pipefail
-  CARGO_TERM_QUIET=false cargo "${words[@]}" 2>&1 | tee "$report.cargo"
+  CARGO_TERM_QUIET=false "$real" "${words[@]}" 2>&1 | tee "$report.cargo"
   exit
 fi"""
 _TARGET = (
