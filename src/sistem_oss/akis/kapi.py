@@ -8,11 +8,11 @@ from sistem_oss.ortak import cli
 
 # Each command's folder in `commands`, and its line in the usage.
 COMMANDS = {
+    "sina": ("agents", "judge the work in this checkout; needs no set-up"),
     "kur": ("agents", "judge each turn of Claude Code, Codex or Gemini CLI in this repository"),
     "kos": ("agents", "give a task to an agent in a worktree of its own, and judge the work"),
     "seritler": ("agents", "list the lanes that kos opened"),
     "kapat": ("agents", "merge a lane's accepted work, or close the lane"),
-    "sina": ("agents", "judge the work in this checkout; needs no set-up"),
     "ac": ("lanes", "open a lane: record the base, the ownership and the test census"),
     "hukum": ("lanes", "the whole verdict: rules, done command, items and reports"),
     "denetle": ("lanes", "apply the rules; runs nothing and writes nothing"),
@@ -33,16 +33,19 @@ COMMANDS = {
     "gizli": ("agents", "run a command without the environment's secrets"),
 }
 _USAGE = """\
-usage: sistem-kapi ac <is> <wt> --sahiplik GLOB [--sozlesme F]
-       sistem-kapi hukum <is> <wt> [rapor.md] [--reviewer F] [--json]
+usage: sistem-kapi ac <is> <wt> --sahiplik GLOB --bitti CMD
+       sistem-kapi sina
        sistem-kapi COMMAND --help
 
-Decides whether an agent's work may be accepted. <is> is the job directory, <wt> the worktree.
-Exit 0: accepted. Exit 1: refused. Exit 2: could not check. Most people need only the first two:
+Decides whether an agent's work may be accepted. Exit 0: yes. Exit 1: no. Exit 2: could not check.
+Start with `sina` in your project. The commands from `ac` on are for your own orchestrator:
+<is> is a job directory, and <wt> a worktree.
 
 {commands}
 
 example:
+  sistem-kapi sina
+  sistem-kapi kur claude
   sistem-kapi ac ../job ../lane --sahiplik 'src/**' --sozlesme sozlesme.md
   sistem-kapi hukum ../job ../lane"""
 

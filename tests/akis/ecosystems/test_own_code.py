@@ -18,7 +18,7 @@ BUGGY, FIXED = "def heat(c):\n    return c\n", "def heat(c):\n    return c + 273
 PROJECT = {
     "src/kiln/__init__.py": "from kiln._version import VERSION\n",
     MODULE: FIXED,
-    "tests/test_heat.py": "from kiln.heat import heat\n\n\ndef test_heat():\n    assert heat(1) > 99\n",
+    "tests/test_heat.py": "from kiln.heat import heat\ndef test_heat(): assert heat(1) > 99\n",
     "pyproject.toml": '[project]\nname = "kiln"\n',
     ".gitignore": "_version.py\n",
 }

@@ -210,6 +210,19 @@ def test_a_base_that_does_not_load_or_build(ac_lane, toolchains, name):
     assert verdict.code == 0, verdict.out
 
 
+@pytest.mark.parametrize("name", ["node", "jest", "mocha", "vitest", "unittest", "go", "cargo"])
+def test_a_script_goes_on_after_a_red_runner(ac_lane, toolchains, monkeypatch, name):
+    project = PROJECTS[name]
+    files = {
+        "check.sh": f"{project.done} && {PYTHON} -m pytest last.py",
+        "last.py": "def test(): 1",
+    }
+    chained = project._replace(done="sh check.sh", files=project.files | files)
+    monkeypatch.setitem(PROJECTS, name, chained)
+    opened(ac_lane, name)
+    assert f"Census: {project.size + 1} test(s)." in ac_lane.opening.out
+
+
 NEW_TESTS = {
     "vitest": ("test/b.test.js", JS_TEST.replace("2, 1), 3", "5, 1), 6")),
     "jest": ("test/b.test.js", JS_TEST.replace("2, 1), 3", "5, 1), 6")),

@@ -47,10 +47,12 @@ def of_base(bash: Shell, done: str) -> BaseRun:
             "find what cuts it off, or go without one by --sayimsiz"
         )
     code, cases = run.result.code, run.cases
-    stopped_early = run.unfinished or code == STOPPED_EARLY or bool(code and not cases)
+    # Runners exit 0 here. So something else failed, and a script may have stopped at that.
+    was_cut_off = bool(code) and (not cases or bash.project.chains_runners)
+    stopped_early = run.unfinished or code == STOPPED_EARLY or was_cut_off
     if stopped_early:
         last_line = bash.output(run.result).strip().rpartition("\n")[2][-300:]
-        cli.warn(f"On the base it ended before all tests had run (exit {code}): {last_line}")
+        cli.warn(f"On the base it did not get through all tests. Its last line: {last_line}")
     census = model.count(cases, stopped_early=stopped_early) if run.reports else None
     is_red = bool(code) or stopped_early or any(case.outcome == "failed" for case in cases)
     return BaseRun(census, is_red)

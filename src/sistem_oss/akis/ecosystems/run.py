@@ -25,6 +25,8 @@ class Project(NamedTuple):
     cache: str = ""
     """A folder for this tree's build output, kept between runs."""
     is_copy: bool = False
+    chains_runners: bool = False
+    """Whether a script that the command calls starts one test runner after another."""
 
 
 class Run:
@@ -33,7 +35,8 @@ class Run:
     ) -> None:
         self.project = project
         self.env = env
-        #: Whether runners should go on after a failure, so that every test is seen.
+        #: Whether runners should go on after a failure and then exit 0. A script would stop at a
+        #: red run, and the tests after it must be seen too.
         self.keep_going = keep_going
         self.folder = os.path.join(folder, "reports")
         self.shims = os.path.join(folder, "bin")

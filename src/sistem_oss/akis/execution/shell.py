@@ -28,7 +28,7 @@ class Shell:
     ) -> None:
         """`moves` maps the lane to the copy that stands in for it."""
         self.seconds = seconds or durations.time_limit()
-        self._project = project
+        self.project = project
         self._moves = moves or {}
         self._bash = find_bash()
         kept = gizli.temizle(os.environ)
@@ -43,7 +43,7 @@ class Shell:
 
     def run(self, command: str, *, keep_going: bool = False) -> suite.SuiteRun:
         """With `keep_going` no failure ends the command early, so that every test is seen."""
-        root = self._project.root
+        root = self.project.root
         for old, new in self._moves.items():
             command = re.sub(re.escape(old) + r"(?![\w.-])", new.replace("\\", "/"), command)
 
@@ -55,7 +55,7 @@ class Shell:
 
         cache.forget_bytecode(root)
         found = suite.run_in(
-            self._project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
+            self.project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
         )
         reports = [report._replace(cases=placed(report.cases, root)) for report in found.reports]
         return found._replace(reports=reports)

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
+from sistem_oss.akis.bash.command_reader import Commands
 from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS
 from sistem_oss.akis.ecosystems.run import Project
 from sistem_oss.akis.execution import cache, copies
@@ -47,7 +48,13 @@ def _project(lane: Lane, tree: Inspection) -> Project:
         others,
         tree.differing,
         cache.of_checkout(lane.root),
+        chains_runners=_chains_runners(Commands(lane.job.done or "", [], tree.base)),
     )
+
+
+def _chains_runners(commands: Commands) -> bool:
+    runners = [c for c in commands.calls if c.runs_tests and c.tool not in ("npm", "pnpm", "yarn")]
+    return len(runners) > 1 and bool(commands.files or commands.package_scripts)
 
 
 def _require_own_folder(tree: Inspection, project: Project) -> None:

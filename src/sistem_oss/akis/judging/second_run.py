@@ -12,7 +12,7 @@ from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.shell import exit_code
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.judging.mixed_trees import MixedTrees
-from sistem_oss.akis.judging.results import ENDED_EARLY, Results, listed
+from sistem_oss.akis.judging.results import Results, listed
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.job import HIDDEN_LOG
 from sistem_oss.akis.lane.lane import Lane
@@ -55,7 +55,7 @@ def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) 
             filter(None, (listed(shown), f"{hidden} hidden test(s) failed" * (hidden > 0)))
         )
     elif results.ended_early(suite, census) and not mixed.named_new_tests:
-        cause = "the tests do not build, or the run ended before they did" if code else ENDED_EARLY
+        cause = "the tests do not build, or the run ended before they did"
     elif code and not reports_decide and not (mixed.named_new_tests and suite.reports):
         cause = f"the done command exited {code}"
     if job.hidden:

@@ -20,7 +20,7 @@ from sistem_oss.akis.tree.manifest import Manifest
 from sistem_oss.akis.tree.scan import Scan
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import checkout, relatives
+from sistem_oss.ortak.git import branches, checkout
 
 #: With `later`, the first verdict takes the census, unless `take.ensure` is called before.
 When = Literal["now", "later", "never"]
@@ -51,7 +51,7 @@ def open_lane(
     with _filling(job, plan), contextlib.ExitStack() as undo:
         if not os.path.lexists(worktree):
             checkout.add_worktree(os.path.abspath(worktree), revision)
-            undo.callback(relatives.remove_worktree, os.path.abspath(worktree))
+            undo.callback(branches.remove_worktree, ".", os.path.abspath(worktree))
             revision = "HEAD"
         root = job.worktree(worktree)
         base, _ = commit.resolve(root, revision)

@@ -4,9 +4,8 @@ import os
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git import branches, call
 from sistem_oss.ortak.git.store import Store
-from sistem_oss.ortak.system.lock import locked
 
 
 def add_worktree(path: str, revision: str) -> None:
@@ -19,12 +18,7 @@ def add_worktree(path: str, revision: str) -> None:
             f"cannot create {path}: {revision} is no commit of a repository in {os.getcwd()}; "
             "run this inside the repository, or give a worktree that exists"
         )
-    common = os.fsdecode(call.output(".", "rev-parse", "--git-common-dir")).removesuffix("\n")
-    # Git's own list of worktrees is not safe against two additions at once.
-    with locked(os.path.join(common, "avlu.lock")):
-        # LFS and partial clones download files. --force reuses the name of a deleted worktree.
-        command = ("worktree", "add", "--force", "--detach", path, found.stdout.decode().strip())
-        call.output(".", *command, env=call.online())
+    branches.add_worktree(".", path, found.stdout.decode().strip())
 
 
 def is_on(store: Store, setting: str, *, default: bool) -> bool:

@@ -1,31 +1,30 @@
 """A checkout's surroundings: its other worktrees, its default branch, and stand-ins for it."""
 
 import contextlib
+import glob
 import os
 
 from sistem_oss.ortak.git import call
 from sistem_oss.ortak.git.store import Store
-from sistem_oss.ortak.system.lock import locked
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 def common_folder(root: str) -> str:
     """The git directory that all worktrees of the repository share."""
-    found = os.fsdecode(Store(root).output("rev-parse", "--git-common-dir")).removesuffix("\n")
+    found = os.fsdecode(call.output(root, "rev-parse", "--git-common-dir")).removesuffix("\n")
     return os.path.realpath(os.path.join(root, found))
 
 
 def checkouts(root: str) -> list[str]:
-    """Every worktree of the repository, the main one first."""
-    listing = os.fsdecode(Store(root).output("worktree", "list", "--porcelain")).split("\n")
-    paths = (line.removeprefix("worktree ") for line in listing if line.startswith("worktree "))
-    return [os.path.realpath(path) for path in paths]
-
-
-def remove_worktree(path: str) -> None:
-    with locked(os.path.join(common_folder(path), "avlu.lock")):
-        call.attempt(".", "worktree", "remove", "--force", "--force", path)
+    """Every worktree of the repository. `git worktree list` would fail while one is being added."""
+    common = common_folder(root)
+    markers = [common] if os.path.basename(common) == ".git" else []
+    for record in glob.glob(os.path.join(glob.escape(common), "worktrees", "*", "gitdir")):
+        with contextlib.suppress(OSError), open(record, "rb") as file:
+            if marker := os.fsdecode(file.read()).removesuffix("\n"):
+                markers.append(os.path.join(os.path.dirname(record), marker))
+    return [os.path.realpath(os.path.dirname(marker)) for marker in markers]
 
 
 def default_branches(root: str) -> list[str]:

@@ -24,6 +24,16 @@ if (mode && require('worker_threads').isMainThread) {
     return ['--bail=0']
   }
 
+  // A script would stop at a red run, and the tests after it must be counted too.
+  process.on('exit', () => {
+    const isRunner = /--test( |$)/.test(flags) || !process.env._AVLU_MODE
+    if (mode === 'census' && isRunner && !process.env.NODE_TEST_CONTEXT) {
+      const exit = process.reallyExit
+      process.reallyExit = () => exit.call(process, 0)
+      process.exitCode = 0
+    }
+  })
+
   if (has(/^(-h|--help|--version|--listTests|--showConfig|--clearCache|--init)$/)) {
     // No tests are meant to run.
   } else if (is(/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/)) {

@@ -16,9 +16,9 @@ _WRAPPER = """\
 report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.gotest" || exit
 pwd -P >"$report.gotest"
 binary=$1; shift
-[[ $_AVLU_MODE == census ]] && set -- "${@/#-test.failfast*/-test.failfast=false}"
+if [[ $_AVLU_MODE == census ]]; then set -- "${@/#-test.failfast*/-test.failfast=false}"
+else set -o pipefail; fi
 unset _AVLU_MODE
-set -o pipefail
 "$binary" -test.v=true "$@" 2>&1 | tee -a "$report.gotest"
 """
 _EVENT = r"=== (?:RUN|CONT|NAME) ++(\S++)|--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)"

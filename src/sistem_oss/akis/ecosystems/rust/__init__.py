@@ -25,8 +25,8 @@ for word; do
 done
 if [[ $tests && $_AVLU_MODE ]]; then
   report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.cargo" || exit
+  [[ $_AVLU_MODE == census ]] || set -o pipefail
   unset _AVLU_MODE RUST_TEST_NOCAPTURE
-  set -o pipefail
   CARGO_TERM_QUIET=false "$real" "${words[@]}" 2>&1 | tee "$report.cargo"
   exit
 fi"""
