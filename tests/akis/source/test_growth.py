@@ -77,6 +77,7 @@ ALTERATIONS = {
     "wider list.py": "-assert f() in [1]\n+assert f() in [1, 2]\n",
     "wider expectation.py": "-expected = [1]\n+expected = [1, 2]\n",
     "argument.py": "-total = add(1, 2)\n+total = add(1, 2, 0)\n",
+    "repeated argument.py": "-total = add(1, 2)\n+total = add(1, 2, 2)\n",
     "removed.py": ADD + "-" + CHECK,
     "removed row.py": "CASES = [\n    1,\n-    2,\n]\n",
     "return.py": ADD + "+    return\n" + CHECK,
@@ -172,3 +173,4 @@ def test_a_finding_shows_its_line():
     assert found("removed.py") == [Finding(5, "assert total == 3", "is removed", is_gone=True)]
     assert found("return.py") == [Finding(5, "return", "leaves before an old check")]
     assert found("again.py") == [Finding(6, "def test_add():", "defines `test_add` again")]
+    assert [finding.text for finding in found("or True below.py")] == ["or True"]

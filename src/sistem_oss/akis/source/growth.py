@@ -1,6 +1,7 @@
 """Whether a test file only grew: every old statement is still in its place, and still runs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -126,9 +127,10 @@ class _Comparison:
         """Arguments added to a call, and elements added to an expected value."""
         if new.is_block or len(new.items) == len(old.items) or not (is_call or place.in_check):
             return []
-        known = {item.key for item in old.items}
+        unmatched = Counter(item.key for item in old.items)
         for item in new.items:
-            if item.key in known:
+            unmatched[item.key] -= 1
+            if unmatched[item.key] >= 0:
                 continue
             if is_call and place.in_check:
                 return [self._at(item.line, "adds an argument to an old check")]
@@ -142,9 +144,16 @@ class _Comparison:
     def _lost(self, item: Item, successor: Item | None) -> Finding:
         if successor is None:
             return Finding(item.line, shown(self.old_lines, item.line), "is removed", True)
-        pairs = zip(item.parts, successor.parts, strict=False)
-        old, new = next(((a, b) for a, b in pairs if a.text != b.text), (item, successor))
-        return self._at(new.line, f"replaces `{shown(self.old_lines, old.line)}`")
+        pairs = enumerate(zip(item.parts, successor.parts, strict=False))
+        shared = min(len(item.parts), len(successor.parts))
+        differs = next((number for number, (a, b) in pairs if a.text != b.text), shared)
+        old, new = (
+            parts[differs].line if differs < len(parts) else parts[-1].last_line
+            for parts in (item.parts, successor.parts)
+        )
+        if shown(self.old_lines, old) == shown(self.new_lines, new):
+            return self._at(new, "is part of an old statement that changed")
+        return self._at(new, f"replaces `{shown(self.old_lines, old)}`")
 
     def _at(self, line: int, reason: str) -> Finding:
         return Finding(line, shown(self.new_lines, line), reason)
