@@ -210,7 +210,9 @@ def test_a_base_that_does_not_load_or_build(ac_lane, toolchains, name):
     assert verdict.code == 0, verdict.out
 
 
-@pytest.mark.parametrize("name", ["node", "jest", "mocha", "vitest", "unittest", "go", "cargo"])
+@pytest.mark.parametrize(
+    "name", ["node", "jest", "mocha", "vitest", "unittest-in-make", "go", "cargo"]
+)
 def test_a_script_goes_on_after_a_red_runner(ac_lane, toolchains, monkeypatch, name):
     project = PROJECTS[name]
     files = {

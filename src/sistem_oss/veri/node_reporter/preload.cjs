@@ -24,15 +24,17 @@ if (mode && require('worker_threads').isMainThread) {
     return ['--bail=0']
   }
 
-  // A script would stop at a red run, and the tests after it must be counted too.
-  process.on('exit', () => {
-    const isRunner = /--test( |$)/.test(flags) || !process.env._AVLU_MODE
-    if (mode === 'census' && isRunner && !process.env.NODE_TEST_CONTEXT) {
-      const exit = process.reallyExit
-      process.reallyExit = () => exit.call(process, 0)
-      process.exitCode = 0
+  // A script would stop at a red run, and the tests after it must be counted too. Runners set
+  // their exit code in listeners of their own, so this has to come after all of those.
+  if (mode === 'census' && !process.env.NODE_TEST_CONTEXT) {
+    const emit = process.emit
+    process.emit = function (name, ...details) {
+      const answer = emit.call(this, name, ...details)
+      const isRunner = /--test( |$)/.test(flags) || !process.env._AVLU_MODE
+      if (name === 'exit' && isRunner) process.exitCode = 0
+      return answer
     }
-  })
+  }
 
   if (has(/^(-h|--help|--version|--listTests|--showConfig|--clearCache|--init)$/)) {
     // No tests are meant to run.
