@@ -2,19 +2,24 @@
 
 A number stands for a generated repository of that many files. A path stands for a real one, which
 is cloned. Run it in an environment that has avlu installed with its `kiyas` extra.
+
+`python tests/kiyas/gate.py --sina REPOSITORY COMMAND` times what `sina` adds to the test runs of a
+real Python project, which COMMAND tests.
 """
 
 import json
 import os
 import random
 import re
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from timing import Command, Row, installed, measure, print_table
+from timing import Command, Row, Timing, installed, measure, print_table
 
 CHANGES = 20
 COMMENTS = {".py": "#", ".js": "//", ".ts": "//", ".go": "//", ".rs": "//", ".java": "//"}
@@ -141,6 +146,7 @@ def rows_for(folder, source):
             "hukum": Command([gate, "hukum", job, root]),
             "add": fresh_index,
             "copy": Command([sys.executable, "-c", COPY, job, root]),
+            "start": Command([sys.executable, "-c", COPY.partition("with ")[0], job, root]),
             "worktree": Command(["sh", "-c", WORKTREE], root),
         },
         rounds=5,
@@ -162,10 +168,42 @@ def rows_for(folder, source):
     yield Row(f"`ac`, {size}", add, opened["ac"], opened["add"])
     yield Row(f"`hukum`, commands that do nothing, {size}", add, slow["hukum"], slow["add"])
     peer = "`git worktree add` and `remove`"
-    yield Row(f"A copy for the second run, {size}", peer, slow["copy"], slow["worktree"], 1)
+    # The gate copies in a process that is running already.
+    copying = slow["copy"]._replace(seconds=slow["copy"].seconds - slow["start"].seconds)
+    yield Row(f"A copy for the second run, {size}", peer, copying, slow["worktree"], 1)
+
+
+def sina_rows(source, tests, rounds=3):
+    """The change edits source and adds a test, so that the tests run three times."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        root, log, home = folder / "wt", folder / "runs", folder / "home"
+        for path in clone_repository(root, source)[:3]:
+            path.write_bytes(path.read_bytes() + b"CHANGED = True\n")
+        (root / "tests/test_added.py").write_text("def test_added():\n    assert len('a') == 1\n")
+        os.environ.update(XDG_CACHE_HOME=str(home), XDG_STATE_HOME=str(home), LC_NUMERIC="C")
+        timed = f"s=$EPOCHREALTIME; trap 'echo $s $EPOCHREALTIME >>{log}' EXIT\n{tests}"
+        extra = {"first": [], "again": []}
+        runs = []
+        for _ in range(rounds):
+            shutil.rmtree(home, ignore_errors=True)
+            for seconds in extra.values():
+                log.write_text("")
+                start = time.perf_counter()
+                run(installed("sistem-kapi"), "sina", "--bitti", timed, cwd=root)
+                elapsed = time.perf_counter() - start
+                spans = [line.split() for line in log.read_text().splitlines()]
+                runs += [float(end) - float(begin) for begin, end in spans]
+                seconds.append(elapsed - sum(runs[-len(spans) :]))
+        for label, seconds in extra.items():
+            ours, theirs = (Timing(statistics.median(times), None) for times in (seconds, runs))
+            work = f"`sina` less its test runs, {Path(source).name}, {label}"
+            yield Row(work, "one test run", ours, theirs, 0.1)
 
 
 if __name__ == "__main__":
-    print_table(
-        rows([int(word) if word.isdecimal() else word for word in sys.argv[1:]] or (500, 50_000))
-    )
+    if sys.argv[1:2] == ["--sina"]:
+        print_table(sina_rows(*sys.argv[2:]))
+    else:
+        sources = [int(word) if word.isdecimal() else word for word in sys.argv[1:]]
+        print_table(rows(sources or (500, 50_000)))

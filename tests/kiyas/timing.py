@@ -21,7 +21,7 @@ class Command(NamedTuple):
 
 class Timing(NamedTuple):
     seconds: float
-    megabytes: float
+    megabytes: float | None
 
 
 class Row(NamedTuple):
@@ -91,4 +91,5 @@ def print_table(rows):
 
 
 def _cell(timing):
-    return f"{timing.seconds * 1000:,.0f} ms, {timing.megabytes:.0f} MB"
+    memory = "" if timing.megabytes is None else f", {timing.megabytes:.0f} MB"
+    return f"{timing.seconds * 1000:,.0f} ms{memory}"

@@ -4,7 +4,6 @@ import contextlib
 import hashlib
 import marshal
 import os
-import shutil
 import stat
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -69,7 +68,7 @@ class Copy:
     def _copy_folder(self, folder: str) -> None:
         for entry in os.scandir(os.path.join(self._lane_root, folder)):
             path = folder + entry.name
-            place = os.path.join(self.root, path)
+            place = f"{self.root}{os.sep}{path}"
             # The writer may still be at work. What it changes meanwhile, the overlay puts back.
             with contextlib.suppress(FileNotFoundError):
                 if entry.name == ".git" or (entry.is_dir() and self._is_apart(entry, path, place)):
@@ -98,8 +97,7 @@ class Copy:
         status = entry.stat()
         if status.st_size > LINKED_FROM and not self._manifest.tracked.get(os.fsencode(path)):
             return link(entry.path, place)
-        with open(entry.path, "rb", 0) as source, open(place, "xb", 0) as target:
-            shutil.copyfileobj(source, target)
+        _copy_content(entry.path, place, status.st_size)
         if status.st_mode & 0o777 != 0o644:
             os.chmod(place, stat.S_IMODE(status.st_mode))
         identity = (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
@@ -110,7 +108,7 @@ class Copy:
         known, modified = self._earlier.get(path, (identity, first_time))
         modified = modified if known == identity else time.time_ns()
         self._times[path] = (identity, modified)
-        os.utime(os.path.join(self.root, path), ns=(modified, modified))
+        os.utime(f"{self.root}/{path}", ns=(modified, modified))
 
     def _put(self, path: str, version: Version | None) -> None:
         place = self.root
@@ -137,6 +135,23 @@ class Copy:
             file.write(version.data)
         os.chmod(place, 0o755 if version.mode == EXECUTABLE else 0o644)
         return self._date(path, hashlib.sha256(version.data).digest(), time.time_ns())
+
+
+def _copy_content(source: str, target: str, size: int) -> None:
+    """Bare descriptors, since file objects cost as much as copying a small file does."""
+    binary = getattr(os, "O_BINARY", 0)
+    reading = os.open(source, os.O_RDONLY | binary)
+    try:
+        writing = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL | binary, 0o644)
+        try:
+            while size > 0 and (chunk := os.read(reading, min(size, files.MB))):
+                size -= len(chunk)
+                while chunk:
+                    chunk = chunk[os.write(writing, chunk) :]
+        finally:
+            os.close(writing)
+    finally:
+        os.close(reading)
 
 
 @contextlib.contextmanager
