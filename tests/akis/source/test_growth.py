@@ -56,6 +56,7 @@ GROWTH = {
     + "+\tif got < 0 {\n+\t\tt.Error(got)\n+\t\treturn\n+\t}\n"
     + GO_CHECK
     + "}\n",
+    "gofmt.go": "+//go:build linux\n// +build linux\n\n" + GO + "}\n",
     "own loop.go": GO + "+\tfor {\n+\t\tbreak\n+\t}\n" + GO_CHECK + "}\n",
     "assertion.rs": RUST + "+    assert!(total > 0);\n" + RUST_CHECK,
     "overload.java": JAVA + JAVA_CHECK + "+  void adds(int n) { }\n}\n",

@@ -20,8 +20,8 @@ _CHECKERS = (
 _SYNTAX = Syntax(
     ("go",),
     string=rf"{DOUBLE_QUOTED}|{CHARACTER}|`[^`]*+`?",
-    # An example's expected output is a comment.
-    directive=r"//go:build [^\n]*+"
+    # gofmt repeats a `+build` line as `go:build`. An example's expected output is a comment too.
+    directive=r"//go:build [^\n]*+(?!\n// \+build)|// \+build [^\n]*+"
     r"|(?<=\t)// ?(?:Unordered o|O)utput:[^\n]*+(?:\n[ \t]*+//[^\n]*+)*+",
     layout="newline",
     mark="",
@@ -31,7 +31,7 @@ _SYNTAX = Syntax(
     test=r"func(?: |\([^()]*\))(?:Test(?!Main\b)|Fuzz|Example)",
     check=r"\b(?!fmt\.|err\.)\w+\.(?:Errorf?\((?!\))|Fatal|Fail)|\b(?:assert|require|check|verify|Expect)",
     skip_mark=NEVER,
-    skip=r"\.Skip(?:f|Now)?\(|^//go:build|^(?:os\.Exit\(0|runtime\.Goexit\()"
+    skip=r"\.Skip(?:f|Now)?\(|^//(?:go:| \+)build|^(?:os\.Exit\(0|runtime\.Goexit\()"
     r"|^defer func\(\)\{(?:_=)?recover\(\)\}",
     always_skipped=r"\w+\.Skip(?:f|Now)?\(",
     focus=r"^F(?:It|Describe|Context)\(",
