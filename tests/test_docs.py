@@ -10,9 +10,9 @@ import tomllib
 
 import pytest
 
-from gate_support import FIXED, PYTEST, contract
+from gate_support import FIXED
 from sistem_oss.akis.kapi import COMMANDS
-from support import ROOT, call, make_repo, posix_only, write
+from support import ROOT, call, make_repo, posix_only
 
 
 def read(name):
@@ -61,7 +61,7 @@ def test_the_reference_has_each_variable():
 
 def test_the_gate_page_has_each_rule():
     table = read("docs/gate.md").partition("| `kural` |")[2].partition("\n\n")[0]
-    assert set(re.findall(r'Violation\(\s*"(\w+)"', SOURCE)) == set(
+    assert set(re.findall(r'(?:Violation|Shortcut)\(\s*"(\w+)"', SOURCE)) == set(
         re.findall(r"^\| `(\w+)`", table, re.M)
     )
 
@@ -102,7 +102,6 @@ def test_the_readmes_examples_print_what_it_shows(steps, tmp_path):
     test = "from price import add\n\n\ndef test_add():\n    assert add(2, 1) == 3\n"
     project = {"price.py": FIXED, "tests/test_price.py": test, "LICENSE": "MIT\n"}
     root = make_repo(tmp_path / "shop", project)
-    write(root, {"sozlesme.md": contract(PYTEST, "true")})
     shutil.copytree(ROOT / "ornek/kasa", root / "ornek/kasa", ignore=shutil.ignore_patterns(".tmp"))
     env = {**os.environ, "PATH": os.path.dirname(sys.executable) + os.pathsep + os.defpath}
     for command, shown in steps:
