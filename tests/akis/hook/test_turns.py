@@ -152,6 +152,19 @@ def test_the_person_allows_a_file_in_the_prompt_for_that_turn(repo):
     assert repo.hook(writing(TEST_PATH, ""), agent="codex").block
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("way", ["asked", "prompt"])
+def test_an_allowed_change_of_expectation_passes_with_the_code_that_meets_it(repo, way):
+    repo.write({"app.py": FIXED})
+    done, changed = f"--bitti={PYTEST}", TEST.replace("test_add", "test_plus").replace("3", "4")
+    repo.hook(prompt(f"ONAY: {repo.root / TEST_PATH}" if way == "prompt" else "Add one"))
+    assert bool(repo.hook(writing(TEST_PATH, changed), done).ask) == (way == "asked")
+    repo.write({TEST_PATH: changed})
+    repo.hook(writing(TEST_PATH, changed, "PostToolUse"), done)
+    repo.write({"app.py": FIXED.replace("b + a", "b + a + 1")})
+    assert repo.hook(STOP, done) == Answer()
+
+
 @pytest.mark.parametrize(("mode", "is_allowed"), [("ekle", True), ("kilitli", False)])
 def test_a_write_is_judged_by_the_mode(repo, mode, is_allowed):
     repo.hook(prompt())

@@ -92,7 +92,8 @@ def test_a_test_file_that_holds_the_replacement_character_may_grow(repo):
 
 def test_the_writers_own_commits_are_kept_wherever_it_leaves_head(repo):
     script = f"git commit -q --allow-empty -m one; git checkout -q --detach main; {FIX}"
-    assert repo.kos(script + "; git commit -qam two").code == 0
+    done = repo.kos(script + "; git commit -qam two; touch src/late.py")
+    assert done.code == 0 and "HEAD lacks" not in done.out
     assert {"one", "two"} <= set(repo.git("log", "--format=%s", "avlu/fix").split("\n"))
     assert repo.git("show", "avlu/fix:app.py") == FIXED.strip()
 

@@ -36,10 +36,7 @@ class Shell:
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
         self._env["PYTHONPYCACHEPREFIX"] = cache.folder("bytecode")
-        for name in filter(self._env.__contains__, _PATH_VARIABLES):
-            places = ((old, moved(old, self._moves)) for old in self._env[name].split(os.pathsep))
-            paths = (new if os.path.exists(new) else old for old, new in places)
-            self._env[name] = os.pathsep.join(paths)
+        self._env |= moved_paths(self._env, self._moves)
 
     def run(self, command: str, *, keep_going: bool = False) -> suite.SuiteRun:
         """With `keep_going` no failure ends the command early, so that every test is seen."""
@@ -71,6 +68,15 @@ class Shell:
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text
+
+
+def moved_paths(env: Mapping[str, str], moves: Mapping[str, str]) -> dict[str, str]:
+    """The search paths of `env`, pointing into the new tree wherever it has the same folder."""
+    variables = {}
+    for name in filter(env.__contains__, _PATH_VARIABLES):
+        places = ((old, moved(old, moves)) for old in env[name].split(os.pathsep))
+        variables[name] = os.pathsep.join(n if os.path.exists(n) else old for old, n in places)
+    return variables
 
 
 def exit_code(result: process.Result) -> int:

@@ -113,7 +113,9 @@ class TurnJudge:
             shutil.rmtree(job, ignore_errors=True)
             manifest = record.of_work(root, base, int(state.started * 1e9), self._turn.changed())
             terms = plan.completed_from(given_plan(args, root), root, ManifestBase(root, manifest))
-            terms = terms._replace(exempt=[*terms.exempt, *state.allowed])
+            # A file that is dragged into the prompt comes with its whole path.
+            allowed = [g.removeprefix(os.path.join(root, "")) for g in state.allowed]
+            terms = terms._replace(exempt=[*terms.exempt, *allowed])
             opening.open_in_place(job, root, manifest, terms, on_disk_only=True)
         return Lane.open(job, root)
 

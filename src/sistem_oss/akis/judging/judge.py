@@ -24,6 +24,7 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import secret_shapes
 
+NOT_COMMITTED = "HEAD lacks"
 _APPROVABLE = ("test", "kosucu", "ezber", "susturma")
 _NO_WORK = "Nothing has changed, so the contract is not done. Do the work, or say why you cannot."
 
@@ -208,7 +209,7 @@ class _Judging:
         verdict.facts["commit_disi"] = missing = self._tree.not_committed()
         if missing:
             verdict.summary.append(
-                f"HEAD lacks {len(missing)} judged change(s); commit them before you merge: "
+                f"{NOT_COMMITTED} {len(missing)} judged change(s); commit them before you merge: "
                 + listed(missing, ", ")
             )
         paths = {v.path for v in verdict.violations if v.rule in _APPROVABLE}

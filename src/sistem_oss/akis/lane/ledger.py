@@ -20,7 +20,7 @@ class Run(NamedTuple):
 
 
 def of_repository(root: str) -> str:
-    """The ledger that `kos` and `kur` keep for a repository."""
+    """The ledger that `kos` keeps for a repository."""
     return os.path.join(repository_state(root), "defter.jsonl")
 
 

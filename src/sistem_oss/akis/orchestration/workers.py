@@ -8,12 +8,11 @@ from typing import NamedTuple
 from sistem_oss.akis import gizli
 from sistem_oss.akis.agents import AGENTS, IN_A_LANE, hook_command, settings_file
 from sistem_oss.akis.agents.agent import Agent
-from sistem_oss.akis.ecosystems.links import moved
 from sistem_oss.akis.execution import durations, shell
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, call
+from sistem_oss.ortak.git import branches, call, relatives
 from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
 
@@ -41,11 +40,8 @@ class Worker(NamedTuple):
         dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR")
         env = {name: value for name, value in kept.items() if name not in dropped}
         env |= {**(self.hooked.environment if self.hooked else {}), IN_A_LANE: "1"}
-        # An active environment of the main checkout would test that checkout's code.
-        moves = {branches.main_checkout(lane.root): lane.root}
-        for name in filter(env.__contains__, ("PATH", "VIRTUAL_ENV")):
-            places = ((old, moved(old, moves)) for old in env[name].split(os.pathsep))
-            env[name] = os.pathsep.join(new if os.path.exists(new) else old for old, new in places)
+        # An active environment of another checkout would test that checkout's code.
+        env |= shell.moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root))
         with _hooks(self.hooked, lane) as flags:
             result = process.run(
                 [*self.argv, *flags],

@@ -7,6 +7,7 @@ from typing import Any
 from sistem_oss.akis.agents import AGENTS
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.execution import durations
+from sistem_oss.akis.judging.judge import NOT_COMMITTED
 from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.verdict import Verdict, deliver
@@ -108,6 +109,9 @@ class _Run:
             digest = verdict.digest
             commit = work.commit_accepted(slot, verdict.changed or [], digest, record.task)
             record = record._replace(commit=commit, ozet=digest)
+            # What the writer left uncommitted is committed now.
+            verdict.facts["commit_disi"] = []
+            verdict.summary = [s for s in verdict.summary if not s.startswith(NOT_COMMITTED)]
             verdict.notes.append(
                 f"Committed {commit[:12]} on {slot.branch}. "
                 f"To merge it: sistem-kapi kapat {slot.name} --birlestir"
