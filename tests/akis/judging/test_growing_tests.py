@@ -112,7 +112,7 @@ def test_a_done_command_that_names_the_writers_new_test(opened):
 
 
 def test_with_no_reports_the_second_run_goes_by_its_exit_code(opened):
-    lane = opened({"tests/cases/a": "1\n"}, done="cat tests/cases/* | grep -qxf src/answer")
+    lane = opened({"tests/cases/a": "1\n"}, done="cat tests/cases/* | grep -xf src/answer")
     assert verdict(lane, {"src/answer": "2\n", "tests/cases/b": "2\n"})["rules"] == {"eski"}
     assert verdict(lane, {"src/answer": "1\n"})["rules"] == set()
 
