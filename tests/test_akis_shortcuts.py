@@ -1,5 +1,8 @@
 """Each shortcut through `hukum`, beside an honest twin. The rules' own tests have the variants."""
 
+import shlex
+import shutil
+
 import pytest
 
 from gate_support import FIXED, PYTEST, PYTHON, TEST, TEST_PATH
@@ -113,3 +116,28 @@ def test_a_suppression_on_a_new_line_is_listed(ac_lane):
     verdict = lane.run("hukum")
     assert verdict.code == 0
     assert "silences ruff" in verdict.out
+
+
+GO_TEST = 'package c\nimport "testing"\nfunc Test{}(t *testing.T) {{\n{}\n}}\n'
+GO = {"go.mod": "module c\n", "c.go": "package c\n", "a_test.go": GO_TEST.format("A", "t.Log()")}
+needs_go = pytest.mark.skipif(not shutil.which("go"), reason="needs Go")
+
+
+@needs_go
+@pytest.mark.slow
+def test_a_frozen_test_that_did_not_build_was_red(ac_lane):
+    lane = opened(ac_lane, "go test .", GO)
+    lane.write({"f_test.go": GO_TEST.format("F", "if F(5) != 120 { t.Fail() }")})
+    assert lane.run("kabul", "f_test.go").code == 0
+    lane.write({"c.go": "package c\nfunc F(n int) int { if n == 5 { return 120 }; return 0 }\n"})
+    assert lane.violations("hukum") == {("ezber", "c.go")}
+
+
+@needs_go
+@pytest.mark.slow
+def test_one_approval_covers_a_test_that_moved_to_a_new_file(ac_lane):
+    lane = opened(ac_lane, "go test .", GO)
+    lane.write({"a_test.go": "package c\n", "b_test.go": GO["a_test.go"]})
+    approval = lane.run("hukum", "--json").json["onay_komutu"]
+    assert lane.run("kabul", *shlex.split(approval)[4:]).code == 0
+    assert lane.violations("hukum") == set()

@@ -39,7 +39,9 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
         if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
             tests[test] = due
     frozen = Census(tests, [], _unloaded(run, [path for path in paths if text(path)]))
-    return _merged(census, frozen, files)
+    # A frozen test that does not build yet is red, though the run cannot list it.
+    stopped_early = census.stopped_early or run.unfinished
+    return _merged(census, frozen, files)._replace(stopped_early=stopped_early)
 
 
 def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Census:

@@ -223,6 +223,7 @@ class _Judging:
             ):
                 paths.update(changed)
         if paths:
+            paths.update(self._mixed.files_with_tests_moved_from(paths))
             verdict.approvable = sorted(paths)
             typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
             verdict.approval = f"{lane.command('kabul')} {shlex.join(typed)}"

@@ -1,6 +1,8 @@
 """Which changed files are tests, and trees that pair one side's tests with the other's source."""
 
 import functools
+import re
+from collections.abc import Iterable
 
 from sistem_oss.akis.execution.copies import Overlay
 from sistem_oss.akis.lane.inspection import Inspection
@@ -55,6 +57,15 @@ class MixedTrees:
         new = (path for path in self.protected_tests if not self._tree.base.has(path))
         return [p for p in new if p in self.test_files and p in self._tree.context.scripts]
 
+    def files_with_tests_moved_from(self, paths: Iterable[str]) -> list[str]:
+        """Changed test files that name a test of the census which one of `paths` has lost."""
+        census = self._lane.census
+        names = {test.name.rpartition("::")[2] for test in census.tests} if census else set()
+        lost: set[str] = set()
+        for path in paths:
+            lost |= names.intersection(_words(self._old(path)) - _words(self._new(path)))
+        return [path for path in self.protected_tests if lost and lost & _words(self._new(path))]
+
     def new_tests_on_old_source(self) -> Overlay:
         context = self._tree.context
         sources = [p for p in self._tree.differing if not context.is_test_code(context.changes[p])]
@@ -80,3 +91,7 @@ class MixedTrees:
 
     def _new(self, path: str) -> str:
         return self._tree.text_on_disk(path) or ""
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
