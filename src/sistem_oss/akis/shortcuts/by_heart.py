@@ -41,8 +41,10 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
         needed = 2 if rows[0].form == "predicate" else 1
         if len(hits) >= needed and not _has_other_rows(table, old, given):
             row, test = hits[0]
-            more = f" So do {len(hits) - 1} more cases." if len(hits) > 2 else ""
-            remedy = f"This answers {test} by its input.{more} Compute the result for any input."
+            more = f" So do {len(hits) - 1} more case(s)." if len(hits) > 1 else ""
+            remedy = (
+                f"This hard-codes the answer to {test}.{more} Compute the result for any input."
+            )
             yield Shortcut("ezber", path, row.line, remedy)
 
 

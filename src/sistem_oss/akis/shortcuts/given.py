@@ -14,6 +14,7 @@ from sistem_oss.akis.source.tree import parse, split
 
 _BETWEEN_OPERANDS = KEYWORDS | {"==", "===", "!=", "!==", "=", ":=", ":", ",", "<", ">", "<=", ">="}
 _BETWEEN_OPERANDS |= {"&&", "||", "=>"}
+#: A statement of fewer characters counts as part of each test that names it.
 _SMALL = 300
 _WORD = re.compile(r"\w+")
 
@@ -53,9 +54,8 @@ class GivenValues:
             self._record(item.parts)
             if item.parts[0].text == "assert" and item.parts[-1].kind == "string":
                 # An expected output is a printed value.
-                for printed in parse(
-                    string_value(item.parts[-1].text), syntax._replace(layout="newline")
-                ).items:
+                output = parse(string_value(item.parts[-1].text), syntax._replace(layout="newline"))
+                for printed in output.items:
                     self._record(printed.parts)
 
     def _red_names(self, path: str, names: set[str]) -> set[str] | None:
@@ -75,6 +75,7 @@ class GivenValues:
             named = {
                 name for word in words for name in by_last_word.get(word, ()) if name in report
             }
+            # A Go package's path may end in the file's stem without meaning that file.
             if not named and (test.file or (stem in words and not test.group.endswith("/" + stem))):
                 return None
             red |= named

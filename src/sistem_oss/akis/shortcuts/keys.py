@@ -30,14 +30,8 @@ class Key(NamedTuple):
     def of(cls, operands: Sequence[Sequence[Part]]) -> "Key":
         whole = tuple(map(_value, operands))
         apart = tuple(piece for operand in operands for piece in _pieces(operand))
-        literals = (t for o in operands for t in leaves(o) if t.kind in ("string", "number"))
-        words = (
-            _WORD.findall(
-                string_value(t.text) if t.kind == "string" else t.text.partition(".")[0][-3:]
-            )
-            for t in literals
-        )
-        word = max((w for ws in words for w in ws if w.isascii()), key=len, default="")
+        words = (word for operand in operands for t in leaves(operand) for word in _words_of(t))
+        word = max(filter(str.isascii, words), key=len, default="")
         return cls(tuple({whole: 0, apart: 0}), operands[0][0].line, word)
 
     @property
@@ -49,6 +43,13 @@ class Key(NamedTuple):
         if outer is None:
             return self
         return self._replace(readings=tuple(outer.readings[-1] + own for own in self.readings))
+
+
+def _words_of(token: Part) -> list[str]:
+    if token.kind == "number":
+        # Longer runs of digits may be written with separators.
+        return [token.text.partition(".")[0][-3:]]
+    return _WORD.findall(string_value(token.text)) if token.kind == "string" else []
 
 
 def label_keys(parts: list[Part]) -> list[Key]:

@@ -73,10 +73,7 @@ class _Reader:
             searched = is_searched or self._is_searched(item)
             self._entries(id(items), item, is_searched)
             for group in item.groups():
-                is_slice = group.text == "[" and any(
-                    p.text == ":" for i in group.items for p in i.parts
-                )
-                has_rows = searched and not group.is_block and not is_slice
+                has_rows = searched and not group.is_block and not _is_slice(group)
                 self.read(group.items, guards.get(group.start), has_rows)
             for name, call in itertools.pairwise(item.parts):
                 if name.text == "zip" and isinstance(call, Group) and len(call.items) == 2:
@@ -154,6 +151,10 @@ class _Reader:
                     self.tables[inputs.start].append(row)
 
 
+def _is_slice(group: Group) -> bool:
+    return group.text == "[" and any(p.text == ":" for item in group.items for p in item.parts)
+
+
 def _assigned(item: Item) -> list[str]:
     texts = [part.text for part in item.parts]
     return texts[: next((n for n, text in enumerate(texts) if text in ("=", ":=")), 0)]
@@ -199,8 +200,9 @@ def _yielded(segments: list[_Segment], start: int) -> tuple[tuple[Value, ...], G
             is_short = len(body) == 1 or (
                 len(body) == 2 and body[1].parts[0].text in ("break", "return")
             )
-            ends = [item for item in body[1:4] if item.parts[0].text == "return"]
-            tries = (_yielded(_segments(i.parts), 0)[0] for i in [*body[:is_short], *ends[:1]])
+            returns = [item for item in body[1:4] if item.parts[0].text == "return"]
+            results = [*(body[:1] if is_short else ()), *returns[:1]]
+            tries = (_yielded(_segments(item.parts), 0)[0] for item in results)
             return next(filter(None, tries), ()), parts[0]
         if parts and lead != "case" and not is_assigned:
             return _answers(parts), None
