@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import pytest
 from agent_support import DONE, Answer
 from gate_support import BUGGY, FIXED, GUTTED, PYTEST, TEST, TEST_PATH
 from sistem_oss.akis.hook import turn
-from support import commit, make_repo, posix_only
+from support import commit, make_repo, posix_only, spawn
 
 STOP = {"hook_event_name": "Stop"}
 LONG_AGO = {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
@@ -95,6 +96,14 @@ def test_a_turn_that_changes_nothing_runs_no_tests(repo):
     for event in (writing("x", "", "PostToolUse"), writing("../notes", ""), STOP):
         assert repo.hook(event, done) == Answer()
     assert not list(repo.root.parent.glob("state/**/is-*")) and not (repo.outside / "ran").exists()
+
+
+def test_a_turn_that_changes_nothing_loads_none_of_the_gate(repo):
+    for event in (prompt(), STOP):
+        arguments = ("sistem_oss.akis.kapi", "kanca", "--ajan=claude")
+        done = spawn(*arguments, stdin=json.dumps(event), env={"PYTHONPROFILEIMPORTTIME": "1"})
+        assert (done.code, done.out) == (0, "") and "hook.turn" in done.err
+        assert not re.findall(r"akis\.lane\S*|git\.store|\| +(?:hashlib|shutil)$", done.err, re.M)
 
 
 @posix_only

@@ -1,5 +1,6 @@
 """What avlu knows about an agent, and the hook table that all three agents read."""
 
+import os
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ class Agent(NamedTuple):
     events: Events
     file_tools: str
     """A hook matcher for the tools that write files."""
+    shell_tool: str
     settings: str
     """The file that holds a project's hooks, relative to the checkout."""
     first_use: str
@@ -45,8 +47,8 @@ class Agent(NamedTuple):
     """Arguments that give one run its hooks. None if only `settings` can."""
     environment: Mapping[str, str] = {}
     """What an unattended writer needs beside the user's own variables."""
-    background_shell: str = ""
-    """A matcher for its shell tool, if a hook can follow that tool without holding it up."""
+    has_async_hooks: bool = True
+    """Whether it can start a hook and go on without waiting."""
     can_ask: bool = False
     """Whether a hook can put a question to the person."""
     timeout_unit: int = 1
@@ -66,8 +68,11 @@ class Agent(NamedTuple):
     def turn_hooks(self, command: str, seconds: float) -> Hooks:
         """For judging each turn in the person's own checkout."""
         after = [self._group(command, seconds, self.file_tools)] if self.can_ask else []
-        if self.background_shell:
-            after.append(self._group(command, seconds, self.background_shell, background=True))
+        # The hook after a shell command only starts the census, so nobody waits for it.
+        if self.has_async_hooks:
+            after.append(self._group(command, seconds, self.shell_tool, background=True))
+        elif os.name == "posix":
+            after.append(self._group(f"{command} <&0 >/dev/null 2>&1 &", 0, self.shell_tool))
         hooks = {
             self.events.prompt: [self._group(command, 0)],
             **self.lane_hooks(command, seconds),

@@ -10,6 +10,7 @@ AGENT = Agent(
     package="@anthropic-ai/claude-code",
     events=Events("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
     file_tools="Write|Edit|MultiEdit|NotebookEdit",
+    shell_tool="Bash",
     settings=".claude/settings.local.json",
     first_use="Start a new Claude Code session. If it asks whether you trust this folder, say yes.",
     keys=lambda: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
@@ -17,7 +18,6 @@ AGENT = Agent(
     writer=("-p", "--allowedTools", "Bash", "--permission-mode", "acceptEdits"),
     reviewer=("-p", "--permission-mode", "dontAsk"),
     hook_flags=lambda hooks: ["--settings", json.dumps({"hooks": hooks})],
-    background_shell="Bash",
     can_ask=True,
     shares_settings=True,
 )

@@ -43,6 +43,7 @@ AGENT = Agent(
     package="@openai/codex",
     events=Events("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
     file_tools="apply_patch",
+    shell_tool="Bash",
     settings=".codex/hooks.json",
     first_use="One step is left: start Codex, trust this folder, and trust the new hooks when it "
     "asks (or in /hooks). Until then Codex skips them without a warning.",
@@ -50,7 +51,6 @@ AGENT = Agent(
     writer=("exec", "--sandbox", "workspace-write"),
     reviewer=("exec", "--sandbox", "read-only"),
     hook_flags=_hook_flags,
-    background_shell="Bash",
     shares_settings=True,
     worktree_marker=".codex",
 )

@@ -8,6 +8,7 @@ AGENT = Agent(
     package="@google/gemini-cli",
     events=Events("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
     file_tools="write_file|replace",
+    shell_tool="run_shell_command",
     settings=".gemini/settings.json",
     first_use="Start Gemini CLI in this folder, not below it, and trust the folder when it asks. "
     "For `gemini -p`, set GEMINI_CLI_TRUST_WORKSPACE=true: --skip-trust drops the hooks.",
@@ -16,6 +17,7 @@ AGENT = Agent(
     reviewer=("--skip-trust",),
     hook_flags=None,
     environment={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
+    has_async_hooks=False,
     # A hook may answer "ask", but `gemini -p` then waits for ever, and no event tells them apart.
     can_ask=False,
     timeout_unit=1000,

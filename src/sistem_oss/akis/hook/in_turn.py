@@ -63,4 +63,4 @@ def _during(event: Event, turn: Turn, args: argparse.Namespace) -> Reply:
     judge = TurnJudge(turn, args)
     if event.kind == "before_tool":
         return judge.before_write(event)
-    return judge.at_stop(changed) if event.kind == "stop" else judge.after_tool(event)
+    return judge.at_stop() if event.kind == "stop" else judge.after_tool(event)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, snapshot
+from sistem_oss.ortak.git import snapshot
 from sistem_oss.ortak.git.snapshot import Snapshot
 from sistem_oss.ortak.system import state_folder
 
@@ -137,22 +137,6 @@ class Turn:
         """Make these files, as they are now, part of the base."""
         self.save(self.state._replace(base=""))
         self.snapshot.add(paths)
-
-    def adopt_history(self, changed: Sequence[str]) -> list[str]:
-        """Adopt what a pull, merge or checkout brought: the agent did not write that."""
-        root, old = self.state.root, self.state.head
-        new = branches.resolve(root, "HEAD")
-        if old is None or new is None or new == old:
-            return []
-        brought = set()
-        for commit in set(branches.newest_before(root, new, self.state.started)) - {old}:
-            theirs = Snapshot(root, self.path("other-index"))
-            theirs.start_from_commit(commit)
-            unlike = set(theirs.differences())
-            brought |= set(branches.paths_between(root, old, commit)).intersection(changed) - unlike
-        if brought:
-            self.adopt(sorted(brought))
-        return sorted(brought)
 
 
 def _is_left_out(root: str, path: str) -> bool:

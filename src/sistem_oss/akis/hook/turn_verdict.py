@@ -23,6 +23,8 @@ from sistem_oss.akis.managing import opening, plan
 from sistem_oss.akis.tree import record
 from sistem_oss.akis.tree.base import ManifestBase
 from sistem_oss.ortak.files import is_inside
+from sistem_oss.ortak.git import branches
+from sistem_oss.ortak.git.snapshot import Snapshot
 
 _MAY_BE_ALLOWED = ("test", "kosucu")
 _HEADLINE = "avlu checked this turn's changes, and refused them."
@@ -39,7 +41,7 @@ class TurnJudge:
         turn = self._turn
         if not any(is_inside(turn.state.root, os.path.realpath(w.path)) for w in event.writes):
             return Reply()
-        turn.adopt_history(turn.changed())
+        _adopt_history(turn)
         lane = self._lane()
         violations = writes.violations(lane, event.writes)
         if not violations:
@@ -59,14 +61,14 @@ class TurnJudge:
         # A tool that the person was asked about runs only if they said yes.
         if allowed := turn.state.asked.get(event.tool_call):
             turn.adopt(allowed)
-        turn.adopt_history(turn.changed())
+        _adopt_history(turn)
         if not turn.has_ended and turn.changed():
             background.take_census(self._lane())
         return Reply()
 
-    def at_stop(self, changed: list[str]) -> Reply:
+    def at_stop(self) -> Reply:
         turn = self._turn
-        turn.adopt_history(changed)
+        _adopt_history(turn)
         seconds = durations.parse(self._args.sure, "--sure")
         lane = self._lane() if turn.changed() else None
         # The gate passes over more than git does, such as the caches of a test run.
@@ -123,6 +125,21 @@ class TurnJudge:
 def given_plan(args: argparse.Namespace, root: str) -> plan.Plan:
     """What the flags of `kur` say."""
     return plan.from_flags(argparse.Namespace(**vars(args), sahiplik=[], kanit=False), root)
+
+
+def _adopt_history(turn: Turn) -> None:
+    """Adopt the files that a pull, merge or checkout brought: the agent did not write those."""
+    root, old = turn.state.root, turn.state.head
+    new = branches.resolve(root, "HEAD")
+    if old is None or new is None or new == old:
+        return
+    brought = set()
+    for commit in set(branches.newest_before(root, new, turn.state.started)) - {old}:
+        theirs = Snapshot(root, turn.path("other-index"))
+        theirs.start_from_commit(commit)
+        brought |= set(branches.paths_between(root, old, commit)) - set(theirs.differences())
+    if paths := brought.intersection(turn.changed()):
+        turn.adopt(sorted(paths))
 
 
 def _old_faults(lane: Lane, verdict: Verdict) -> list[str]:

@@ -133,8 +133,8 @@ class Slot(NamedTuple):
         try:
             with locked(self._file(".canli"), wait=False):
                 return INTERRUPTED
-        except BlockingIOError:
-            return RUNNING
+        except OSError as error:
+            return RUNNING if isinstance(error, BlockingIOError) else INTERRUPTED
 
     def _file(self, suffix: str) -> str:
         return os.path.join(self.folder, "kayitlar", self.name + suffix)
