@@ -17,6 +17,7 @@ def seen(text):
         ('See [the plan](docs/plan_(2).md "Plan").', "See the plan."),
         ("[![Build](https://x.test/b.svg)](https://x.test) ok", " ok"),
         ("![leaf](data:image/png;base64,QUJD) ![[leaf.v2.PNG|200]] ![a][b]", "  "),
+        ("![[Movies.base#Favorites]]![[Kyoto]]", "Kyoto"),
         ("[[notes/plan|the plan]] and [[Kyoto]]", "the plan and Kyoto"),
         ("[plan]: https://x.test/plan\n[^1]: A footnote.", "\n[^1]: A footnote."),
         ('<td class="x">a</td><td>b<br/>c', "a b c"),

@@ -68,7 +68,8 @@ def _attempt(
 
 def _snippet(hit: Hit, text: str, snippets: Snippets) -> Snippet:
     masked = masking.mask(text)
-    return snippets.best(masked, _same_place(text, masked, hit.offset), masking.mask(hit.title))
+    offset, body_start = (_same_place(text, masked, at) for at in (hit.offset, hit.body_start))
+    return snippets.best(masked, offset, masking.mask(hit.title), body_start)
 
 
 def _record(hit: Hit, snippet: Snippet) -> dict[str, Any]:

@@ -37,7 +37,8 @@ class Hit:
         self.source = table.paths[note]
         self.score = score
         self.title = table.titles[note]
-        self.offset = max(offset, table.body_starts[note])
+        self.body_start = table.body_starts[note]
+        self.offset = max(offset, self.body_start)
         """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
 

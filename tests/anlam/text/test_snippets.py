@@ -15,7 +15,7 @@ Links: [Osprey on the web](https://x.test/osprey) or [[Birds|its family]]
 ```sh
 feed --salmon
 ```
-<span class="footer">[Edit this page in the browser](https://x.test) | [Copy it](y)</span>
+<span class="footer">[Edit in browser](https://x.test) | [Copy it](y)</span>
 """
 
 
@@ -28,6 +28,7 @@ def best(query, text=PAGE):
     [
         ("osprey", 7, "Watches the river from a tall pine all day."),
         ("osprey pines", 7, "Watches the river from a tall pine all day."),
+        ("browser", 7, "Watches the river from a tall pine all day."),
         ("salmon", 10, "feed --salmon"),
     ],
 )

@@ -75,3 +75,9 @@ def test_a_title_is_shown_without_its_markup(tmp_path):
     write(tmp_path, {"a.md": '# [Osprey](o.md)<a name="top"></a>\nIt dives\\.'})
     (record,) = records(tmp_path, "osprey", "--sozcuk")
     assert (record["baslik"], record["kesit"]) == ("Osprey", "It dives.")
+
+
+def test_a_property_is_the_snippet_only_where_the_body_lacks_the_word(tmp_path):
+    write(tmp_path, {"a.md": "---\nauthor: Kelly\nbird: osprey\n---\nAn osprey."})
+    assert records(tmp_path, "kelly", "--sozcuk")[0]["kesit"] == "author: Kelly"
+    assert records(tmp_path, "osprey", "--sozcuk")[0]["kesit"] == "An osprey."

@@ -18,7 +18,7 @@ from sistem_oss.anlam.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
+    from collections.abc import Collection, Iterable, Mapping, Sequence
 
     Words = dict[str, bytes]
     """The occurrences of each word that has one stem."""
@@ -74,12 +74,12 @@ def notes_of(occurrences: bytes) -> Sequence[int]:
     return memoryview(occurrences).cast("I")[sys.byteorder == "little" :: 2]
 
 
-def encode(words: dict[str, array[int]]) -> list[tuple[str, bytes]]:
+def encode(words: Mapping[str, Sequence[int]]) -> list[tuple[str, bytes]]:
     """The rows for these words."""
     by_stem: dict[str, dict[str, array[int]]] = {}
     for word, occurrences in words.items():
         if occurrences:
-            by_stem.setdefault(terms.stem(word), {})[word] = occurrences
+            by_stem.setdefault(terms.stem(word), {})[word] = array("Q", occurrences)
     return [(stem, sealed(marshal.dumps(by_stem[stem]))) for stem in sorted(by_stem)]
 
 
@@ -96,7 +96,7 @@ def merge(database: Database, segments: Sequence[int], without: Collection[int])
 
 
 def replace_link_texts(
-    database: Database, notes: set[int], old: Iterable[str], new: dict[str, array[int]]
+    database: Database, notes: set[int], old: Iterable[str], new: dict[str, list[int]]
 ) -> None:
     """Take the `old` words of these `notes` out of the link segment, and put the `new` ones in."""
     keys = [(LINK_SEGMENT, stem) for stem in {*map(terms.stem, old), *map(terms.stem, new)}]

@@ -1,6 +1,5 @@
 """Collecting the words of a batch of notes."""
 
-from array import array
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
@@ -19,13 +18,13 @@ _LABELS = ("title", "alias", "aliases", "tag", "tags")
 _NOT_PROPERTIES = frozenset((*_LABELS, *marks.KEYS, "supersedes", "cssclass", "cssclasses"))
 
 
-class _Tokens(dict[bytes, list["array[int]"]]):
+class _Tokens(dict[bytes, list[list[int]]]):
     """For each token, the occurrence lists of its words. A token is folded only once."""
 
-    def __init__(self, words: dict[str, "array[int]"]) -> None:
+    def __init__(self, words: dict[str, list[int]]) -> None:
         self._words = words
 
-    def __missing__(self, token: bytes) -> list["array[int]"]:
+    def __missing__(self, token: bytes) -> list[list[int]]:
         self[token] = lists = [self._words[word] for word in terms.of_token(token)]
         return lists
 
@@ -34,7 +33,7 @@ class Segment:
     """Notes must be added in the order of their numbers."""
 
     def __init__(self) -> None:
-        self.words: dict[str, array[int]] = defaultdict(lambda: array("Q"))
+        self.words: dict[str, list[int]] = defaultdict(list)
         self.size = 0
         self._tokens = _Tokens(self.words)
         self._stop_lists = {id(self.words[word]) for word in terms.STOP_WORDS}
@@ -64,17 +63,17 @@ class Segment:
             words = min(telling or len(lists), postings.LABEL_WORDS - 1)
             self._place(lists, number, field, ordinal * postings.LABEL_WORDS + words)
 
-    def _lists(self, text: str) -> list["array[int]"]:
+    def _lists(self, text: str) -> list[list[int]]:
         return list(chain.from_iterable(map(self._tokens.__getitem__, terms.tokens(text))))
 
-    def _place(self, lists: list["array[int]"], number: int, field: int, passage: int) -> None:
+    def _place(self, lists: list[list[int]], number: int, field: int, passage: int) -> None:
         first = (
             number << postings.NOTE_SHIFT
             | field << postings.FIELD_SHIFT
             | passage << postings.PASSAGE_SHIFT
         )
         # This runs for every word of the vault, so the loop stays in C.
-        deque(map(array.append, lists, range(first, first + _PLACES)), maxlen=0)
+        deque(map(list.append, lists, range(first, first + _PLACES)), maxlen=0)
         self.size += len(lists)
 
 

@@ -25,12 +25,14 @@ _NOT_PROSE = re.compile(
     r"^[-* ]*+\w[\w ]{0,24}+:[\s*]|(?<!\0)\0[^\0]++\0++|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++"
 )
 _PIECE = re.compile(r"[^\s!-/:-@\[-`{-~‘-‟]++(?:\.\d++|\+\+|#\B)*+")
+_HEADING = re.compile(r"#++ ")
 _ENOUGH_LETTERS = 30
 _READABILITY = 0.3
 """What being prose is worth, where holding every word of the query is worth 1."""
 _TITLE_WORD = 0.15
 """The title is shown anyway, so its words count this much."""
 _ADDRESS = 0.1
+_PROPERTY = 0.2
 _SAME_STEM = 0.4
 _START_LENGTH = 5
 
@@ -59,18 +61,28 @@ class Snippets:
                 self._by_stem.setdefault(terms.stem(word), []).append(word)
         self._credits: dict[bytes, dict[str, float]] = {}
 
-    def best(self, text: str, offset: int, title: str) -> Snippet:
-        """The best part of `text` from about `offset` on. Secrets must be masked already."""
+    def best(self, text: str, offset: int, title: str, body_start: int = 0) -> Snippet:
+        """The best part of `text` from about `offset` on. Secrets must be masked already.
+
+        Where that passage shows little, the note's opening and its front matter are tried too.
+        """
+        seen = markup.visible(text)
         in_title = self._found(title)
         best, found = -1.0, (offset, "")
-        for start, fragment, readability in _fragments(text, offset):
-            score = _READABILITY * readability + sum(
-                self._shares[word] * credit * (_TITLE_WORD * readability if word in in_title else 1)
-                for word, credit in self._found(fragment).items()
-            )
-            score -= _ADDRESS * ("://" in fragment)
-            if score > best and fragment != title:
-                best, found = score, (start, fragment)
+        places = [(offset, len(text), 1.0), (body_start, offset, 0.9), (0, body_start, _PROPERTY)]
+        for start, end, worth in places:
+            for line, fragment, readability in _fragments(text[:end], seen[:end], start):
+                score = _READABILITY * readability * worth + sum(
+                    self._shares[word]
+                    * credit
+                    * (_TITLE_WORD * readability if word in in_title else 1)
+                    for word, credit in self._found(fragment).items()
+                )
+                score -= _ADDRESS * ("://" in fragment)
+                if score > best and fragment != title:
+                    best, found = score, (line, fragment)
+            if best > _READABILITY:
+                break
         return Snippet(text.count("\n", 0, found[0]) + 1, found[1], self.marks(found[1]))
 
     def marks(self, text: str) -> list[tuple[int, int]]:
@@ -112,9 +124,8 @@ class Snippets:
         return found
 
 
-def _fragments(text: str, offset: int) -> Iterator[tuple[int, str, float]]:
+def _fragments(text: str, seen: str, offset: int) -> Iterator[tuple[int, str, float]]:
     """Each fragment with the offset of its line, and how much it reads like prose, from 0 to 1."""
-    seen = markup.visible(text)
     code = [range(start, end) for start, end, _ in fences.spans(text)][::-1]
     line_start = text.rfind("\n", 0, offset) + 1
     if offset - line_start > _LONGEST:
@@ -122,6 +133,7 @@ def _fragments(text: str, offset: int) -> Iterator[tuple[int, str, float]]:
     else:
         offset = line_start
     left = _REACH
+    heading: list[tuple[int, str, float]] = []
     for line in _LINE.finditer(seen, offset):
         written = seen[max(seen.rfind("\n", offset, line.start()) + 1, offset) : line.end()]
         while code and code[-1].stop <= line.start():
@@ -131,9 +143,16 @@ def _fragments(text: str, offset: int) -> Iterator[tuple[int, str, float]]:
         if is_code and shown.lstrip("> \t").startswith(("```", "~~~")):
             continue
         readability = 0 if is_code else _readability(written[: 2 * _REACH].strip())
+        # A row of links with hardly a word between them is a menu or a footer.
+        if not is_code and readability < 0.5 and text.count("](", *line.span()) > 1:
+            continue
         for fragment in _FRAGMENT.findall(shown if is_code else _DECORATION.sub("", shown)):
             if any(map(str.isalnum, fragment)) or not fragment.isascii():
-                yield line.start(), fragment.strip(), readability
+                yield from heading
+                heading = [(line.start(), fragment.strip(), readability)]
+                # A heading with nothing under it says nothing.
+                if is_code or not _HEADING.match(shown):
+                    yield heading.pop()
             if (left := left - len(fragment)) < 0:
                 return
 

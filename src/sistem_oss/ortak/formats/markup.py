@@ -8,6 +8,9 @@ BLANK = "\0"
 """Stands in for each character that a reader does not see, so that offsets stay the same."""
 
 _TARGET = r"\((?:[^()\n]++|\([^()\n]*+\))*+\)"
+_NOT_TEXT = (
+    "png|jpe?g|gif|svg|webp|avif|bmp|heic|pdf|mp[34]|mov|webm|m4a|wav|base|canvas|excalidraw"
+)
 _BARE_TAGS = (
     "b|br|center|details|div|em|hr|i|kbd|li|mark|ol|p|small|span|strong|sub|summary|sup|"
     "table|tbody|td|th|thead|tr|u|ul|h[1-6]"
@@ -20,11 +23,11 @@ _INLINE_CODE_OR_UNSEEN = re.compile(
     r"|<(?:style|script|svg)\b(?:[^<]++|<(?!/?(?:style|script|svg)\b))*+</\w++>"
     rf"|<(?:/[A-Za-z][\w-]*+|(?:{_BARE_TAGS}) ?/?|[A-Za-z][\w-]*+(?:\s++[\w:-]++)++=[^<>]*+)>"
     rf"|!\[(?:[^\[\]]*+\](?:{_TARGET}|\[[^\[\]\n]*+\])"
-    r"|\[[^\[\]|\n.]*+(?:\.[^\[\]|\n.]*+)*?\.(?i:png|jpe?g|gif|svg|webp|avif|bmp)[^\[\]\n]*+\]\])"
+    rf"|\[[^\[\]|\n.]*+(?:\.[^\[\]|\n.]*+)*?\.(?i:{_NOT_TEXT})\b[^\[\]\n]*+\]\])"
     r"|\[(?:(?=!\[|[^\[\]]*+\]\()|(?<![^\n]\[)(?!\^)[^\[\]\n]++\]: *+<?(?:\w++:|[./#])\S++)"
     rf"|\]{_TARGET}"
     r"|\^(?<= \^)[A-Za-z0-9-]++(?![^\n])"
-    r"|&nbsp;)"
+    r"|!(?=\[\[)|&nbsp;)"
 )
 _WIKI_LINK = re.compile(r"\[\[((?:[^\[\]|\n]++\|)?)([^\[\]\n]++)\]\]")
 _ENCODED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]{64,}+")
