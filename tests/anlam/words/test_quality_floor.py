@@ -58,11 +58,6 @@ CASES = {
     "NEXT_TO": ("blue heron", "_*30 blue heron _*12", "_*30 heron blue"),
     "SAME_GAP": ("bird of prey", "_*30 bird of prey _*12", "_*30 prey of bird"),
     "NEAR": ("osprey salmon", "_*30 salmon _*3 osprey _*45", "_*30 salmon _*12 osprey _*9"),
-    "SAME_WORDING": (
-        "great blue heron",
-        "_*30 great blue heron",
-        "_*30 great blue _*9 blue heron*6",
-    ),
     "SYNONYM": ("delete account", "_*30 remove account _*12", "_*30 rename account"),
     "NAME_OVERLAP": (
         "osprey nest pine",

@@ -79,7 +79,8 @@ class Snippets:
                     for word, credit in self._found(fragment).items()
                 )
                 score -= _ADDRESS * ("://" in fragment)
-                if score > best and fragment != title:
+                says_little = start < body_start and score < _READABILITY * _PROPERTY
+                if score > best and fragment != title and not says_little:
                     best, found = score, (line, fragment)
             if best > _READABILITY:
                 break

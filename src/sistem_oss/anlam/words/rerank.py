@@ -49,7 +49,7 @@ class Reranker:
                 score += word_score
                 found.append((word, places))
         passage_score, offset = _best_passage(passages)
-        score += passage_score + _together(found) + _same_wording(found) + self._synonyms(note)
+        score += passage_score + _together(found) + self._synonyms(note)
         score += self._labels.score(self._table.titles[note], found)
         return note, score, offset
 
@@ -108,15 +108,6 @@ def _best_passage(passages: dict[int, float]) -> tuple[float, int]:
         if score > best and field in _PROSE:
             best, offset = score, start
     return best, offset
-
-
-def _same_wording(found: Places) -> float:
-    """Grows with the most words that stand just as far apart as they do in the query."""
-    starts: dict[int, int] = {}
-    for word, places in found:
-        for place in places:
-            starts[place - word.place] = starts.get(place - word.place, 0) + 1
-    return weights.SAME_WORDING * max(max(starts.values(), default=0) - 2, 0)
 
 
 def _together(found: Places) -> float:

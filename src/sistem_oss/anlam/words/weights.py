@@ -44,7 +44,7 @@ CANDIDATE_PRESENCE = 0.25
 """One passage of a very long note may be the answer, so even a faint frequency counts."""
 
 # What the second stage adds.
-EARLY = 0.2
+EARLY = 0.16
 """For a word among the first of the note."""
 PASSAGE = 0.55
 """For each word in the best passage."""
@@ -53,11 +53,9 @@ NAME_IN_PASSAGE = 0.55
 OPENING_PASSAGE = 0.2
 NEXT_TO = 0.48
 """For two words that follow one another, as they do in the query."""
-SAME_GAP = 0.33
+SAME_GAP = 0.3
 """The same for two words that the query has further apart."""
 NEAR = 0.28
-SAME_WORDING = 0.4
-"""For each word past the second that stands just where the query has it."""
 SYNONYM = 1.3
 
 # Labels: a title, alias, heading or link text.
