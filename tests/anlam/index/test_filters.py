@@ -98,3 +98,9 @@ def test_links_are_followed_among_open_notes(tmp_path):
 
         answers = index.fresh(lambda: list(map(backlinks, ["[[Nick|x]]", "e.md", "c"])))
     assert answers == [["b.md", "e.md"], [], None]
+
+
+def test_half_a_surrogate_pair_in_a_tag_does_no_harm(tmp_path):
+    head = r'{"tags": ["a\ud800"], "project": "\ud800", "title": "\ud800", "aliases": ["\ud800"]}'
+    write(tmp_path, {"a.md": f"---\n{head}\n---\nosprey"})
+    assert len(search(tmp_path, "osprey", tags=["a\ud800"])) == 1

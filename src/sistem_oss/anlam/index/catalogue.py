@@ -16,6 +16,8 @@ from sistem_oss.ortak.formats import markup
 
 ANSWERS_TO, LINKS_TO, ALWAYS_JUDGED = range(3)
 """The roles in which a card is filed."""
+# Some builds of SQLite refuse a statement of over a megabyte.
+_KEYS_A_QUERY = 20_000
 
 
 class Card(NamedTuple):
@@ -88,9 +90,13 @@ class Catalogue:
         return self._cards[note]
 
     def filed_under(self, role: int, keys: Collection[int]) -> set[int]:
-        listed = ", ".join(map(str, keys))
-        query = f"SELECT note FROM names WHERE role = ? AND name IN ({listed})"
-        return {note for (note,) in self._database.run(query, role)}
+        found: set[int] = set()
+        listed = list(map(str, keys))
+        for at in range(0, len(listed), _KEYS_A_QUERY):
+            among = ", ".join(listed[at : at + _KEYS_A_QUERY])
+            query = f"SELECT note FROM names WHERE role = ? AND name IN ({among})"
+            found.update(note for (note,) in self._database.run(query, role))
+        return found
 
     def add(self, cards: dict[int, Card]) -> None:
         self._cards |= cards

@@ -71,11 +71,13 @@ def narrowed(index: Index, members: bytes, wanted: Filter, project: str | None) 
     table = index.table
     notes = set(compress(range(len(members)), members))
     if project:
-        notes &= containing.word(index, postings.PROJECT_MARK + fold(project.strip()))
+        notes &= containing.word(
+            index, postings.filter_word(postings.PROJECT_MARK, fold(project.strip()))
+        )
     for tag in wanted.tags:
         from sistem_oss.kasa.properties import tag_key
 
-        notes &= containing.word(index, postings.TAG_MARK + tag_key(tag))
+        notes &= containing.word(index, postings.filter_word(postings.TAG_MARK, tag_key(tag)))
     if wanted.after:
         notes = {note for note in notes if table.days[note] >= wanted.after.toordinal()}
     if wanted.before:

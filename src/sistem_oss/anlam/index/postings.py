@@ -65,6 +65,11 @@ def stems_among(database: Database, segments: Iterable[int], stems: Collection[s
     return {stem for (stem,) in database.run(query, *stems)}
 
 
+def filter_word(mark: str, name: str) -> str:
+    """JSON and command lines can hold half a surrogate pair, which SQLite refuses."""
+    return mark + name.encode(errors="replace").decode()
+
+
 def numbers(occurrences: bytes) -> Sequence[int]:
     return memoryview(occurrences).cast("Q")
 

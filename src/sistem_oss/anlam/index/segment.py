@@ -107,6 +107,6 @@ def _filter_words(note: Note) -> set[str]:
         parent for tag in note.tags for parent in accumulate(tag.split("/", 20), "{}/{}".format)
     )
     return {
-        *(postings.TAG_MARK + tag for tag in tags),
-        *(postings.PROJECT_MARK + fold(project) for project in note.projects),
+        *(postings.filter_word(postings.TAG_MARK, tag) for tag in tags),
+        *(postings.filter_word(postings.PROJECT_MARK, fold(project)) for project in note.projects),
     }
