@@ -18,6 +18,7 @@ _TURKISH_ENDINGS = frozenset(_ENDINGS.split())
 # off the Arabic article, which is seldom part of a root. These letters often are.
 _HEBREW_PREFIXES = ["", *"הובלמשכ", "וה", "וב", "ול", "ומ", "שה", "שב", "מה", "כש"]
 _ARABIC_PREFIXES = ["", *"وبلفك", "وب", "ول"]
+# English words whose forms follow no rule, each with its plain form first.
 _IRREGULAR = """
     arise,arose,arisen become,became begin,began,begun break,broke,broken bring,brought build,built
     buy,bought catch,caught choose,chose,chosen come,came deal,dealt die,dying draw,drew,drawn

@@ -6,7 +6,8 @@ from itertools import accumulate, pairwise
 
 from sistem_oss.anlam.text import synonyms, terms
 from sistem_oss.anlam.words import weights
-from sistem_oss.anlam.words.matches import Match, WordLookup
+from sistem_oss.anlam.words.lookup import WordLookup
+from sistem_oss.anlam.words.matches import Match
 
 _ALWAYS_KEPT_WORDS = 8
 _MOST_OCCURRENCES = 20_000

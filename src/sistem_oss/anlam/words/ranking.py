@@ -8,7 +8,8 @@ from __future__ import annotations
 from sistem_oss.anlam.index.note_table import Audience
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.words import weights
-from sistem_oss.anlam.words.matches import Frequencies, WordLookup
+from sistem_oss.anlam.words.lookup import WordLookup
+from sistem_oss.anlam.words.matches import Frequencies
 from sistem_oss.anlam.words.query import ParsedQuery
 from sistem_oss.anlam.words.rerank import Reranker
 
@@ -25,7 +26,7 @@ _CONTENDING = 0.33
 # New candidates are sought only while the remaining words could earn this share of the best.
 _WORTH_SEEKING = 0.5
 _MOST_SOUGHT_OCCURRENCES = 15_000
-# Work is kept for later queries up to this many occurrences.
+# Work is kept for later queries up to this many occurrences, or as many as the vault has.
 _KEPT_OCCURRENCES = 3_000_000
 
 
@@ -39,7 +40,7 @@ class WordRanker:
         self._lookup = WordLookup(index, self._audience)
 
     def parsed(self, query: str) -> ParsedQuery:
-        if self._lookup.size > _KEPT_OCCURRENCES:
+        if self._lookup.size > max(_KEPT_OCCURRENCES, self._audience.body_words):
             self._lookup = WordLookup(self._index, self._audience)
         return ParsedQuery(query, self._lookup)
 
