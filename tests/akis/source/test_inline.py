@@ -120,3 +120,8 @@ def test_a_swapped_doctest_runs():
     exec(with_inline_tests_of("c.py", PYTHON, PYTHON.replace(before, after), doctests=True), names)
     [test] = doctest.DocTestFinder().find(names["double"], "double", globs=names)
     assert tuple(doctest.DocTestRunner().run(test)) == (0, 1)
+
+
+def test_a_doctest_in_a_block_comment_is_gone():
+    old = RUST.partition("/// The tests.")[0]
+    assert inline_alterations("lib.rs", old, f"/*\n{old}*/\n", doctests=False)

@@ -16,6 +16,8 @@ from sistem_oss.akis.source.nodes import Item
 from sistem_oss.akis.source.syntax import NEVER, Syntax
 from sistem_oss.akis.source.tree import parse
 
+# With the ends of block comments, which may swallow a doc comment.
+_DOC_LINE = re.compile(r"//[/!].*|/\*|\*/")
 _SEMICOLON = re.compile(r"(?:\s*;)?")
 #: How many examples of one definition are tried as the grown form of an old one.
 _CANDIDATES = 16
@@ -74,11 +76,21 @@ def _syntax(path: str, old: str, new: str, doctests: bool) -> Syntax | None:
     syntax = syntax_of(path, old, new)
     if not syntax:
         return None
-    signs = {"prompts": (">>>",) if doctests else (), "fences": ("```", "~~~"), "": ()}
-    if not any(sign in old or sign in new for sign in signs[syntax.examples]):
+    if syntax.examples == "fences":
+        may_differ = _DOC_LINE.findall(old) != _DOC_LINE.findall(new)
+        has_examples = may_differ and any(f in text for f in ("```", "~~~") for text in (old, new))
+    else:
+        has_examples = doctests and (">>>" in old or ">>>" in new)
+    if not has_examples:
         syntax = syntax._replace(examples="")
-    has_tests = syntax.inline_test != NEVER and ("test" in old or "test" in new)
+    has_tests = _may_hold_tests(old, syntax) or _may_hold_tests(new, syntax)
     return syntax if has_tests or syntax.examples else None
+
+
+def _may_hold_tests(text: str, syntax: Syntax) -> bool:
+    return syntax.inline_test != NEVER and bool(
+        re.search(syntax.inline_test, "".join(text.split()))
+    )
 
 
 def _scopes(text: str, syntax: Syntax) -> dict[tuple[str, ...], _Scope]:
@@ -93,8 +105,7 @@ def _scopes(text: str, syntax: Syntax) -> dict[tuple[str, ...], _Scope]:
                 for block in item.blocks():
                     visit(block.items, (*name, item.name(syntax) or item.head), block.end - 1)
 
-    if syntax.inline_test != NEVER:
-        visit(parse(text, syntax).items, (), len(text))
+    visit(parse(text, syntax).items if _may_hold_tests(text, syntax) else (), (), len(text))
     return scopes
 
 

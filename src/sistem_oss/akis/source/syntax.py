@@ -75,7 +75,10 @@ class Syntax(NamedTuple):
 
     # Tests inside source files
     inline_test: str = NEVER
-    """A statement, or one of its marks, that exists only for the tests."""
+    """A statement, or one of its marks, that exists only for the tests.
+
+    It must also be found in the raw text, once all spaces are taken out.
+    """
     examples: Literal["", "prompts", "fences"] = ""
     """The form of tests in documentation: `>>>` in strings, or fenced code in doc comments."""
 

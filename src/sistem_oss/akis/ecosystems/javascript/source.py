@@ -72,7 +72,7 @@ _SYNTAX = Syntax(
     always_skipped=rf"x{_TEST}\(|{_TEST}(?:\.\w+)*\.(?:skip\b(?!\([^\"])|skipIf\(true\)|runIf\(false\))"
     rf'|{_TEST}\("[^"]*",\{{"skip":(?:true|")|(?:this|t|ctx|context)\.skip\(',
     focus=rf"^(?:f(?:it|describe)\(|{_TEST}(?:\.\w+)*\.only\b)",
-    inline_test=r"if import\.meta\.vitest\b",
+    inline_test=r"(?:if )?import\.meta\.vitest\b",
     equals_everything=r"(?<![!&|])(?<!if )\b(?:(?<!\.)|(?=\w+=))"
     r'(?:asymmetricMatch|equals|isEqual)"?[:=]?(?:async )?(?:function)?'
     r"(?:\([^(){};]{0,80}\)|\w+)(?::boolean)?(?:=>true\b|(?:=>)?\{return true\})"
