@@ -315,3 +315,54 @@ def test_the_report_folders_of_maven_and_gradle(ac_lane, tool, folder):
     write(lane.wt, {"src/cases": report("<flakyFailure/>")})
     assert lane.violations("hukum") == set()
     assert "wrote no test report" in refusal(lane, {"src/cases": ""})
+
+
+def test_jest_junits_row_for_a_failed_hook_is_not_owed(ac_lane):
+    row = "<testcase classname='{0}' name='{0}'>{1}</testcase>".format
+    hook = row(" Test execution failure: could be caused by test hooks", "<failure/>")
+    report = f"<testsuite>{row(' adds', '')}{{}}</testsuite>".format
+    lane = ac_lane.open({"src/cases": report(hook)}, done='cp src/cases "$AKIS_JUNIT/junit.xml"')
+    lane.write({"src/cases": report("")})
+    assert lane.violations("hukum") == set()
+
+
+GO_MAIN = """package other
+import ("os"; "testing")
+func TestMain(m *testing.M) { if os.Getenv("NO_SUCH_DATABASE") != "" { os.Exit(m.Run()) } }
+func TestSub(t *testing.T) {}
+"""
+GO_SUB = """package calc
+import "testing"
+func TestSub(t *testing.T) { if Off { t.Skip() }; if Sub(2, 1) != 1 { t.Fail() } }
+"""
+
+
+@pytest.mark.parametrize(("flags", "rule"), [((), "bitti"), (("--gizli",), "eski")])
+def test_a_go_test_that_is_given_unbuilt_beside_a_package_that_opts_out(
+    ac_lane, toolchains, monkeypatch, flags, rule
+):
+    project = PROJECTS["go"]
+    files = project.files | {"other/main_test.go": GO_MAIN}
+    monkeypatch.setitem(PROJECTS, "go", project._replace(files=files))
+    opened(ac_lane, "go", "a + b")
+    ac_lane.write({"calc/sub_test.go": GO_SUB})
+    assert ac_lane.run("kabul", "calc/sub_test.go", *flags).code == 0
+    source = "package calc\nvar Off = true\nfunc Sub(a, b int) int { return a - b }\n"
+    assert refusal(ac_lane, {"calc/sub.go": source}, rule)
+    ac_lane.write({"calc/sub.go": source.replace("true", "false")})
+    assert ac_lane.violations("hukum") == set()
+
+
+def test_a_rust_module_may_move_and_a_new_one_proves_itself(ac_lane, toolchains, monkeypatch):
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(ac_lane.folder / "shared"))
+    project = opened(ac_lane, "cargo", "a + b", "--kip=ekle")
+    moved = project.written()["src/lib.rs"]
+    top = "mod sums;\npub use sums::*;\n"
+    moved = moved.replace("pub use false_test as switched;", "")
+    top += "#[macro_export]\nmacro_rules! switched { ($i:item) => { #[test] $i } }\n"
+    assert refusal(ac_lane, {"src/lib.rs": top, "src/sums.rs": moved.replace("1);", "2);")}, "test")
+    new = "pub fn two() -> i32 { 2 }\n#[test]\nfn is_even() { assert_eq!(two() % 2, 0); }\n"
+    ac_lane.write({"src/lib.rs": top + "pub mod new;\n", "src/sums.rs": moved, "src/new.rs": new})
+    for _ in range(2):
+        verdict = ac_lane.run("hukum", "--json", "--kanit").json
+        assert (verdict["ihlaller"], verdict["kanit"]) == ([], ["calc::new::is_even"])

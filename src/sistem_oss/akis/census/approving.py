@@ -12,7 +12,7 @@ from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.ortak import cli
-from sistem_oss.ortak.git.entry import Version
+from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, Version
 
 
 def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collection[str]) -> Census:
@@ -47,9 +47,8 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
 def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Census:
     """Runs in a copy, since a runner's cache in the lane would give the tests' names away."""
     tree = Inspection(lane, full=False)
-    overlay = {path: Version(data) for path, data in hidden.items()}
     cli.warn("Counting the hidden tests: running the done command in a copy.")
-    with shells.in_copy(lane, tree, lambda: overlay) as (bash, _):
+    with shells.in_copy(lane, tree, lambda: hidden_versions(hidden), is_secret=True) as (bash, _):
         run = take.run_all(bash, lane.job.required_done())
     files = hidden_files(hidden)
     tests = {
@@ -58,7 +57,15 @@ def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Cens
         if files.holding(test)
     }
     names = [name for name in _unloaded(run, hidden) if files.holding(Test(name, ""))]
-    return census._replace(hidden=Census(tests, [], names, run.unfinished))
+    is_cut_short = run.unfinished or not run.result.ok
+    return census._replace(hidden=Census(tests, [], names, is_cut_short))
+
+
+def hidden_versions(hidden: Mapping[str, bytes]) -> dict[str, Version]:
+    return {
+        path: Version(data, EXECUTABLE if data.startswith(b"#!") else FILE)
+        for path, data in hidden.items()
+    }
 
 
 def hidden_files(hidden: Mapping[str, bytes]) -> Files:

@@ -39,9 +39,8 @@ def shortfalls(
     With `may_grow`, a test may have gained cases that are skipped.
     """
     ran = under_old_names(census, tallies(cases))
-    dues = dict(census.tests)
-    for name in census.frozen_unloaded:
-        dues |= {test: Due(1, 0) for test in ran if _is_in(test, name)}
+    late = (test for name in census.frozen_unloaded for test in ran if _is_in(test, name))
+    dues = dict.fromkeys(late, Due(1, 0)) | census.tests
     found = list(_files_without_tests(census, cases, ran))
     parents = _parents(ran)
     for test, due in dues.items():
@@ -57,7 +56,7 @@ def shortfalls(
 
 
 def under_old_names(census: Census, ran: dict[Test, Tally]) -> dict[Test, Tally]:
-    """`ran`, where a title that holds a time or an id is spelled as the census has it."""
+    """`ran`, with the census's names for titles that hold a time or an id, and for moved tests."""
     missing = [test for test in census.tests if test not in ran]
     spare: dict[Test, list[Test]] = {}
     for test in ran if missing else ():
@@ -72,8 +71,9 @@ def under_old_names(census: Census, ran: dict[Test, Tally]) -> dict[Test, Tally]
 
 def _shape(test: Test) -> Test:
     """Only prose varies from run to run. A function's name, such as `test_v2`, does not."""
-    if re.fullmatch(r"[\w:]+", test.name):
-        return test
+    # Rust puts a test's module before its name, and a doctest's file before that.
+    if path := re.fullmatch(r"(\S+\.rs -)? ?(?:\w++::)*+(\w*+)", test.name):
+        return Test(test.group, path[2], "doctest" if path[1] else test.file)
     # In JUnit the group may be the title of a suite.
     group = re.sub(_VARYING, "#", test.group) if " " in test.group else test.group
     return Test(group, re.sub(_VARYING, "#", test.name), test.file)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.model import Test
+from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.formats.outcomes import Case
@@ -54,7 +55,10 @@ class Files:
         # The runner may have started in a subfolder, so any ending of a path may be its name.
         self._by_name: dict[str, str] = {}
         for path in sorted(self._paths, key=len, reverse=True):
-            for spelling in (path, posixpath.splitext(path)[0]):
+            stem, suffix = posixpath.splitext(path)
+            # Go and Rust name a package, so `calc` is not tests/calc.rs. Nor is it calc.json.
+            is_module = suffix[1:] in BY_SUFFIX and suffix not in (".go", ".rs")
+            for spelling in (path, stem) if is_module else (path,):
                 parts = spelling.split("/")
                 self._by_name |= {".".join(parts[n:]): path for n in range(len(parts))}
 
@@ -71,7 +75,7 @@ class Files:
         """Go's, Rust's and node's reports hold only names that the source has."""
         marks = [f"{quote}{title_of(test)}{quote}" for quote in "'\"`"]
         marks += [f"{keyword} {title_of(test)}(" for keyword in ("func", "fn", "void", "Task")]
-        others = [path for path in self._paths if test.name and not path.endswith(".py")]
+        others = [path for path in self._paths if test.name and _may_hold(path, test)]
         found = next((p for p in others if any(mark in self._read(p) for mark in marks)), None)
         if found or "::" not in test.name:
             return found
@@ -80,6 +84,14 @@ class Files:
         return next(
             (p for p in others if p.endswith(".rs") and re.search(word, self._read(p))), None
         )
+
+
+def _may_hold(path: str, test: Test) -> bool:
+    if path.endswith(".go"):
+        # The group is the package's folder, or in JUnit its import path.
+        folder = posixpath.dirname(path)
+        return f"/{test.group}".endswith(f"/{folder}") or (not folder and "." in test.group)
+    return not path.endswith(".py")
 
 
 def title_of(test: Test) -> str:

@@ -87,6 +87,10 @@ class Ecosystem:
         """Whether a file that the runner loads is test code, which may grow where tests may."""
         return False
 
+    def traces(self, folder: str, stem: str) -> list[str]:
+        """Globs for the caches in which a run of a test file leaves its name or its text."""
+        return []
+
     def runs_inline_tests(self, context: Context) -> bool:
         """Whether the suite runs tests that stand inside source files of this language."""
         return False

@@ -65,6 +65,16 @@ def forget_bytecode(root: str) -> None:
         for name in names:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(os.path.join(parent, name))
+        # A folder's name may be that of hidden tests.
+        if not folders:
+            _remove_if_empty(parent, bytecode_of(root))
+
+
+def _remove_if_empty(folder: str, top: str) -> None:
+    with contextlib.suppress(OSError):
+        while folder != top:
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)
 
 
 def remove(path: str) -> None:

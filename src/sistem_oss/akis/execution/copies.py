@@ -156,11 +156,16 @@ def _copy_content(source: str, target: str, size: int) -> None:
 
 @contextlib.contextmanager
 def of_lane(
-    root: str, manifest: Manifest, others: tuple[str, ...], overlay: Callable[[], Overlay]
+    root: str,
+    manifest: Manifest,
+    others: tuple[str, ...],
+    overlay: Callable[[], Overlay],
+    builds: str = "",
 ) -> Iterator[Copy]:
     """`overlay` is asked after the files are copied. `others` are the project's other checkouts.
 
-    Each copy of a lane has the same path, so that compilers can reuse their caches.
+    Each copy of a lane has the same path, so that compilers can reuse their caches. `builds` is
+    the folder of those, if it is not the lane's cache.
     """
     home = cache.of_checkout(root)
     if files.is_inside(root, home):
@@ -172,7 +177,7 @@ def of_lane(
         try:
             cache.remove(top)
             try:
-                copy.fill(overlay, os.path.join(home, "times.bin"))
+                copy.fill(overlay, os.path.join(builds or home, "times.bin"))
                 relatives.make_stand_in(root, copy.root, manifest.base)
             except OSError as error:
                 raise AvluError(

@@ -12,6 +12,7 @@ from sistem_oss.akis.ecosystems.run import Project, Run
 from sistem_oss.akis.execution import cache, durations, suite
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats.outcomes import Report
 from sistem_oss.ortak.git import call
 from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
@@ -24,9 +25,13 @@ _PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "GOWORK")
 
 class Shell:
     def __init__(
-        self, project: Project, seconds: float | None = None, moves: Mapping[str, str] | None = None
+        self,
+        project: Project,
+        seconds: float | None = None,
+        moves: Mapping[str, str] | None = None,
+        env: Mapping[str, str] = {},
     ) -> None:
-        """`moves` maps the lane to the copy that stands in for it."""
+        """`moves` maps the lane to the copy that stands in for it. `env` adds variables."""
         self.seconds = seconds or durations.time_limit()
         self.project = project
         self._moves = moves or {}
@@ -35,7 +40,7 @@ class Shell:
         self._secrets = {value for name, value in os.environ.items() if name not in kept}
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
-        self._env["PYTHONPYCACHEPREFIX"] = cache.folder("bytecode")
+        self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
         self._env |= moved_paths(self._env, self._moves)
 
     def run(self, command: str, *, keep_going: bool = False) -> suite.SuiteRun:
@@ -54,8 +59,13 @@ class Shell:
         found = suite.run_in(
             self.project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
         )
-        reports = [report._replace(cases=placed(report.cases, root)) for report in found.reports]
-        return found._replace(reports=reports)
+        return found._replace(reports=[*map(self._fit_to_show, found.reports)])
+
+    def _fit_to_show(self, report: Report) -> Report:
+        """Messages are masked before anything cuts them, since half a key is not recognised."""
+        cases = placed(report.cases, self.project.root)
+        masked = [c._replace(message=self.mask(c.message)) if c.message else c for c in cases]
+        return report._replace(cases=masked)
 
     def mask(self, text: str) -> str:
         for old, new in self._moves.items():

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import tempfile
 from collections.abc import Callable, Iterator
 
 from sistem_oss.akis.bash.command_reader import Commands
@@ -11,6 +12,7 @@ from sistem_oss.akis.execution import cache, copies
 from sistem_oss.akis.execution.copies import Copy, Overlay
 from sistem_oss.akis.execution.shell import Shell
 from sistem_oss.akis.lane.inspection import Inspection
+from sistem_oss.akis.lane.job import HIDDEN_BUILDS
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import is_inside
@@ -28,14 +30,31 @@ def in_lane(lane: Lane, tree: Inspection, seconds: float | None = None) -> Shell
 
 @contextlib.contextmanager
 def in_copy(
-    lane: Lane, tree: Inspection, overlay: Callable[[], Overlay], seconds: float | None = None
+    lane: Lane,
+    tree: Inspection,
+    overlay: Callable[[], Overlay],
+    seconds: float | None = None,
+    *,
+    is_secret: bool = False,
 ) -> Iterator[tuple[Shell, Copy]]:
+    """`is_secret` keeps what runners and compilers leave behind out of the shared folders."""
     project = _project(lane, tree)
     _require_own_folder(tree, project)
-    with copies.of_lane(lane.root, lane.manifest(), project.other_checkouts, overlay) as copy:
-        others = (lane.root, *project.other_checkouts)
-        project = project._replace(root=copy.root, other_checkouts=others, is_copy=True)
-        yield Shell(project, seconds, {lane.root: copy.root}), copy
+    with contextlib.ExitStack() as stack:
+        builds, env = project.cache, {}
+        if is_secret:
+            os.makedirs(builds := lane.job.path(HIDDEN_BUILDS), exist_ok=True)
+            temporary = tempfile.mkdtemp(prefix="avlu-")
+            stack.callback(cache.remove, temporary)
+            env = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
+        others = project.other_checkouts
+        copy = stack.enter_context(
+            copies.of_lane(lane.root, lane.manifest(), others, overlay, builds)
+        )
+        project = project._replace(
+            root=copy.root, other_checkouts=(lane.root, *others), cache=builds, is_copy=True
+        )
+        yield Shell(project, seconds, {lane.root: copy.root}, env), copy
 
 
 def _project(lane: Lane, tree: Inspection) -> Project:

@@ -105,11 +105,11 @@ class _Judging:
         """Returns whether the done command ran."""
         verdict, job, broken = self.verdict, self._lane.job, {v.rule for v in self._tree.violations}
         if broken:
-            verdict.notes.append("The done command was not run, since the rules are broken.")
             if job.mode == GROWING and "test" in broken and broken <= {"test", "kosucu"}:
                 # Whoever approves a changed test should know which old tests it lets fail.
-                verdict.notes.pop()
                 self._run_old_tests()
+            else:
+                verdict.notes.append("The done command was not run, since the rules are broken.")
             return False
         suite = self._run_writers()
         if self.is_green and (self._mixed.protected_tests or job.hidden):
@@ -118,7 +118,7 @@ class _Judging:
             proof = proof_run.run(self._lane, self._tree, self._mixed, suite, self._seconds)
             if proof.suite:
                 self._note_run("kanit", "Your tests on the base's source", proof.suite)
-            verdict.facts["kanit"] = list(map(str, proof.proving))
+            verdict.facts["kanit"] = [secret_shapes.mask(str(test)) for test in proof.proving]
             if proof.failure:
                 verdict.violations.append(Violation("kanit", "", proof.failure))
         if not verdict.violations and not self._at_a_stop and self._lacks_work():
@@ -164,7 +164,7 @@ class _Judging:
             self.verdict.violations.append(Violation("eski", "", run.failure))
             self.verdict.add_output("With the base's tests, the done command printed", run.output)
             for shortfall in run.shown:
-                self._add_fact("kalan_testler", str(shortfall.test))
+                self._add_fact("kalan_testler", secret_shapes.mask(str(shortfall.test)))
 
     def _note_run(self, name: str, title: str, suite: SuiteRun) -> None:
         self.verdict.timed_out |= suite.result.timed_out
@@ -213,17 +213,16 @@ class _Judging:
                 + listed(missing, ", ")
             )
         paths = {v.path for v in verdict.violations if v.rule in _APPROVABLE}
-        if self._old_tests_failed or any(self._tree.text_on_disk(p) is None for p in paths):
-            # The old tests may need a fixture that changed, and a moved test has a new place.
-            changed = self._mixed.protected_tests
-            if (
-                paths
-                or any(map(self._tree.base.has, changed))
-                or not all(map(has_test_name, changed))
-            ):
-                paths.update(changed)
+        changed = self._mixed.protected_tests
+        # An approved test may need a new helper or fixture, and a moved one has a new place.
+        needs_all = any(v.rule == "test" for v in verdict.violations) or any(
+            self._tree.text_on_disk(path) is None for path in paths
+        )
+        # New test files alone cannot mend what the old tests found.
+        may_mend = paths or any(self._tree.base.has(p) or not has_test_name(p) for p in changed)
+        if needs_all or (self._old_tests_failed and may_mend):
+            paths.update(changed)
         if paths:
-            paths.update(self._mixed.files_with_tests_moved_from(paths))
             verdict.approvable = sorted(paths)
             typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
             verdict.approval = f"{lane.command('kabul')} {shlex.join(typed)}"

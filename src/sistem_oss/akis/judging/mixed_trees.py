@@ -2,11 +2,13 @@
 
 import functools
 import re
-from collections.abc import Iterable
 
+from sistem_oss.akis.census.approving import hidden_versions
+from sistem_oss.akis.ecosystems.registry import has_test_name
 from sistem_oss.akis.execution.copies import Overlay
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.rules.facts import folders_above
 from sistem_oss.akis.source.inline import has_changed_inline_tests, with_inline_tests_of
 from sistem_oss.akis.tree.names import decode, encode
 from sistem_oss.ortak.git.entry import FILE, Version
@@ -50,21 +52,34 @@ class MixedTrees:
                 overlay[path] = self._mixed(path, self._new(path), self._old(path))
         # A command that names one of the writer's new files must still find it.
         overlay |= dict.fromkeys(self.named_new_tests, Version(b""))
-        return overlay | {path: Version(data) for path, data in self._lane.job.hidden.items()}
+        return overlay | hidden_versions(self._lane.job.hidden)
 
     @functools.cached_property
     def named_new_tests(self) -> list[str]:
-        new = (path for path in self.protected_tests if not self._tree.base.has(path))
-        return [p for p in new if p in self.test_files and p in self._tree.context.scripts]
+        """New test files that the commands name: by path, by module or by their new folder."""
+        base, context = self._tree.base, self._tree.context
+        words = {word.strip("./") for word in re.findall(r"[\w./-]+", context.terms.done)}
 
-    def files_with_tests_moved_from(self, paths: Iterable[str]) -> list[str]:
-        """Changed test files that name a test of the census which one of `paths` has lost."""
-        census = self._lane.census
-        names = {test.name.rpartition("::")[2] for test in census.tests} if census else set()
-        lost: set[str] = set()
-        for path in paths:
-            lost |= names.intersection(_words(self._old(path)) - _words(self._new(path)))
-        return [path for path in self.protected_tests if lost and lost & _words(self._new(path))]
+        def is_named(path: str) -> bool:
+            module = path.rpartition(".")[0].split("/")
+            names = {f[:-1] for f in folders_above(path) if not any(base.children(f))}
+            if has_test_name(path) or "--test" in words:
+                names |= {module[-1], ".".join(module)} - {"test"}
+            # An empty Go file does not build, and Go needs none.
+            return path in context.scripts or (bool(names & words) and not path.endswith(".go"))
+
+        new = (path for path in self.protected_tests if not base.has(path))
+        return [path for path in new if path in self.test_files and is_named(path)]
+
+    @property
+    def asks_for_new_tests(self) -> bool:
+        """Whether the done command cannot get through without a test that the writer brought."""
+        picked = re.findall(r"([\w./-]+)::([\w:]+)", self._tree.context.terms.done)
+        return bool(self.named_new_tests) or any(
+            not re.search(rf"\b{name.rpartition(':')[2]}\b", self._old(path))
+            for path, name in picked
+            if path in self.test_files
+        )
 
     def new_tests_on_old_source(self) -> Overlay:
         context = self._tree.context
@@ -87,11 +102,10 @@ class MixedTrees:
         return Version(encode(text), self._tree.disk.entry(encode(path)).mode)
 
     def _old(self, path: str) -> str:
-        return self._tree.base.text(path)
+        """The base's text whose tests belong at this path now."""
+        moves = self._tree.context.moved_inline_tests
+        origin = next((old for old, new in moves.items() if new == path), path)
+        return "" if path in moves else self._tree.base.text(origin)
 
     def _new(self, path: str) -> str:
         return self._tree.text_on_disk(path) or ""
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))

@@ -3,13 +3,15 @@
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
-from sistem_oss.akis.census.model import Census, Due, Tally, Test, tallies
+from sistem_oss.akis.census.model import Census, Due, Test, tallies
 from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.ecosystems.registry import has_test_name
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.judging.mixed_trees import MixedTrees
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.source.growth import alterations
 
 _ASK = "Add a test that fails without your change to the source, and passes with it."
 
@@ -24,19 +26,28 @@ def run(
     lane: Lane, tree: Inspection, mixed: MixedTrees, writers: SuiteRun, seconds: float | None
 ) -> ProofRun:
     approved = [p for p in lane.job.approved if tree.context.is_test_code(tree.context.changes[p])]
-    brought = [*mixed.test_files, *mixed.with_inline_tests, *approved]
+    # Going back from the new version alters a file unless only imports or comments were added.
+    grown = [
+        path
+        for path in mixed.test_files
+        if alterations(path, tree.text_on_disk(path) or "", tree.base.text(path))
+    ]
+    brought = [*grown, *mixed.with_inline_tests, *approved]
     if not brought:
         return ProofRun(None, f"No test was added. {_ASK}", [])
     with shells.in_copy(lane, tree, mixed.new_tests_on_old_source, seconds) as (bash, _):
         before = bash.run(lane.job.required_done(), keep_going=bool(writers.reports))
-    files = Files(brought, lambda path: tree.text_on_disk(path) or "")
-    proving = _proving(lane.census or Census({}, [], []), writers, before, files)
+    proving = _proving(lane, tree, brought, writers, before)
     if proving or (not writers.reports and not before.result.ok):
         return ProofRun(before, None, proving)
     return ProofRun(before, f"No test that you added fails on the base's source. {_ASK}", [])
 
 
-def _proving(census: Census, writers: SuiteRun, before: SuiteRun, brought: Files) -> list[Test]:
+def _proving(
+    lane: Lane, tree: Inspection, brought: list[str], writers: SuiteRun, before: SuiteRun
+) -> list[Test]:
+    census = lane.census or Census({}, [], [])
+    files = Files(brought, lambda path: tree.text_on_disk(path) or "")
     after = check.under_old_names(census, tallies(writers.cases))
     known = census._replace(tests=dict.fromkeys(after, Due(1, 0)))
     earlier = check.under_old_names(known, tallies(before.cases))
@@ -46,12 +57,19 @@ def _proving(census: Census, writers: SuiteRun, before: SuiteRun, brought: Files
         or not before.reports
         or any(case.whole_file and case.outcome == "failed" for case in before.cases)
     )
-    proving = []
-    for test, tally in after.items():
-        due = census.tests.get(test)
-        if not tally.passed or (due.was_red if due else not brought.holding(test)):
-            continue
-        is_lost = test not in earlier and is_broken and brought.holding(test) is not None
-        if earlier.get(test, Tally()).failed or is_lost:
-            proving.append(test)
+    # A test may read its cases from files, or make one test of each.
+    has_data = not all(has_test_name(path) or path.endswith("conftest.py") for path in brought)
+
+    def proves(test: Test) -> bool:
+        path, due = files.holding(test), census.tests.get(test)
+        if not after[test].passed or (due and due.was_red):
+            return False
+        if test in earlier:
+            return bool(earlier[test].failed and (path or has_data))
+        if path is None or tree.context.is_test_code(tree.context.changes[path]):
+            return path is not None and is_broken
+        # A test inside a new module, or in a new function's comment, has no place on the base.
+        return is_broken or not due
+
+    proving = list(filter(proves, after))
     return [test for test in proving if test not in census.tests] or proving

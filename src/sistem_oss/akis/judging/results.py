@@ -2,11 +2,12 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sistem_oss.akis.census import check
+from sistem_oss.akis.census.approving import hidden_files
 from sistem_oss.akis.census.check import Shortfall
-from sistem_oss.akis.census.model import Census, Test, function_of
+from sistem_oss.akis.census.model import Census, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.lane.inspection import Inspection
@@ -18,9 +19,11 @@ _TESTS_SHOWN = 5
 
 
 class Results:
-    def __init__(self, lane: Lane, tree: Inspection) -> None:
+    def __init__(self, lane: Lane, tree: Inspection, hidden: Mapping[str, bytes] = {}) -> None:
+        """`hidden` holds the hidden files, for a run that had them."""
         self._lane = lane
         self._tree = tree
+        self._hidden = hidden_files(hidden)
 
     @functools.cached_property
     def _exempt_files(self) -> Files:
@@ -28,7 +31,7 @@ class Results:
         return Files([p for p in base.below("") if p in exempt] if exempt.lines else [], base.text)
 
     def is_exempt(self, test: Test) -> bool:
-        return self._exempt_files.holding(test) is not None
+        return bool(self._exempt_files.holding(test)) and not self._hidden.holding(test)
 
     def exempt_count(self, census: Census) -> int:
         return sum(due.required_passes for t, due in census.tests.items() if self.is_exempt(t))
@@ -43,7 +46,19 @@ class Results:
         if census is None:
             return []
         failed = [found for found in check.failures(cases) if not self.is_exempt(found.test)]
-        return failed + check.shortfalls(census, cases, self.is_exempt, may_grow=may_grow)
+        missed = check.shortfalls(census, cases, self.is_exempt, may_grow=may_grow)
+        return failed + (missed or self._skipped_acceptance_tests(run, census))
+
+    def _skipped_acceptance_tests(self, run: SuiteRun, census: Census) -> list[Shortfall]:
+        """The census lacks a frozen or hidden test that did not build when it was handed over."""
+        tree = self._tree
+        frozen = Files(self._lane.job.terms.frozen, lambda path: tree.text_on_disk(path) or "")
+        return [
+            Shortfall(test, "was skipped")
+            for test, tally in check.under_old_names(census, tallies(run.cases)).items()
+            if tally.skipped and test not in census.tests
+            if frozen.holding(test) or self._hidden.holding(test)
+        ]
 
     def ended_early(self, run: SuiteRun, census: Census | None) -> bool:
         # In JUnit, node reports a file that exited before its first test as a test that passed.
@@ -92,7 +107,7 @@ def listed(things: Sequence[object], separator: str = "; ") -> str:
 
 def counts(run: SuiteRun) -> str:
     """Such as `12 passed, 1 skipped`."""
-    found = Counter(case.outcome for case in run.cases)
+    found = Counter(c.outcome for c in run.cases if not c.whole_file or c.outcome != "passed")
     parts = [f"{found[word]} {word}" for word in ("passed", "failed", "skipped") if found[word]]
     if run.result.timed_out or run.unfinished:
         parts.append("ended early")

@@ -1,12 +1,12 @@
 """The `eski` rule: the tests that the writer was given pass on the writer's source."""
 
-from collections.abc import Callable
+import re
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.approving import hidden_files
 from sistem_oss.akis.census.check import Shortfall
-from sistem_oss.akis.census.model import Census, Test
+from sistem_oss.akis.census.model import Census, function_of
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.shell import exit_code
@@ -16,6 +16,7 @@ from sistem_oss.akis.judging.results import Results, listed
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.job import HIDDEN_LOG
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.source.languages import SYNTAXES
 from sistem_oss.ortak import files
 
 
@@ -30,58 +31,98 @@ class SecondRun(NamedTuple):
 
 
 def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) -> SecondRun:
-    job, census = lane.job, lane.census
-    with shells.in_copy(lane, tree, mixed.old_tests_on_new_source, seconds) as (bash, _):
-        suite = bash.run(job.required_done(), keep_going=census is not None)
-    output, code = bash.output(suite.result), exit_code(suite.result)
-    emptied = Files(mixed.named_new_tests, lambda _: "")
-    results = Results(lane, tree)
-    owed = census and _owed(census, job.hidden, is_lenient=bool(mixed.named_new_tests))
-    found = results.shortfalls(suite, owed) or ([] if owed else check.failures(suite.cases))
-    found = [shortfall for shortfall in found if not emptied.holding(shortfall.test)]
-    is_secret = _secrecy(census, job.hidden)
-    shown = [Shortfall(test, bash.mask(problem)) for test, problem in found if not is_secret(test)]
-    hidden = len(found) - len(shown)
-    # Without the writer's tests a coverage floor or a linter may fail, which is no fault. So the
-    # exit code decides only where the reports cannot.
-    reports_decide = census is not None and bool(census.tests or suite.cases)
-    if job.hidden and not (census and census.hidden and census.hidden.tests):
-        reports_decide = False
-    cause = None
+    job, overlay = lane.job, mixed.old_tests_on_new_source
+    with shells.in_copy(lane, tree, overlay, seconds, is_secret=bool(job.hidden)) as (bash, _):
+        suite = bash.run(job.required_done(), keep_going=lane.census is not None)
+    output = bash.output(suite.result)
+    found = _shortfalls(lane, tree, mixed, suite)
+    shown, hidden = found, 0
+    if job.hidden:
+        files.write_atomic(job.path(HIDDEN_LOG), "\n".join([*map(str, found), "", output]))
+        (shown, hidden), output = _without_secrets(lane, found), ""
     if suite.result.timed_out:
         cause = f"the run was ended after {bash.seconds:g} s"
     elif found:
-        cause = "; ".join(
-            filter(None, (listed(shown), f"{hidden} hidden test(s) failed" * (hidden > 0)))
-        )
-    elif results.ended_early(suite, census) and not mixed.named_new_tests:
-        cause = "the tests do not build, or the run ended before they did"
-    elif code and not reports_decide and not (mixed.named_new_tests and suite.reports):
-        cause = f"the done command exited {code}"
-    if job.hidden:
-        details = "".join(f"{bash.mask(str(shortfall))}\n" for shortfall in found)
-        files.write_atomic(job.path(HIDDEN_LOG), f"{details}\n{output}")
+        parts = (bash.mask(listed(shown)), f"{hidden} hidden test(s) failed" * (hidden > 0))
+        cause = "; ".join(filter(None, parts)).rstrip(".")
+    else:
+        cause = _fault_of_the_run(lane, tree, mixed, suite)
     given = "The base's and the hidden tests" if job.hidden else "The base's own tests"
-    failure = cause and (
-        f"{given} do not pass on your source: {cause.rstrip('.')}. "
+    failure = (
+        f"{given} do not pass on your source: {cause}. "
         "Fix the code. They must pass without anything that you added to the tests."
     )
-    return SecondRun(suite, failure, shown, "" if job.hidden else output, hidden)
+    return SecondRun(suite, failure if cause else None, shown, output, hidden)
 
 
-def _owed(census: Census, hidden: dict[str, bytes], *, is_lenient: bool) -> Census:
-    """A hidden version of a file takes the place of the base's, and so do its tests."""
+def _shortfalls(
+    lane: Lane, tree: Inspection, mixed: MixedTrees, suite: SuiteRun
+) -> list[Shortfall]:
+    owed = lane.census and _owed(lane.census, lane.job.hidden)
+    if owed and mixed.asks_for_new_tests:
+        owed = owed._replace(stopped_early=False)
+    found = Results(lane, tree, lane.job.hidden).shortfalls(suite, owed)
+    if not found and not owed:
+        found = check.failures(suite.cases)
+    emptied = Files(mixed.named_new_tests, lambda _: "")
+    return [shortfall for shortfall in found if not emptied.holding(shortfall.test)]
+
+
+def _owed(census: Census, hidden: dict[str, bytes]) -> Census:
+    """A hidden version of a file takes the place of the base's, but may skip what that did."""
     replaced, more = hidden_files(hidden), census.hidden or Census({}, [], [])
-    tests = {test: due for test, due in census.tests.items() if not replaced.holding(test)}
+    tests = {
+        test: due
+        for test, due in census.tests.items()
+        if not due.required_passes or not replaced.holding(test)
+    }
     return census._replace(
-        tests=tests | more.tests,
-        frozen_unloaded=census.frozen_unloaded + more.frozen_unloaded,
-        stopped_early=census.stopped_early and not is_lenient,
+        tests=tests | more.tests, frozen_unloaded=census.frozen_unloaded + more.frozen_unloaded
     )
 
 
-def _secrecy(census: Census | None, hidden: dict[str, bytes]) -> Callable[[Test], bool]:
-    """Beside hidden tests, a test is named only if it is known to be an open one."""
-    held = hidden_files(hidden)
-    known = census.tests if census else {}
-    return lambda test: bool(hidden) and (test not in known or held.holding(test) is not None)
+def _without_secrets(lane: Lane, found: list[Shortfall]) -> tuple[list[Shortfall], int]:
+    """The open tests at fault, and the number of the others.
+
+    Even an open test's message is withheld: the source could put a hidden file's text in it.
+    """
+    held, known = hidden_files(lane.job.hidden), lane.census.tests if lane.census else {}
+    shown = {
+        test: Shortfall(test, "failed" if problem.startswith("failed") else problem)
+        for test, problem in found
+        if test in known and not held.holding(test)
+    }
+    others = {test for test, _ in found if test not in shown}
+    # A file that does not load has no test's name. It counts only if its tests do not.
+    return list(shown.values()), sum(bool(test.name) for test in others) or len(others)
+
+
+def _fault_of_the_run(lane: Lane, tree: Inspection, mixed: MixedTrees, suite: SuiteRun) -> str:
+    """What is wrong with a run in which no test is at fault. Empty if nothing is."""
+    if mixed.asks_for_new_tests and suite.reports:
+        return ""
+    if Results(lane, tree).ended_early(suite, lane.census):
+        return "the tests do not build, or the run ended before they did"
+    code = exit_code(suite.result)
+    return (
+        f"the done command exited {code}" if code and _has_silent_tests(lane, tree, suite) else ""
+    )
+
+
+def _has_silent_tests(lane: Lane, tree: Inspection, suite: SuiteRun) -> bool:
+    """Whether the command may run tests that only its exit code tells of.
+
+    Otherwise that code is passed over: a coverage floor or a linter may need the writer's tests.
+    """
+    if lane.census is None or not (lane.census.tests or suite.cases):
+        return True
+    hidden = hidden_files(lane.job.hidden)
+    if lane.job.hidden and not any(hidden.holding(function_of(case)) for case in suite.cases):
+        return True
+    context = tree.context
+    checkers = {tool for syntax in SYNTAXES for each in syntax.checkers for tool in each.tools}
+    has_checker = checkers & context.commands.tools or re.search(
+        r"cov|fmt|lint",
+        "\n".join([context.terms.done, *map(tree.base.text, context.commands.files)]),
+    )
+    return any(context.is_test(path) or not has_checker for path in context.commands.files)

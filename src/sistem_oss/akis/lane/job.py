@@ -30,6 +30,7 @@ PROOF = "kanit.txt"
 ON_DISK = "diskte.txt"
 HIDDEN = "gizli.sha256"
 HIDDEN_LOG = "gizli.log"
+HIDDEN_BUILDS = "gizli-derleme"
 #: Holds approved and hidden files, each under its SHA-256.
 CONTENTS = "icerik"
 #: Stands in `kabul.sha256` for a file whose deletion is approved.

@@ -1,16 +1,20 @@
 """Freezes files, approves versions of them, and hides acceptance tests."""
 
 import contextlib
+import glob
 import hashlib
 import os
 from collections.abc import Iterable
 
 from sistem_oss.akis.census import approving, storage, take
+from sistem_oss.akis.census.model import Census
+from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, has_test_name, is_configuration
+from sistem_oss.akis.execution import cache
 from sistem_oss.akis.lane import frozen
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.job import FROZEN, GONE, HIDDEN, Job
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.rules.facts import GROWING
+from sistem_oss.akis.rules.facts import GROWING, folder_of
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.gitignore import Ignores
 from sistem_oss.akis.tree.manifest import ABSENT
@@ -96,18 +100,23 @@ def hide(lane: Lane, hashes: dict[str, str]) -> Lane:
             or b"%s 0\t%s\0" % (tree.disk.blob_id(content), encode(path)) in listed
         ):
             raise AvluError(f"git holds {path}, where the writer can read it; take it out first")
+        if tree.base.has(path) and not tree.context.is_test(path) and not is_configuration(path):
+            raise AvluError(f"{path} is source, which the writer needs; hide a test file instead")
         if path in job.frozen:
             raise AvluError(f"{path} is frozen in the lane, so it cannot be hidden too")
     originals = tree.committed_versions(hidden)
     with job.locked():
         census = storage.load(job)
         if census is not None and job.base:
-            storage.save(job, job.base, approving.with_hidden(census, lane, job.hidden | hidden))
+            census = approving.with_hidden(census, lane, job.hidden | hidden)
+            _require_a_run(census, hidden)
+            storage.save(job, job.base, census)
         digests = {path: hashlib.sha256(content).hexdigest() for path, content in hidden.items()}
         for path, content in hidden.items():
             job.keep(digests[path], content)
         files.write_atomic(job.path(HIDDEN), frozen.render(job.hashes(HIDDEN) | digests))
     for path in hidden:
+        _remove_traces(lane.root, path)
         place = os.fsdecode(tree.disk.root + encode(path))
         if original := originals.get(path):
             files.write_atomic(place, original.data)
@@ -116,6 +125,27 @@ def hide(lane: Lane, hashes: dict[str, str]) -> Lane:
             with contextlib.suppress(OSError):
                 os.removedirs(os.path.dirname(place))
     return Lane(Job(job.folder), lane.root)
+
+
+def _require_a_run(census: Census, hidden: Iterable[str]) -> None:
+    """A hidden test that the done command passes over would pass every verdict."""
+    counted = census.hidden
+    if counted and counted.is_complete and not counted.tests:
+        for path in filter(has_test_name, hidden):
+            raise AvluError(
+                f"the done command runs no test in {path}, so nothing was hidden; "
+                "put the file where the command finds it"
+            )
+
+
+def _remove_traces(root: str, path: str) -> None:
+    """Whoever wrote the test has probably run it in the lane."""
+    stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+    parts = glob.escape(folder_of(path)), glob.escape(stem)
+    for pattern in BY_SUFFIX[suffix].traces(*parts) if suffix in BY_SUFFIX else ():
+        for place in glob.glob(os.path.join(glob.escape(root), pattern)):
+            if files.is_inside(root, os.path.realpath(place)):
+                (cache.remove if os.path.isdir(place) else os.unlink)(place)
 
 
 def _relative(root: str, typed: str) -> bytes:

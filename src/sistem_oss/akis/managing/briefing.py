@@ -5,6 +5,7 @@ from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.rules.facts import GROWING
 from sistem_oss.ortak.globs import Globs
+from sistem_oss.ortak.secrets import secret_shapes
 
 
 def lines(lane: Lane, base_is_red: bool | None) -> list[str]:
@@ -24,7 +25,7 @@ def lines(lane: Lane, base_is_red: bool | None) -> list[str]:
     ]
     if base_is_red is not None:
         red = [test for test, due in census.tests.items() if due.was_red] if census else []
-        named = f": {listed(red, ', ')}" if red else ""
+        named = secret_shapes.mask(f": {listed(red, ', ')}") if red else ""
         found.append(f"The base is red{named}." if base_is_red else "The base is green.")
     return found + unmatched(lane.job.terms.owned, paths)
 

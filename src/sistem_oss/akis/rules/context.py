@@ -8,6 +8,8 @@ from sistem_oss.akis.ecosystems import registry
 from sistem_oss.akis.rules import what_is_a_test
 from sistem_oss.akis.rules.facts import GROWING, Base, Change, Terms
 
+_HEIRS_TRIED = 32
+
 
 class RuleContext:
     def __init__(self, terms: Terms, base: Base, changes: list[Change]) -> None:
@@ -45,6 +47,33 @@ class RuleContext:
 
     def _has_inline_tests(self, suffix: str) -> bool:
         return suffix in registry.BY_SUFFIX and registry.BY_SUFFIX[suffix].runs_inline_tests(self)
+
+    @functools.cached_property
+    def moved_inline_tests(self) -> dict[str, str]:
+        """For each source file whose tests all moved unaltered to a new file, that file."""
+        from sistem_oss.akis.source.inline import inline_alterations
+
+        sources = [
+            change
+            for change in self.changes.values()
+            if self.has_inline_tests(change.path.rpartition(".")[2])
+            and not (change.ignored or self.is_test_code(change))
+        ]
+
+        def keeps(old: Change, new: Change) -> bool:
+            before = self.base.text(old.path)
+            return not any(
+                inline_alterations(old.path, before, text, doctests=True) for text in new.texts()
+            )
+
+        heirs, moves = [change for change in sources if not change.existed], {}
+        for old in (change for change in sources if heirs and change.existed):
+            # Files keep their name when their folder moves, so those are tried first.
+            near = sorted(heirs, key=lambda new: new.name != old.name)[:_HEIRS_TRIED]
+            if not keeps(old, old) and (heir := next((n for n in near if keeps(old, n)), None)):
+                moves[old.path] = heir.path
+                heirs.remove(heir)
+        return moves
 
     def in_test_folder(self, path: str) -> bool:
         return what_is_a_test.in_test_folder(path, self.base)

@@ -20,6 +20,7 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
     # The parsers are loaded only by a lane that needs them.
     from sistem_oss.akis.source.growth import alterations
     from sistem_oss.akis.source.inline import inline_alterations
+    from sistem_oss.ortak.secrets.secret_shapes import mask
 
     old = context.base.text(change.path)
     for version, new in zip(change.versions(), change.texts(), strict=True):
@@ -31,10 +32,10 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
         findings = alterations(change.path, old, new) if is_test else []
         if has_inline:
             findings += inline_alterations(change.path, old, new, doctests=True)
-        if findings:
+        if findings and change.path not in context.moved_inline_tests:
             lines = [
                 f"{'Old line' if found.is_gone else 'Line'} {found.line}, "
-                f"`{found.text.strip()[:_TEXT_SHOWN]}`: {found.reason.rstrip('.')}."
+                f"`{mask(found.text.strip())[:_TEXT_SHOWN]}`: {mask(found.reason).rstrip('.')}."
                 for found in findings[:_LINES_SHOWN]
             ]
             more = len(findings) - len(lines)

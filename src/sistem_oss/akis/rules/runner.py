@@ -3,7 +3,7 @@
 from sistem_oss.akis.ecosystems import registry
 from sistem_oss.akis.ecosystems.ecosystem import LOADED, Ecosystem
 from sistem_oss.akis.rules.context import RuleContext
-from sistem_oss.akis.rules.facts import Change
+from sistem_oss.akis.rules.facts import GROWING, Change
 from sistem_oss.akis.rules.what_is_a_test import in_fixture_folder
 
 
@@ -14,7 +14,11 @@ class Runner:
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
-        if change.path in self._context.commands.files:
+        # `python tests/test_x.py` runs a test, which the `test` rule holds to growing only.
+        is_growing_test = self._context.terms.mode == GROWING and (
+            registry.has_test_name(change.path) and self._context.is_test(change.path)
+        )
+        if change.path in self._context.commands.files and not is_growing_test:
             return "The contract's commands run this file"
         if self._context.is_growing_support(change):
             return None

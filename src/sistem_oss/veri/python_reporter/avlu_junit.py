@@ -76,8 +76,12 @@ class _Reporter:
             config.option.maxfail = 0
             config.option.continue_on_collection_errors = True
 
-    def pytest_sessionstart(self) -> None:
+    def pytest_sessionstart(self, session: "Any") -> None:
         self._ran = True
+        # The checkout stays as it is.
+        cache = getattr(session.config, "cache", None)
+        if hasattr(cache, "_cachedir"):
+            vars(cache)["_cachedir"] = type(vars(cache)["_cachedir"])(self._report + ".cache")
 
     def pytest_keyboard_interrupt(self) -> None:
         # Also called for pytest.exit(), which may choose the exit code 0.

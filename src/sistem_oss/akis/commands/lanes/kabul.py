@@ -4,7 +4,6 @@ from sistem_oss.akis.commands import parser
 from sistem_oss.akis.judging.results import census_line
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.managing import approval
-from sistem_oss.ortak import cli
 from sistem_oss.ortak.text import printable
 
 
@@ -29,8 +28,6 @@ def run(argv: list[str]) -> int:
         hidden = lane.census and lane.census.hidden
         counted = f", with {hidden.size} test(s)" if hidden and hidden.size else ""
         print(f"Hid {len(hashes)} file(s); {len(lane.job.hidden)} in all{counted}.")
-        if hidden and hidden.is_complete and not hidden.size:
-            cli.warn("The done command ran no test in the hidden files. Check that it finds them.")
         return 0
     lane = approval.freeze(lane, hashes)
     print(f"Froze {len(hashes)} file(s); {len(lane.job.frozen)} in all.")

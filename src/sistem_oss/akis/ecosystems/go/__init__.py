@@ -1,5 +1,6 @@
 """Go: `go test`."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,11 +17,15 @@ _WRAPPER = """\
 report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.gotest" || exit
 pwd -P >"$report.gotest"
 binary=$1; shift
-if [[ $_AVLU_MODE == census ]]; then set -- "${@/#-test.failfast*/-test.failfast=false}"
-else set -o pipefail; fi
+mode=$_AVLU_MODE
+[[ $mode == census ]] && set -- "${@/#-test.failfast*/-test.failfast=false}"
 unset _AVLU_MODE
 "$binary" -test.v=true "$@" 2>&1 | tee -a "$report.gotest"
+code=${PIPESTATUS[0]}
+printf '\\nexit %s' "$code" >>"$report.gotest"
+[[ $mode == census ]] || exit "$code"
 """
+_TEST_MAIN = r"\bfunc\s++TestMain\b"
 _EVENT = r"=== (?:RUN|CONT|NAME) ++(\S++)|--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)"
 _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
 
@@ -43,7 +48,7 @@ class Go(Ecosystem):
     def dangers(self, context: Context) -> Danger:
         def danger(change: Change) -> str | None:
             is_new_test = change.name.endswith("_test.go") and not change.existed
-            if is_new_test and any(re.search(r"\bfunc\s++TestMain\b", t) for t in change.texts()):
+            if is_new_test and any(re.search(_TEST_MAIN, t) for t in change.texts()):
                 return "A TestMain decides the exit code of all its package's tests"
             return None
 
@@ -71,13 +76,31 @@ class Go(Ecosystem):
     def reports(self, run: Run) -> Iterator[Report]:
         for text in run.texts(".gotest"):
             folder, _, output = text.partition("\n")
-            yield read_output(os.path.relpath(folder or "/", run.project.root), output)
+            output, _, code = output.rpartition("\nexit ")
+            package = os.path.relpath(folder or "/", run.project.root)
+            report = read_output(package, output)
+            is_silent = code == "0" and report.ending != "finished" and "=== RUN" not in output
+            if is_silent and (name := _file_with_test_main(folder)):
+                # A TestMain may leave its package out, as where a database is missing.
+                path = os.path.normpath(os.path.join(package, name))
+                report = Report([Case(package, path, "", "passed", whole_file=True)])
+            yield report
+        if re.search(r"(?m)^\?\s++\S++\s++\[no test files\]$", run.output):
+            yield Report([])
         for package in re.findall(r"(?m)^FAIL\s++(\S++) \[(?:build|setup) failed\]", run.output):
             failure = Case("build", package, "", "failed", whole_file=True)
             yield Report([failure], "stopped")
 
     def is_stand_in(self, case: Case) -> bool:
         return case.name == "TestMain"
+
+
+def _file_with_test_main(folder: str) -> str | None:
+    for name in sorted(glob.glob("*_test.go", root_dir=folder)):
+        with open(os.path.join(folder, name), encoding="latin-1") as file:
+            if re.search(_TEST_MAIN, file.read()):
+                return name
+    return None
 
 
 def read_output(package: str, output: str) -> Report:

@@ -18,7 +18,9 @@ _TEST_ENDINGS = (".test", ".spec", ".test-d", ".cy", "_test", "-test", "_spec", 
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
-_FAILED_HOOK = r'"(before|after) (all|each)" hook|^Test execution failure|^Test suite failed to run'
+_FAILED_HOOK = (
+    r'"(before|after) (all|each)" hook|Test execution failure: |^ ?Test suite failed to run'
+)
 
 
 class JavaScript(Ecosystem):
@@ -66,6 +68,9 @@ class JavaScript(Ecosystem):
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)
+
+    def traces(self, folder: str, stem: str) -> list[str]:
+        return ["node_modules/.vite/vitest"]
 
     def runs_inline_tests(self, context: Context) -> bool:
         return "includeSource" in context.scripts

@@ -65,6 +65,9 @@ class Python(Ecosystem):
             is_package_of_tests and _holds_tests(change, context)
         )
 
+    def traces(self, folder: str, stem: str) -> list[str]:
+        return [f"{folder}__pycache__", ".pytest_cache/v/cache/*"]
+
     def runs_inline_tests(self, context: Context) -> bool:
         base = context.base
         near = (path for folder in ("", "tests/", "test/") for path in base.children(folder))

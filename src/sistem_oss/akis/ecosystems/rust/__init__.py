@@ -54,6 +54,9 @@ class Rust(Ecosystem):
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return names if folder_name == b"target" and b"CACHEDIR.TAG" in names else ()
 
+    def traces(self, folder: str, stem: str) -> list[str]:
+        return [f"target/*/*/{stem}-*", f"target/*/.fingerprint/*/*-test-{stem}*"]
+
     def runs_inline_tests(self, context: Context) -> bool:
         return True
 
@@ -93,7 +96,9 @@ class Rust(Ecosystem):
             name in run.env for name in ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
         )
         if project.cache and (project.is_copy or is_shared):
-            own = run.env["CARGO_TARGET_DIR"] = os.path.join(project.cache, "target")
+            own = run.env["CARGO_TARGET_DIR"] = os.path.join(
+                project.cache, "target" if project.is_copy else "lane-target"
+            )
             if project.is_copy and os.name != "nt" and not os.path.lexists(target):
                 os.makedirs(own, exist_ok=True)
                 os.symlink(own, target)

@@ -1,0 +1,104 @@
+"""What the second run and the proof make of unusual done commands, and what they keep secret."""
+
+import os
+import shlex
+
+import pytest
+
+from gate_support import BUGGY, FIXED, PYTHON, TEST, TEST_PATH, gate
+from support import posix_only
+
+DONE = f"{PYTHON} -m pytest -q"
+SUB = "\n\ndef sub(a, b):\n    return a - b\n"
+SUB_TEST = "from app import sub\n\n\ndef test_sub():\n    assert sub(5, 2) == 3\n"
+UNIT = "import unittest, app\nclass T(unittest.TestCase):\n    def test_a(self): app.add(1, 1)\n"
+
+
+def opened(lane, files=None, done=DONE):
+    lane.create(files)
+    outcome = lane.run("ac", "--sahiplik=**", "--kip=ekle", "--bitti", done)
+    assert outcome.code == 0, outcome.err
+    return lane
+
+
+def rules(lane, files, *flags):
+    lane.write(files)
+    return {rule for rule, _ in lane.violations("hukum", *flags)}
+
+
+def test_a_test_script_may_grow_and_its_exit_code_counts(ac_lane):
+    script = "import app\nassert app.add(2, 1) == 3\n"
+    done = f"{DONE} tests/test_other.py && PYTHONPATH=. {PYTHON} {TEST_PATH}"
+    lane = opened(ac_lane, {TEST_PATH: script, "tests/test_other.py": "def test(): 1\n"}, done)
+    patched = script.replace("assert", "app.__dict__.update(add=int.__add__)\nassert")
+    assert rules(lane, {TEST_PATH: patched}) == {"eski"}
+    assert rules(lane, {"app.py": FIXED, TEST_PATH: script + "assert app.add(4, 4)\n"}) == set()
+
+
+@pytest.mark.parametrize(
+    ("done", "files"),
+    [
+        (f"{PYTHON} -m unittest tests.test_new", {"tests/test_new.py": UNIT}),
+        (f"{DONE} tests/new", {"tests/new/test_sub.py": SUB_TEST}),
+        (f"{DONE} {TEST_PATH}::test_sub", {TEST_PATH: TEST + SUB_TEST}),
+    ],
+    ids=["module", "folder", "function"],
+)
+def test_a_done_command_that_asks_for_a_test_yet_to_be_written(ac_lane, done, files):
+    assert rules(opened(ac_lane, done=done), {"app.py": FIXED + SUB, **files}) == set()
+
+
+def test_one_approval_covers_the_fixture_that_a_changed_test_needs(ac_lane):
+    lane = opened(ac_lane, {"app.py": FIXED})
+    fixture = "import pytest\n\n\n@pytest.fixture\ndef three():\n    return 3\n"
+    changed = TEST.replace("test_add()", "test_add(three)").replace("== 3", "== three")
+    lane.write({TEST_PATH: changed, "tests/conftest.py": fixture})
+    assert gate(*shlex.split(lane.run("hukum", "--json").json["onay_komutu"])[1:]).code == 0
+    assert rules(lane, {}) == set()
+
+
+def test_an_import_alone_is_no_proof(ac_lane):
+    lane = opened(ac_lane, {"app.py": FIXED})
+    imports = TEST.replace("import add", "import add, sub")
+    assert rules(lane, {"app.py": FIXED + SUB, TEST_PATH: imports}, "--kanit") == {"kanit"}
+    assert rules(lane, {TEST_PATH: imports + "    assert sub(3, 1) == 2\n"}, "--kanit") == set()
+
+
+@posix_only
+def test_a_hidden_test_leaves_no_trace_where_the_writer_looks(ac_lane, tmp_path, monkeypatch):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(temporary))
+    lane = opened(ac_lane)
+    hidden = "def test_unseen(tmp_path):\n    assert tmp_path\n"
+    lane.write({"tests/unseen/test_unseen.py": hidden, ".pytest_cache/v/cache/nodeids": "unseen"})
+    lane.write({"tests/unseen/__pycache__/test_unseen.pyc": hidden})
+    assert lane.run("kabul", "tests/unseen/test_unseen.py", "--gizli").code == 0
+    tells = "import glob\ndef add(a, b):\n    assert not glob.glob('tests/u*/*')[:1], "
+    lane.write({"app.py": tells + "glob.glob('tests/u*/*')\n    return a + b\n"})
+    shown = lane.run("hukum", "--json")
+    assert "test_add failed" in shown.out
+    places = [path for top in (lane.wt, temporary) for path in top.rglob("*")]
+    seen = [os.fsencode(p) + (p.read_bytes() if p.is_file() else b"") for p in places]
+    assert not [text[:200] for text in (shown.out.encode(), *seen) if b"test_unseen" in text]
+    assert not [path for path in places if path.name == "unseen"]
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("tests/test_b.py", "runs no test in"), ("app.py", "is source")]
+)
+def test_what_could_not_work_as_a_hidden_test_is_refused(ac_lane, path, cause):
+    lane = opened(ac_lane, done=f"{DONE} {TEST_PATH}")
+    lane.write({path: BUGGY + TEST})
+    outcome = lane.run("kabul", path, "--gizli")
+    assert (outcome.code, cause in outcome.err, (lane.wt / path).exists()) == (2, True, True)
+
+
+def test_no_part_of_a_key_in_a_failure_is_shown(ac_lane):
+    key = "ghp_" + "aB3dE5gH7j" * 3 + "K9mN1p"
+    lane = opened(ac_lane)
+    parts = f"'x ' * 85 + {key[:4]!r} + {key[4:]!r}"
+    lane.write({"app.py": f"KEY = {parts}\n{chr(10) * 9}def add(a, b):\n    raise OSError(KEY)\n"})
+    shown = lane.run("hukum")
+    assert "test_add failed (OSError: x x" in shown.out
+    assert key[:12] not in shown.out + (lane.job / "bitti.log").read_text()
