@@ -3,11 +3,24 @@
 from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.verdict import Verdict
+from sistem_oss.akis.rules.facts import Violation
 from sistem_oss.akis.shortcuts.findings import findings
 from sistem_oss.akis.shortcuts.work import ChangedFile, GivenTests, RedTest, Shortcut, Work
+from sistem_oss.ortak.secrets import secret_shapes
 
 
-def shortcuts(lane: Lane, tree: Inspection) -> list[Shortcut]:
+def apply(verdict: Verdict, lane: Lane, tree: Inspection) -> None:
+    for found in _shortcuts(lane, tree) if tree.changed else ():
+        remedy = secret_shapes.mask(found.remedy)
+        if found.is_violation:
+            verdict.violations.append(Violation(found.rule, found.path, remedy, found.line))
+        else:
+            verdict.summary.append(f"Note: {found.path}:{found.line}: {remedy}")
+            verdict.add_facts("susturmalar", [{"yol": found.path, "satir": found.line}])
+
+
+def _shortcuts(lane: Lane, tree: Inspection) -> list[Shortcut]:
     job, base, context = lane.job, tree.base, tree.context
     changed = []
     for path in tree.changed:

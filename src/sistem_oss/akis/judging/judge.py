@@ -2,17 +2,15 @@
 
 import os
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from sistem_oss.akis.census import check, take
-from sistem_oss.akis.census.model import tallies
 from sistem_oss.akis.documents import item_log, report
 from sistem_oss.akis.ecosystems.registry import has_test_name
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
-from sistem_oss.akis.judging import added_lines, items, proof_run, second_run, writers_run
+from sistem_oss.akis.judging import added_lines, items, proof_run, second_run, summary, writers_run
 from sistem_oss.akis.judging.mixed_trees import MixedTrees
-from sistem_oss.akis.judging.results import Results, census_line, counts, listed
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.job import CONTRACT, EVIDENCE, ITEM_LOG
 from sistem_oss.akis.lane.lane import Lane
@@ -75,31 +73,8 @@ class _Judging:
         self._old_failure: Violation | None = None
         self.is_green = False
         self.green_items: set[int] = set()
-        self.verdict = verdict = Verdict(tree.violations, tree.changed)
-        verdict.digest = tree.digest
-        census, results = lane.census, Results(lane, tree)
-        exempt = results.exempt_count(census) if census else 0
-        verdict.summary.append(census_line(lane, exempt))
-        verdict.facts |= {
-            "ozet": tree.digest,
-            "sayim": None if census is None else census.size,
-            "sayim_notu": verdict.summary[0],
-            "sayim_muaf": exempt,
-            "kip": lane.job.mode,
-            **{key: [] for key in ("kosular", "yesile_donen", "yeni_testler", "kalan_testler")},
-        }
-        self._apply_added_lines()
-
-    def _apply_added_lines(self) -> None:
-        for found in added_lines.shortcuts(self._lane, self._tree) if self._tree.changed else ():
-            remedy = secret_shapes.mask(found.remedy)
-            if found.is_violation:
-                self.verdict.violations.append(
-                    Violation(found.rule, found.path, remedy, found.line)
-                )
-            else:
-                self.verdict.summary.append(f"Note: {found.path}:{found.line}: {remedy}")
-                self._add_fact("susturmalar", {"yol": found.path, "satir": found.line})
+        self.verdict = summary.begin(lane, tree)
+        added_lines.apply(self.verdict, lane, tree)
 
     def apply_runs(self, needs_proof: bool) -> bool:
         """Returns whether the done command ran."""
@@ -117,8 +92,10 @@ class _Judging:
         if self.is_green and needs_proof:
             proof = proof_run.run(self._lane, self._tree, self._mixed, suite, self._seconds)
             if proof.suite:
-                self._note_run("kanit", "Your tests on the base's source", proof.suite)
-            verdict.facts["kanit"] = [secret_shapes.mask(str(test)) for test in proof.proving]
+                summary.add_run(
+                    self.verdict, "kanit", "Your tests on the base's source", proof.suite
+                )
+            summary.add_tests(verdict, "kanit", proof.proving)
             if proof.failure:
                 verdict.violations.append(Violation("kanit", "", proof.failure))
         if not verdict.violations and not self._at_a_stop and self._lacks_work():
@@ -139,8 +116,8 @@ class _Judging:
             # The hook's own hurry is no evidence against the work.
             os.unlink(lane.job.path(EVIDENCE))
         command = " ".join(lane.job.required_done().split())
-        self._note_run("bitti", f"Ran `{bash.mask(command)[:200]}`", run.suite)
-        self._compare_with_census(run.suite, bash.mask)
+        summary.add_run(self.verdict, "bitti", f"Ran `{bash.mask(command)[:200]}`", run.suite)
+        summary.add_progress(verdict, lane, run.suite)
         if failure := run.failure or writers_run.moved(first, last):
             verdict.violations.append(Violation("bitti", "", failure))
             verdict.add_output("The done command printed", run.output)
@@ -156,37 +133,14 @@ class _Judging:
 
     def _run_old_tests(self) -> None:
         run = second_run.run(self._lane, self._tree, self._mixed, self._seconds)
-        self._note_run("eski", "The base's tests on this source", run.suite)
+        summary.add_run(self.verdict, "eski", "The base's tests on this source", run.suite)
         if self._lane.job.hidden:
             self.verdict.facts["gizli_kalan"] = run.hidden_failures
         if run.failure:
             self._old_tests_failed = bool(run.shown) or not self._lane.job.hidden
             self.verdict.violations.append(Violation("eski", "", run.failure))
             self.verdict.add_output("With the base's tests, the done command printed", run.output)
-            for shortfall in run.shown:
-                self._add_fact("kalan_testler", secret_shapes.mask(str(shortfall.test)))
-
-    def _note_run(self, name: str, title: str, suite: SuiteRun) -> None:
-        self.verdict.timed_out |= suite.result.timed_out
-        self.verdict.summary.append(f"{title}: {counts(suite)}.")
-        self._add_fact("kosular", {"ad": name, "sonuc": counts(suite)})
-
-    def _add_fact(self, key: str, value: object) -> None:
-        values = self.verdict.facts.setdefault(key, [])
-        assert isinstance(values, list)
-        values.append(value)
-
-    def _compare_with_census(self, suite: SuiteRun, mask: Callable[[str], str]) -> None:
-        verdict = self.verdict
-        verdict.facts["kalan_testler"] = [mask(str(f.test)) for f in check.failures(suite.cases)]
-        if census := self._lane.census:
-            progress = check.progress(census, tallies(suite.cases))
-            for key, title, tests in (
-                ("yesile_donen", "Red to green", progress.now_green),
-                ("yeni_testler", "New", progress.new),
-            ):
-                verdict.facts[key] = names = [mask(str(test)) for test in tests]
-                verdict.summary += [f"{title} ({len(names)}): {listed(names, ', ')}"] * bool(names)
+            summary.add_tests(self.verdict, "kalan_testler", [found.test for found in run.shown])
 
     def _was_red_already(self, suite: SuiteRun) -> bool:
         census, failed = self._lane.census, check.failures(suite.cases)
@@ -204,25 +158,22 @@ class _Judging:
         return job.has(CONTRACT) and given.issuperset(self._tree.differing)
 
     def conclude(self) -> None:
-        verdict, lane = self.verdict, self._lane
+        verdict = self.verdict
         verdict.only_old_failures = verdict.violations == [self._old_failure]
-        verdict.facts["commit_disi"] = missing = self._tree.not_committed()
-        if missing:
-            verdict.summary.append(
-                f"{NOT_COMMITTED} {len(missing)} judged change(s); commit them before you merge: "
-                + listed(missing, ", ")
-            )
-        paths = {v.path for v in verdict.violations if v.rule in _APPROVABLE}
-        changed = self._mixed.protected_tests
-        # An approved test may need a new helper or fixture, and a moved one has a new place.
-        needs_all = any(v.rule == "test" for v in verdict.violations) or any(
-            self._tree.text_on_disk(path) is None for path in paths
-        )
-        # New test files alone cannot mend what the old tests found.
-        may_mend = paths or any(self._tree.base.has(p) or not has_test_name(p) for p in changed)
-        if needs_all or (self._old_tests_failed and may_mend):
-            paths.update(changed)
-        if paths:
-            verdict.approvable = sorted(paths)
+        summary.add_uncommitted(verdict, self._tree)
+        verdict.approvable = sorted(self._approvable())
+        if verdict.approvable:
             typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
-            verdict.approval = f"{lane.command('kabul')} {shlex.join(typed)}"
+            verdict.approval = f"{self._lane.command('kabul')} {shlex.join(typed)}"
+
+    def _approvable(self) -> set[str]:
+        """All that must be approved for one `kabul` to be enough."""
+        violations, tree = self.verdict.violations, self._tree
+        paths = {v.path for v in violations if v.rule in _APPROVABLE}
+        tests = self._mixed.protected_tests
+        # A changed test may need a new helper or fixture, and a moved one has a new place.
+        if any(v.rule == "test" for v in violations):
+            return paths.union(tests)
+        # New test files alone cannot mend what the old tests found.
+        may_mend = paths or any(tree.base.has(path) or not has_test_name(path) for path in tests)
+        return paths.union(tests) if self._old_tests_failed and may_mend else paths

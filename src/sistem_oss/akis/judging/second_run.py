@@ -19,6 +19,8 @@ from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.source.languages import SYNTAXES
 from sistem_oss.ortak import files
 
+_UNFINISHED = "the tests do not build, or the run ended before they did"
+
 
 class SecondRun(NamedTuple):
     suite: SuiteRun
@@ -40,11 +42,18 @@ def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) 
     if job.hidden:
         files.write_atomic(job.path(HIDDEN_LOG), "\n".join([*map(str, found), "", output]))
         (shown, hidden), output = _without_secrets(lane, found), ""
+        if suite.unfinished:
+            # A hidden test that does not build keeps the open ones from running too.
+            shown = [shortfall for shortfall in shown if shortfall.problem != "did not run"]
+            hidden = hidden or int(bool(found) and not shown and not mixed.protected_tests)
     if suite.result.timed_out:
         cause = f"the run was ended after {bash.seconds:g} s"
-    elif found:
+    elif shown or hidden:
         parts = (bash.mask(listed(shown)), f"{hidden} hidden test(s) failed" * (hidden > 0))
         cause = "; ".join(filter(None, parts)).rstrip(".")
+        cause += f" ({_UNFINISHED})" if job.hidden and suite.unfinished else ""
+    elif found:
+        cause = _UNFINISHED
     else:
         cause = _fault_of_the_run(lane, tree, mixed, suite)
     given = "The base's and the hidden tests" if job.hidden else "The base's own tests"
@@ -102,7 +111,7 @@ def _fault_of_the_run(lane: Lane, tree: Inspection, mixed: MixedTrees, suite: Su
     if mixed.asks_for_new_tests and suite.reports:
         return ""
     if Results(lane, tree).ended_early(suite, lane.census):
-        return "the tests do not build, or the run ended before they did"
+        return _UNFINISHED
     code = exit_code(suite.result)
     return (
         f"the done command exited {code}" if code and _has_silent_tests(lane, tree, suite) else ""

@@ -39,6 +39,11 @@ class Verdict:
     def outcome(self) -> str:
         return "ihlal" if self.violations else "temiz"
 
+    def add_facts(self, key: str, values: Iterable[object]) -> None:
+        """Extend a list of the JSON form."""
+        earlier = self.facts.get(key)
+        self.facts[key] = [*(earlier if isinstance(earlier, list) else ()), *values]
+
     def add_output(self, title: str, output: str) -> None:
         """Show the end of what a failed command printed."""
         plain = re.sub(r"\x1b\[[\d;]*m", "", output).replace("\u2009", " ")
