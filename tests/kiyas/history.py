@@ -6,6 +6,7 @@ It takes the newest commits that change a test and leave the suite green. What e
 found without the gate: git says whether it only adds to its tests, and a plain run says whether
 its parent's test files pass on its source. A commit that is refused is approved with the `kabul`
 command of the refusal, and judged again. The exit code is 1 if a verdict was wrong.
+The plain run cannot restore tests inside source files, so a change to those counts as an edit.
 """
 
 import argparse
