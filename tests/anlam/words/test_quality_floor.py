@@ -13,7 +13,7 @@ from support import write
 # a line break, and a note may begin with its `path=`. A fourth text links to the winner.
 CASES = {
     "EXACT": ("nests", "_*30 nests", "_*30 nest*3"),
-    "INFLECTED": ("nesting", "_*30 nests", "_*30 nestle*70"),
+    "INFLECTED": ("nesting", "_*30 nests _*22", "_*30 nestle*70"),
     "SAME_START": ("migration", "_*30 migratory", "_*30 migraine*9"),
     "SAME_STEM": ("migration osprey", "_*30 osprey _*20 migrant", "_*30 osprey*2"),
     "RECURRENCE": ("osprey heron", "_*400 osprey*3 _*900", "_*400 heron*2 _*90"),

@@ -4,11 +4,11 @@ Each has a case in `tests/anlam/words/test_quality_floor.py` that fails without 
 """
 
 # A query word's weight is shared among ever wider sets of its forms.
-EXACT = 0.24
-INFLECTED = 0.06
-SAME_START = 0.3
+EXACT = 0.23
+INFLECTED = 0.04
+SAME_START = 0.37
 """Words with the same first six letters."""
-SAME_STEM = 0.15
+SAME_STEM = 0.16
 """Words with the same first four letters."""
 RECURRENCE = 0.43
 """A word that recurs in the notes that use it is a topic. This is the power of that ratio."""
@@ -44,22 +44,22 @@ CANDIDATE_PRESENCE = 0.25
 """One passage of a very long note may be the answer, so even a faint frequency counts."""
 
 # What the second stage adds.
-EARLY = 0.16
+EARLY = 0.11
 """For a word among the first of the note."""
-PASSAGE = 0.55
+PASSAGE = 0.58
 """For each word in the best passage."""
-NAME_IN_PASSAGE = 0.55
+NAME_IN_PASSAGE = 0.58
 """For each word in the title or an alias, which counts as if it were in every passage."""
 OPENING_PASSAGE = 0.2
-NEXT_TO = 0.48
+NEXT_TO = 0.46
 """For two words that follow one another, as they do in the query."""
-SAME_GAP = 0.3
+SAME_GAP = 0.22
 """The same for two words that the query has further apart."""
 NEAR = 0.28
 SYNONYM = 1.3
 
 # Labels: a title, alias, heading or link text.
-NAME_OVERLAP = 0.68
+NAME_OVERLAP = 0.6
 WHOLE_NAME = 1.4
 WHOLE_HEADING = 1.7
 WHOLE_LINK_TEXT = 1.2
