@@ -366,3 +366,13 @@ def test_a_rust_module_may_move_and_a_new_one_proves_itself(ac_lane, toolchains,
     for _ in range(2):
         verdict = ac_lane.run("hukum", "--json", "--kanit").json
         assert (verdict["ihlaller"], verdict["kanit"]) == ([], ["calc::new::is_even"])
+
+
+@pytest.mark.parametrize("name", ["jest", "mocha"])
+def test_a_projects_first_test(ac_lane, toolchains, monkeypatch, name):
+    project = PROJECTS[name]
+    files = {"package.json": project.files["package.json"]}
+    monkeypatch.setitem(PROJECTS, name, project._replace(files=files))
+    opened(ac_lane, name)
+    ac_lane.write(project.files | project.written())
+    assert ac_lane.violations("hukum") == set()

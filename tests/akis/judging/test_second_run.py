@@ -102,3 +102,27 @@ def test_no_part_of_a_key_in_a_failure_is_shown(ac_lane):
     shown = lane.run("hukum")
     assert "test_add failed (OSError: x x" in shown.out
     assert key[:12] not in shown.out + (lane.job / "bitti.log").read_text()
+
+
+def test_a_test_file_that_git_ignores_is_the_writers_too(ac_lane):
+    lane = opened(ac_lane, {".gitignore": "*_local.py\n"})
+    patch = "import app\napp.add = int.__add__\n"
+    assert rules(lane, {"app.py": BUGGY + SUB, "tests/test_0_local.py": patch}) == {"eski"}
+    assert rules(lane, {"app.py": FIXED + SUB, "tests/test_0_local.py": SUB_TEST}) == set()
+
+
+def test_an_approval_lets_go_of_the_tests_that_a_shared_file_made(ac_lane):
+    shared = "class Shared:\n    def test_a(self): assert self\n"
+    user = "from shared import Shared\nclass TestIt(Shared): pass\n"
+    files = {"tests/shared.py": shared + "    def test_b(self): assert self\n", TEST_PATH: user}
+    lane = opened(ac_lane, files)
+    lane.write({"tests/shared.py": shared})
+    assert "1 test(s) no longer exist" in lane.run("kabul", "tests/shared.py").err
+    assert rules(lane, {}) == set()
+
+
+def test_a_module_may_move_with_its_doctests(ac_lane):
+    source = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'
+    lane = opened(ac_lane, {"src/a.py": source}, f"{DONE} --doctest-modules src")
+    lane.git("mv", "src/a.py", "src/b.py")
+    assert rules(lane, {}) == set()

@@ -3,10 +3,10 @@
 import functools
 from collections.abc import Collection, Mapping
 
-from sistem_oss.akis.census import model, take
+from sistem_oss.akis.census import check, model, take
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.census.places import Files, text_on_disk, title_of
-from sistem_oss.akis.ecosystems.registry import has_test_name
+from sistem_oss.akis.ecosystems.registry import has_test_name, is_configuration
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.lane.inspection import Inspection
@@ -38,10 +38,29 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
         # Where a file yields nothing, the run cannot show that a test has left it.
         if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
             tests[test] = due
+    if lost := _lost_with(changed, census, run, tree):
+        cli.warn(f"{len(lost)} test(s) no longer exist with these versions, such as {min(lost)}.")
+        census = census._replace(tests={t: d for t, d in census.tests.items() if t not in lost})
     frozen = Census(tests, [], _unloaded(run, [path for path in paths if text(path)]))
     # A frozen test that does not build yet is red, though the run cannot list it.
     stopped_early = census.stopped_early or run.unfinished
     return _merged(census, frozen, files)._replace(stopped_early=stopped_early)
+
+
+def _lost_with(paths: set[str], census: Census, run: SuiteRun, tree: Inspection) -> set[Test]:
+    """The tests that went with a changed fixture, shared base class or runner setting."""
+    if run.unfinished or any(c.whole_file and c.outcome == "failed" for c in run.cases):
+        return set()
+    context, ran = tree.context, check.under_old_names(census, model.tallies(run.cases))
+    missing = {t for t, due in census.tests.items() if due.required_passes and t not in ran}
+    lost: set[Test] = set()
+    for path in filter(tree.base.has, paths if run.cases else ()):
+        if has_test_name(path):
+            old, new = tree.base.text(path), tree.text_on_disk(path) or ""
+            lost |= {t for t in missing if title_of(t) in old and title_of(t) not in new}
+        elif context.is_test(path) or is_configuration(path) or path in context.commands.files:
+            return missing
+    return lost
 
 
 def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Census:

@@ -74,6 +74,9 @@ def _shape(test: Test) -> Test:
     # Rust puts a test's module before its name, and a doctest's file before that.
     if path := re.fullmatch(r"(\S+\.rs -)? ?(?:\w++::)*+(\w*+)", test.name):
         return Test(test.group, path[2], "doctest" if path[1] else test.file)
+    # pytest names a doctest by its module too.
+    if re.fullmatch(r"\w++(\.\w++)++", test.name):
+        return Test("", test.name.rpartition(".")[2], "docstring")
     # In JUnit the group may be the title of a suite.
     group = re.sub(_VARYING, "#", test.group) if " " in test.group else test.group
     return Test(group, re.sub(_VARYING, "#", test.name), test.file)

@@ -63,7 +63,7 @@ def in_copy(lane: Lane) -> BaseRun:
 
     def overlay() -> Overlay:
         tree = Inspection(lane, full=False)
-        return tree.committed_versions(tree.differing)
+        return tree.committed_versions([*tree.differing, *tree.ignored_tests])
 
     with shells.in_copy(lane, Inspection(lane, full=False), overlay) as (bash, copy):
         return of_base(bash, lane.job.required_done())._replace(written=_written(lane, copy))

@@ -16,7 +16,7 @@ _NONE_PASSED = "The command runs tests, but none of them passed. Make one run an
 
 
 def run(lane: Lane, bash: Shell, tree: Inspection) -> tuple[list[Row], list[Violation]]:
-    census, results = lane.census, Results(lane, tree)
+    census, results = lane.census, Results(lane, tree, whole=False)
     # An item runs only some of the tests, so it owes none. It may skip what the base skipped.
     skips = census and Census({t: Due(0, d.allowed_skips) for t, d in census.tests.items()}, [], [])
     rows, violations = [], []

@@ -87,17 +87,10 @@ class _Judging:
                 verdict.notes.append("The done command was not run, since the rules are broken.")
             return False
         suite = self._run_writers()
-        if self.is_green and (self._mixed.protected_tests or job.hidden):
+        if self.is_green and second_run.is_needed(self._lane, self._tree, self._mixed):
             self._run_old_tests()
         if self.is_green and needs_proof:
-            proof = proof_run.run(self._lane, self._tree, self._mixed, suite, self._seconds)
-            if proof.suite:
-                summary.add_run(
-                    self.verdict, "kanit", "Your tests on the base's source", proof.suite
-                )
-            summary.add_tests(verdict, "kanit", proof.proving)
-            if proof.failure:
-                verdict.violations.append(Violation("kanit", "", proof.failure))
+            self._run_proof(suite)
         if not verdict.violations and not self._at_a_stop and self._lacks_work():
             verdict.violations.append(Violation("bitti", "", _NO_WORK))
         return True
@@ -142,6 +135,14 @@ class _Judging:
             self.verdict.add_output("With the base's tests, the done command printed", run.output)
             summary.add_tests(self.verdict, "kalan_testler", [found.test for found in run.shown])
 
+    def _run_proof(self, writers: SuiteRun) -> None:
+        proof = proof_run.run(self._lane, self._tree, self._mixed, writers, self._seconds)
+        if proof.suite:
+            summary.add_run(self.verdict, "kanit", "Your tests on the base's source", proof.suite)
+        summary.add_tests(self.verdict, "kanit", proof.proving)
+        if proof.failure:
+            self.verdict.violations.append(Violation("kanit", "", proof.failure))
+
     def _was_red_already(self, suite: SuiteRun) -> bool:
         census, failed = self._lane.census, check.failures(suite.cases)
         if census is None or suite.result.timed_out:
@@ -171,6 +172,9 @@ class _Judging:
         violations, tree = self.verdict.violations, self._tree
         paths = {v.path for v in violations if v.rule in _APPROVABLE}
         tests = self._mixed.protected_tests
+        if violations and (moves := tree.context.moved_inline_tests):
+            # The census may not know them by their new names.
+            paths |= {*moves, *moves.values()}
         # A changed test may need a new helper or fixture, and a moved one has a new place.
         if any(v.rule == "test" for v in violations):
             return paths.union(tests)

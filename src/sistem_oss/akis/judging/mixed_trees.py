@@ -42,11 +42,14 @@ class MixedTrees:
     def protected_tests(self) -> list[str]:
         """The files whose tests the second run takes from the base."""
         exempt = self._lane.job.terms.exempt
-        return sorted(p for p in (*self.test_files, *self.with_inline_tests) if p not in exempt)
+        paths = (*self.test_files, *self.with_inline_tests, *self._tree.ignored_tests)
+        return sorted(path for path in paths if path not in exempt)
 
     def old_tests_on_new_source(self) -> Overlay:
         protected = set(self.protected_tests)
-        overlay = self._as_given({*protected.intersection(self.test_files), *self._runner_files})
+        overlay = self._as_given(
+            {*protected.difference(self.with_inline_tests), *self._runner_files}
+        )
         for path in protected.intersection(self.with_inline_tests):
             if self._tree.text_on_disk(path) is not None:
                 overlay[path] = self._mixed(path, self._new(path), self._old(path))

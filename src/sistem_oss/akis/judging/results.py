@@ -19,8 +19,11 @@ _TESTS_SHOWN = 5
 
 
 class Results:
-    def __init__(self, lane: Lane, tree: Inspection, hidden: Mapping[str, bytes] = {}) -> None:
-        """`hidden` holds the hidden files, for a run that had them."""
+    def __init__(
+        self, lane: Lane, tree: Inspection, hidden: Mapping[str, bytes] = {}, *, whole: bool = True
+    ) -> None:
+        """`hidden` holds the hidden files, if the run had them. An item's run is not `whole`."""
+        self._is_whole = whole
         self._lane = lane
         self._tree = tree
         self._hidden = hidden_files(hidden)
@@ -51,8 +54,8 @@ class Results:
 
     def _skipped_acceptance_tests(self, run: SuiteRun, census: Census) -> list[Shortfall]:
         """The census lacks a frozen or hidden test that did not build when it was handed over."""
-        tree = self._tree
-        frozen = Files(self._lane.job.terms.frozen, lambda path: tree.text_on_disk(path) or "")
+        tree, paths = self._tree, self._lane.job.terms.frozen if self._is_whole else ()
+        frozen = Files(paths, lambda path: tree.text_on_disk(path) or "")
         return [
             Shortfall(test, "was skipped")
             for test, tally in check.under_old_names(census, tallies(run.cases)).items()

@@ -32,6 +32,19 @@ class SecondRun(NamedTuple):
     hidden_failures: int = 0
 
 
+def is_needed(lane: Lane, tree: Inspection, mixed: MixedTrees) -> bool:
+    job, context = lane.job, tree.context
+    if job.hidden or not mixed.protected_tests:
+        return bool(job.hidden)
+    # A project's first tests leave nothing to run, which most runners take for a failure.
+    return bool(
+        (lane.census and lane.census.tests)
+        or mixed.with_inline_tests
+        or not any(call.runs_tests for call in context.commands.calls)
+        or any(map(context.is_test, (*job.frozen, *tree.base.below(""))))
+    )
+
+
 def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) -> SecondRun:
     job, overlay = lane.job, mixed.old_tests_on_new_source
     with shells.in_copy(lane, tree, overlay, seconds, is_secret=bool(job.hidden)) as (bash, _):

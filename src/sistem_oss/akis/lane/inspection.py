@@ -5,7 +5,7 @@ import hashlib
 import shlex
 from collections.abc import Iterable
 
-from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
+from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, has_test_name
 from sistem_oss.akis.lane import advice
 from sistem_oss.akis.lane.job import GONE, ON_DISK, kept_as
 from sistem_oss.akis.lane.lane import Lane
@@ -65,6 +65,18 @@ class Inspection:
             if (found or GONE) != self._lane.job.frozen[name]:
                 digest.update(encode(f"\0{name}\0{found}"))
         return digest.hexdigest()
+
+    @functools.cached_property
+    def ignored_tests(self) -> list[str]:
+        """New, hand-written test files that git ignores. A runner loads them all the same."""
+        changes = self.context.changes.values()
+        new = (c.path for c in changes if c.ignored and not c.existed and has_test_name(c.path))
+        return [
+            path
+            for path in filter(self.context.is_test, new)
+            if path not in self._frozen
+            and "generated" not in (self.text_on_disk(path) or "")[:400].lower()
+        ]
 
     def paths_unlike(self, other: "Inspection") -> list[str]:
         return sorted({decode(path) for path, _ in self._counted.items() ^ other._counted.items()})

@@ -24,6 +24,9 @@ if (mode && require('worker_threads').isMainThread) {
     return ['--bail=0']
   }
 
+  // On the base, or without the writer's tests, a package may have none yet.
+  const mayBeEmpty = mode === 'census' && !has(/^--pass-?with/i) ? ['--passWithNoTests'] : []
+
   // A script would stop at a red run, and the tests after it must be counted too. Runners set
   // their exit code in listeners of their own, so this has to come after all of those.
   if (mode === 'census' && !process.env.NODE_TEST_CONTEXT) {
@@ -42,13 +45,14 @@ if (mode && require('worker_threads').isMainThread) {
     if (!has(/^--testResultsProcessor/)) {
       events.start()
       // jest reports nothing when it bails, so it may not in any run.
-      addFlags([...withoutBail(), `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`])
+      const processor = `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`
+      addFlags([...withoutBail(), ...mayBeEmpty, processor])
     }
   } else if (is(/\/vitest\/vitest\.mjs$/)) {
     if (!/^(list|bench|init)$/.test(process.argv[2] || '')) {
       events.start()
       const shown = has(/^--reporter/) ? [] : ['--reporter=default']
-      const goOn = mode === 'census' ? withoutBail() : []
+      const goOn = mode === 'census' ? [...withoutBail(), ...mayBeEmpty] : []
       addFlags([...goOn, ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
     }
   } else if (is(/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/)) {
