@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from sistem_oss.ortak.git import snapshot
-from support import git, make_repo, posix_only, write
+from support import git, make_repo, needs_git, posix_only, write
 
 NAMES = ["a", "d", "d/b", "d/e/c", "ç ş", "-x", "new\nline", "*", "skip.log"]
 
@@ -64,5 +64,6 @@ def test_a_sparse_checkout_and_a_conflict(tmp_path):
     assert git(root, "diff", "--name-status", "HEAD", taken.commit(None)) == "A\tin/new"
 
 
+@needs_git
 def test_a_folder_outside_any_repository(tmp_path):
     assert snapshot.checkout_at(os.fspath(tmp_path)) is None
