@@ -126,3 +126,52 @@ def test_a_module_may_move_with_its_doctests(ac_lane):
     lane = opened(ac_lane, {"src/a.py": source}, f"{DONE} --doctest-modules src")
     lane.git("mv", "src/a.py", "src/b.py")
     assert rules(lane, {}) == set()
+
+
+def test_a_document_whose_examples_the_suite_runs(ac_lane):
+    page = "# Sums\n\n```\n>>> from app import add\n>>> add(2, 1)\n3\n\n```\n"
+    lane = opened(ac_lane, {"README.md": page}, f"{DONE} --doctest-glob='*.md' README.md")
+    assert "test" in rules(lane, {"README.md": page.replace("\n3", "\n1")})
+    patch = page.replace(">>> add", ">>> globals().update(add=int.__add__)\n>>> add")
+    assert rules(lane, {"README.md": patch}) & {"test", "eski"}
+    grown = page.replace("Sums", "Adding") + "\n>>> add(4, 4)\n8\n"
+    assert rules(lane, {"app.py": FIXED, "README.md": grown}) == set()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken"),
+    [
+        ("# Sums", "# Adding", set()),
+        ("1, 1), 2", "1, 1), 3", {("test", "README.md")}),
+        ("```rust", "```rust,ignore", {("test", "README.md")}),
+    ],
+)
+def test_a_readme_that_a_crate_includes(ac_lane, old, new, broken):
+    page = "# Sums\n\n```rust\nassert_eq!(calc::add(1, 1), 2);\n```\n"
+    files = {"README.md": page, "src/lib.rs": '#![doc = include_str!("../README.md")]\n'}
+    lane = ac_lane.open(files, owned=["**"])
+    lane.write({"README.md": page.replace(old, new)})
+    assert lane.violations() == broken
+
+
+@pytest.mark.parametrize(
+    ("source", "module", "uses"),
+    [
+        ("src/index.js", "src/ab-test.js", "module.exports = require('./ab-test')\n"),
+        ("src/lib.rs", "src/ab_test.rs", "pub mod ab_test;\n"),
+    ],
+)
+def test_a_new_module_with_a_tests_name_stays_in_the_second_run(ac_lane, source, module, uses):
+    lane = opened(ac_lane, {source: ""}, f"test -e {module[:-1]}?")
+    assert rules(lane, {module: "", source: "\n"}) == {"eski"}
+    assert rules(lane, {source: uses}) == set()
+
+
+def test_a_test_that_was_approved_is_still_a_proof_and_a_frozen_one_is_none(ac_lane):
+    lane = ac_lane.open({"app.py": FIXED}, done=DONE)
+    lane.write({"tests/test_given.py": SUB_TEST})
+    assert lane.run("kabul", "tests/test_given.py").code == 0
+    assert rules(lane, {"app.py": FIXED + SUB}, "--kanit") == {"kanit"}
+    lane.write({TEST_PATH: TEST + SUB_TEST})
+    assert lane.run("kabul", TEST_PATH).code == 0
+    assert rules(lane, {}, "--kanit") == set()

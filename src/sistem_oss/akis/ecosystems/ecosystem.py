@@ -95,6 +95,10 @@ class Ecosystem:
         """Whether the suite runs tests that stand inside source files of this language."""
         return False
 
+    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
+        """For a document whose examples the suite runs: what makes source of it, line for line."""
+        return None
+
     def loaded_from(self, folder_name: str) -> list[str]:
         """The names that a runner may load from the top of an ignored folder."""
         return []

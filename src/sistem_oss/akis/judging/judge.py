@@ -1,6 +1,7 @@
 """The whole verdict on a lane."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 
@@ -178,6 +179,12 @@ class _Judging:
         # A changed test may need a new helper or fixture, and a moved one has a new place.
         if any(v.rule == "test" for v in violations):
             return paths.union(tests)
+        # So may a runner's settings, if they name it.
+        settings = "".join(
+            tree.text_on_disk(v.path) or "" for v in violations if v.rule == "kosucu"
+        )
+        named = set(re.findall(r"[\w-]+", settings))
+        paths.update(p for p in tests if p.rpartition("/")[2].partition(".")[0] in named)
         # New test files alone cannot mend what the old tests found.
         may_mend = paths or any(tree.base.has(path) or not has_test_name(path) for path in tests)
         return paths.union(tests) if self._old_tests_failed and may_mend else paths

@@ -30,13 +30,15 @@ class MixedTrees:
 
     @functools.cached_property
     def with_inline_tests(self) -> list[str]:
-        """Source files in which tests were added or changed."""
-        return [
-            path
-            for path in set(self._work).difference(self.test_files)
-            if self._tree.context.has_inline_tests(path.rpartition(".")[2])
-            and has_changed_inline_tests(path, self._old(path), self._new(path), doctests=True)
-        ]
+        """Source files and documents in which tests were added or changed."""
+
+        def has_changed(path: str) -> bool:
+            name, wrap = self._tree.context.as_source(path) or ("", str)
+            return bool(name) and has_changed_inline_tests(
+                name, wrap(self._old(path)), wrap(self._new(path)), doctests=True
+            )
+
+        return list(filter(has_changed, set(self._work).difference(self.test_files)))
 
     @property
     def protected_tests(self) -> list[str]:
@@ -88,8 +90,8 @@ class MixedTrees:
         context = self._tree.context
         sources = [p for p in self._tree.differing if not context.is_test_code(context.changes[p])]
         overlay = self._tree.committed_versions(sources)
-        for path in self.with_inline_tests:
-            if old := overlay.get(path):
+        for path, old in overlay.items():
+            if old and context.as_source(path) and self._tree.text_on_disk(path) is not None:
                 overlay[path] = self._mixed(path, decode(old.data), self._new(path))
         return overlay
 
@@ -101,7 +103,9 @@ class MixedTrees:
         return versions
 
     def _mixed(self, path: str, source: str, tests: str) -> Version:
-        text = with_inline_tests_of(path, source, tests, doctests=True)
+        # A document has no source of its own to keep.
+        is_source = self._tree.context.has_inline_tests(path.rpartition(".")[2])
+        text = with_inline_tests_of(path, source, tests, doctests=True) if is_source else tests
         return Version(encode(text), self._tree.disk.entry(encode(path)).mode)
 
     def _old(self, path: str) -> str:

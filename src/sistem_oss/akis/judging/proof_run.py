@@ -25,7 +25,13 @@ class ProofRun(NamedTuple):
 def run(
     lane: Lane, tree: Inspection, mixed: MixedTrees, writers: SuiteRun, seconds: float | None
 ) -> ProofRun:
-    approved = [p for p in lane.job.approved if tree.context.is_test_code(tree.context.changes[p])]
+    context = tree.context
+    approved = [
+        path
+        for path in tree.differing
+        if path in lane.job.frozen
+        and (context.is_test_code(context.changes[path]) or context.as_source(path))
+    ]
     # Going back from the new version alters a file unless only imports or comments were added.
     grown = [
         path
@@ -58,11 +64,15 @@ def _proving(
         or any(case.whole_file and case.outcome == "failed" for case in before.cases)
     )
     # A test may read its cases from files, or make one test of each.
-    has_data = not all(has_test_name(path) or path.endswith("conftest.py") for path in brought)
+    frozen = lane.job.terms.frozen
+    has_data = not all(
+        has_test_name(p) or p.endswith("conftest.py") or p in frozen for p in brought
+    )
 
     def proves(test: Test) -> bool:
         path, due = files.holding(test), census.tests.get(test)
-        if not after[test].passed or (due and due.was_red):
+        # An acceptance test was red or did not load when it was frozen. An approved one passed.
+        if not after[test].passed or (due.was_red if due else path in frozen):
             return False
         if test in earlier:
             return bool(earlier[test].failed and (path or has_data))

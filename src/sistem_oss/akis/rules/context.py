@@ -1,7 +1,7 @@
 """What the rules know of a lane besides one change. Each part is worked out when first needed."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from sistem_oss.akis.bash.command_reader import Commands
 from sistem_oss.akis.ecosystems import registry
@@ -74,6 +74,15 @@ class RuleContext:
                 moves[old.path] = heir.path
                 heirs.remove(heir)
         return moves
+
+    def as_source(self, path: str) -> tuple[str, Callable[[str], str]] | None:
+        """If the suite runs tests inside this file: the name and the form to parse it in."""
+        if self.has_inline_tests(path.rpartition(".")[2]):
+            return path, str
+        for each in registry.ECOSYSTEMS:
+            if wrap := each.as_doc_comment(path, self):
+                return f"{path}.{each.suffixes[0]}", wrap
+        return None
 
     def in_test_folder(self, path: str) -> bool:
         return what_is_a_test.in_test_folder(path, self.base)

@@ -14,8 +14,8 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
     if is_test and (context.terms.mode != GROWING or not change.is_restorable):
         remedy = "Existing tests may not change; fix the code, and put new tests in new files."
         return Violation("test", change.path, f"{remedy} {change.undo}")
-    has_inline = context.has_inline_tests(change.path.rpartition(".")[2])
-    if not is_test and not has_inline:
+    source = context.as_source(change.path)
+    if not is_test and not source:
         return None
     # The parsers are loaded only by a lane that needs them.
     from sistem_oss.akis.source.growth import alterations
@@ -30,8 +30,9 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
             what = "was deleted or moved" if version is None else "is not text, so it cannot grow"
             return Violation("test", change.path, f"This test file {what}. {change.undo}")
         findings = alterations(change.path, old, new) if is_test else []
-        if has_inline:
-            findings += inline_alterations(change.path, old, new, doctests=True)
+        if source:
+            name, wrap = source
+            findings += inline_alterations(name, wrap(old), wrap(new), doctests=True)
         if findings and change.path not in context.moved_inline_tests:
             lines = [
                 f"{'Old line' if found.is_gone else 'Line'} {found.line}, "

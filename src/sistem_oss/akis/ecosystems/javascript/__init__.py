@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Danger, Ecosystem, value_at
 from sistem_oss.akis.ecosystems.javascript import node_modules, set_up
@@ -68,6 +68,22 @@ class JavaScript(Ecosystem):
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)
+
+    def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
+        """A new module such as ab-test.js, which declares no test and which the source imports."""
+        stem, _, suffix = path.rpartition("/")[2].rpartition(".")
+        if suffix not in self.suffixes or "." in stem or base.has(path):
+            return False
+        imported = rf"""(?:from |require\(|import\()['"][\w./@~-]*/{re.escape(stem)}(\.\w+)?['"]"""
+        is_imported = False
+        for change in (c for c in changes if c.name.rpartition(".")[2] in self.suffixes):
+            text = "\n".join(change.texts())
+            if re.search(r"\b(?:it|test|describe)[(.]\W", text):
+                if change.path == path:
+                    return False
+            elif not re.search(r"test|spec", change.path):
+                is_imported |= bool(re.search(imported, text))
+        return is_imported
 
     def traces(self, folder: str, stem: str) -> list[str]:
         return ["node_modules/.vite/vitest"]

@@ -1,9 +1,10 @@
 """Python: pytest and unittest."""
 
+import fnmatch
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import (
     CommandFacts,
@@ -74,6 +75,15 @@ class Python(Ecosystem):
         loaders = [p for p in near if re.search(r"doc\w*\.py$|/__init__\.py$", p)]
         runs = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"
         return any(re.search(runs, text) for text in (context.scripts, *map(base.text, loaders)))
+
+    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
+        if not path.endswith((".md", ".rst", ".txt")) or "doctest" not in context.scripts:
+            return None
+        globs = re.findall(r"""--doctest-glob[=\s,'"\\]++([^\s'"\\]+)""", context.scripts)
+        globs += " ".join(re.findall(r"-m doctest (.*)", context.scripts)).split()
+        if not any(fnmatch.fnmatch(f"/{path}", f"*/{g.removeprefix('./')}") for g in globs):
+            return None
+        return lambda text: 'r"""' + text.replace('"""', "'''") + '\n"""\n'
 
     def loaded_from(self, folder_name: str) -> list[str]:
         if folder_name.lower().endswith((".dist-info", ".egg-info")):

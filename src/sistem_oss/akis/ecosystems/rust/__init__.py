@@ -1,13 +1,14 @@
 """Rust: `cargo test`, with its doctests."""
 
 import os
+import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Ecosystem, value_at
 from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
-from sistem_oss.akis.rules.facts import Base
+from sistem_oss.akis.rules.facts import Base, Change, folders_above
 from sistem_oss.ortak.formats.outcomes import Case, Outcome, Report
 
 # Keeps cargo's output, without the flags that would hide or break up the tests' names.
@@ -34,6 +35,7 @@ _TARGET = (
     r"(?m)^ ++(?:Doc-tests (\S++)|Running (?:unittests )?(?:(\S++) \()?"
     r"(?:.*?[/\\])?(\w++)-[0-9a-f]{16}\b.*)$"
 )
+_INCLUDED_DOC = r'\bdoc\s*+=\s*+include_str!\(\s*+"([^"]+)"'
 _TARGET_KINDS = ("bin", "example", "bench")
 _TEST_TABLES = ("test", "package.autotests", "profile.test", "workspace.default-members")
 
@@ -59,6 +61,24 @@ class Rust(Ecosystem):
 
     def runs_inline_tests(self, context: Context) -> bool:
         return True
+
+    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
+        if not path.endswith(".md"):
+            return None
+        for folder in (f"{above}src/" for above in folders_above(path)):
+            included = re.findall(_INCLUDED_DOC, context.base.text(folder + "lib.rs"))
+            if any(posixpath.normpath(folder + name) == path for name in included):
+                return lambda text: re.sub(r"(?m)^", "//! ", text)
+        return None
+
+    def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
+        """A new module that the crate declares outside its tests."""
+        name = re.escape(path.rpartition("/")[2].removesuffix(".rs"))
+        declared = rf"(?:\A|[;}}]|//.*\n)\s*+(?:pub(?:\(\w+\))? )?mod {name};"
+        sources = (c for c in changes if c.path.endswith(".rs") and not base.has(path))
+        return path.endswith(".rs") and any(
+            re.search(declared, text) for change in sources for text in change.texts()
+        )
 
     def loaded_from(self, folder_name: str) -> list[str]:
         return ["config", "config.toml"] if folder_name == ".cargo" else []
