@@ -376,3 +376,18 @@ def test_a_projects_first_test(ac_lane, toolchains, monkeypatch, name):
     opened(ac_lane, name)
     ac_lane.write(project.files | project.written())
     assert ac_lane.violations("hukum") == set()
+
+
+def test_what_was_compiled_from_a_new_test_goes_with_it(ac_lane, toolchains):
+    project = PROJECTS["node"]
+    if not project.needs:
+        pytest.skip("needs node")
+    build = 'mkdir -p build/{src,test}; for f in {src,test}/*.ts; do cp $f "build/${f%ts}js"; done'
+    source, test = project.written()["src/calc.js"], project.files[project.test]
+    files = {"src/calc.ts": source, "test/calc.test.ts": test}
+    lane = ac_lane.open(files, owned=["**"], done=f"{build}; node --test build/test/*")
+    new = test.replace("calc.add(2, 1), 3", "calc.two, 2").partition("  it(")[0] + "})\n"
+    lane.write({"src/calc.ts": source + "exports.two = 2\n", "test/two.test.ts": new})
+    verdict = lane.run("hukum", "--kanit", "--json").json
+    assert (verdict["ihlaller"], len(verdict["kanit"])) == ([], 1)
+    assert [run["sonuc"] for run in verdict["kosular"][:2]] == ["3 passed", "2 passed"]

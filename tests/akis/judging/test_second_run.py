@@ -175,3 +175,13 @@ def test_a_test_that_was_approved_is_still_a_proof_and_a_frozen_one_is_none(ac_l
     lane.write({TEST_PATH: TEST + SUB_TEST})
     assert lane.run("kabul", TEST_PATH).code == 0
     assert rules(lane, {}, "--kanit") == set()
+
+
+def test_a_hidden_version_of_a_test_that_runs_as_a_script(ac_lane):
+    lane = opened(
+        ac_lane, {TEST_PATH: UNIT + "unittest.main()"}, f"PYTHONPATH=. {PYTHON} {TEST_PATH}"
+    )
+    lane.write({TEST_PATH: f"{UNIT}    def test_b(self): assert app.add(1, 1)\nunittest.main()"})
+    assert "with 2 test(s)" in lane.run("kabul", TEST_PATH, "--gizli").out
+    assert rules(lane, {"app.py": BUGGY + SUB}) == {"eski"}
+    assert rules(lane, {"app.py": FIXED}) == set()

@@ -76,8 +76,10 @@ def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Cens
         if files.holding(test)
     }
     names = [name for name in _unloaded(run, hidden) if files.holding(Test(name, ""))]
-    is_cut_short = run.unfinished or not run.result.ok
-    return census._replace(hidden=Census(tests, [], names, is_cut_short))
+    # A test that cannot be traced to its file may be a hidden one too.
+    has_others = not _counted(run).keys() <= {*tests, *census.tests}
+    may_lack_some = run.unfinished or not run.result.ok or has_others
+    return census._replace(hidden=Census(tests, [], names, may_lack_some))
 
 
 def hidden_versions(hidden: Mapping[str, bytes]) -> dict[str, Version]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.model import Test
+from sistem_oss.akis.ecosystems.javascript import compiled
 from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
@@ -52,6 +53,7 @@ class Files:
     def __init__(self, paths: Iterable[str], read: Callable[[str], str]) -> None:
         self._paths = list(paths)
         self._read = functools.cache(read)
+        self._by_output = {name: p for p in self._paths if (name := compiled.of_source(p))}
         # The runner may have started in a subfolder, so any ending of a path may be its name.
         self._by_name: dict[str, str] = {}
         for path in sorted(self._paths, key=len, reverse=True):
@@ -64,7 +66,8 @@ class Files:
 
     def holding(self, test: Test) -> str | None:
         if file := test.file or (test.group if _SCRIPT.fullmatch(test.group) else ""):
-            return self._by_name.get(re.sub(r"[/\\]", ".", file.removeprefix("./")))
+            own = self._by_name.get(re.sub(r"[/\\]", ".", file.removeprefix("./")))
+            return own or self._by_output.get(compiled.of_output(file) or "")
         parts = re.split(r"[./\\$]", test.group)
         for end in range(len(parts), 0, -1):
             if path := self._by_name.get(".".join(parts[:end])):

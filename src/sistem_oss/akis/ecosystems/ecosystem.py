@@ -87,6 +87,10 @@ class Ecosystem:
         """Whether a file that the runner loads is test code, which may grow where tests may."""
         return False
 
+    def outputs_of(self, removed: Collection[str], present: Collection[str]) -> list[str]:
+        """The files that were built from the `removed` ones, and that a new build leaves behind."""
+        return []
+
     def traces(self, folder: str, stem: str) -> list[str]:
         """Globs for the caches in which a run of a test file leaves its name or its text."""
         return []

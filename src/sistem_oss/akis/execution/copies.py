@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from sistem_oss.akis.ecosystems.links import link, moved
 from sistem_oss.akis.ecosystems.registry import CACHES, ECOSYSTEMS
 from sistem_oss.akis.execution import cache
+from sistem_oss.akis.tree.gitignore import Ignores
 from sistem_oss.akis.tree.manifest import FOLDER, Manifest
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak import files
@@ -49,8 +50,15 @@ class Copy:
             self._earlier = marshal.load(file)
         self._link_neighbours()
         self._copy_folder("")
-        for path, version in sorted(overlay().items(), key=lambda item: item[1] is not None):
+        versions = overlay()
+        for path, version in sorted(versions.items(), key=lambda item: item[1] is not None):
             self._put(os.fsdecode(encode(path)), version)
+        removed = [path for path, version in versions.items() if version is None]
+        outputs = [path for each in ECOSYSTEMS for path in each.outputs_of(removed, self.paths)]
+        ignores = Ignores(self._manifest)
+        for name in map(os.fsencode, outputs):
+            if ignores.covers(name) and not self._manifest.tracked.get(name):
+                self._put(os.fsdecode(name), None)
         files.write_atomic(times_file, marshal.dumps(self._earlier | self._times))
 
     def _link_neighbours(self) -> None:

@@ -115,6 +115,10 @@ class _Reporter:
 
     def _row(self, test_id: str) -> "dict[str, Any]":
         group, _, name = test_id.rpartition(".")
+        if group.startswith("__main__."):
+            # A test file that is run as a script goes by its own name.
+            script = os.path.basename(getattr(sys.modules["__main__"], "__file__", "__main__"))
+            group = os.path.splitext(script)[0] + group[len("__main__") :]
         return {"group": group, "name": name}
 
     def _finish(self, planned: "list[str]", result: "Any") -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, Context, Danger, Ecosystem, value_at
-from sistem_oss.akis.ecosystems.javascript import node_modules, set_up
+from sistem_oss.akis.ecosystems.javascript import compiled, node_modules, set_up
 from sistem_oss.akis.ecosystems.javascript.launchers import LAUNCHERS
 from sistem_oss.akis.ecosystems.launcher import Launcher
 from sistem_oss.akis.ecosystems.run import Run
@@ -84,6 +84,9 @@ class JavaScript(Ecosystem):
             elif not re.search(r"test|spec", change.path):
                 is_imported |= bool(re.search(imported, text))
         return is_imported
+
+    def outputs_of(self, removed: Collection[str], present: Collection[str]) -> list[str]:
+        return compiled.outputs_of(removed, present)
 
     def traces(self, folder: str, stem: str) -> list[str]:
         return ["node_modules/.vite/vitest"]
