@@ -256,6 +256,8 @@ def test_sixteen_lanes_on_one_repository_and_one_ledger(ac_lane):
 def test_a_kill_at_any_moment_leaves_a_lane_that_opens(ac_lane):
     lane = ac_lane.open(done="true")
     newer = commit(lane.wt, {"app.py": FIXED})
+    # Under either base the lane must hold some work.
+    lane.write({"src/lib.py": "VALUE = 2\n"})
     chance = random.Random(0)
     start = time.monotonic()
     assert spawn(KAPI, "taban", lane.job, lane.wt, newer).code == 0

@@ -120,3 +120,13 @@ def test_a_command_that_enters_the_main_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(main := make_repo(tmp_path / "main", PROJECT))
     outcome = gate("ac", "../job", "../lane", "--sahiplik=src", f"--bitti=cd {main} && true")
     assert (outcome.code, "another checkout" in outcome.err) == (2, True)
+
+
+def test_an_install_in_a_copy_leaves_the_active_environment_alone(ac_lane, tmp_path, monkeypatch):
+    packages = environment(tmp_path / "env")
+    monkeypatch.setenv("PATH", f"{tmp_path / 'env/bin'}{os.pathsep}{os.environ['PATH']}")
+    code = "import os, site; open(site.getsitepackages()[0] + '/a.pth', 'w').write(os.getcwd())"
+    lane = ac_lane.open({"pip.py": code}, done="python -m pip install -e .")
+    lane.write({"tests/test_more.py": "def test_more():\n    assert int('1')\n"})
+    assert [run["ad"] for run in lane.run("hukum", "--json").json["kosular"]] == ["bitti", "eski"]
+    assert (packages / "a.pth").read_text() == str(lane.wt)

@@ -391,3 +391,23 @@ def test_what_was_compiled_from_a_new_test_goes_with_it(ac_lane, toolchains):
     verdict = lane.run("hukum", "--kanit", "--json").json
     assert (verdict["ihlaller"], len(verdict["kanit"])) == ([], 1)
     assert [run["sonuc"] for run in verdict["kosular"][:2]] == ["3 passed", "2 passed"]
+
+
+def test_a_dependency_that_watches_a_folder_and_path_is_built_once_a_tree(
+    ac_lane, toolchains, monkeypatch
+):
+    project, log = PROJECTS["cargo"], ac_lane.folder / "built"
+    watches = 'println!("cargo:rerun-if-changed=src\\ncargo:rerun-if-env-changed=PATH");'
+    notes = f'std::fs::write({json.dumps(str(log))}, "").unwrap();'
+    files = {
+        "Cargo.toml": project.files["Cargo.toml"] + '[dependencies]\ndep = { path = "dep" }\n',
+        "dep/Cargo.toml": project.files["Cargo.toml"].replace("calc", "dep"),
+        "dep/src/lib.rs": "",
+        "dep/build.rs": f"fn main() {{ {watches} {notes} }}",
+    }
+    monkeypatch.setitem(PROJECTS, "cargo", project._replace(files=project.files | files))
+    opened(ac_lane, "cargo", "a + b")
+    ac_lane.write(dict([NEW_TESTS["cargo"]]))
+    assert ac_lane.violations("hukum") == set()
+    log.unlink()
+    assert (ac_lane.violations("hukum"), log.exists()) == (set(), False)

@@ -53,13 +53,26 @@ class Copy:
         versions = overlay()
         for path, version in sorted(versions.items(), key=lambda item: item[1] is not None):
             self._put(os.fsdecode(encode(path)), version)
-        removed = [path for path, version in versions.items() if version is None]
-        outputs = [path for each in ECOSYSTEMS for path in each.outputs_of(removed, self.paths)]
-        ignores = Ignores(self._manifest)
-        for name in map(os.fsencode, outputs):
-            if ignores.covers(name) and not self._manifest.tracked.get(name):
-                self._put(os.fsdecode(name), None)
+        self._remove_outputs([path for path, version in versions.items() if version is None])
+        self._date_folders()
         files.write_atomic(times_file, marshal.dumps(self._earlier | self._times))
+
+    def _remove_outputs(self, removed: list[str]) -> None:
+        ignores = Ignores(self._manifest)
+        for path in [path for each in ECOSYSTEMS for path in each.outputs_of(removed, self.paths)]:
+            name = os.fsencode(path)
+            if ignores.covers(name) and not self._manifest.tracked.get(name):
+                self._put(path, None)
+
+    def _date_folders(self) -> None:
+        """A build script may watch a folder, which must then look new only if its names are."""
+        names: dict[str, list[str]] = {}
+        for folder, _, name in (path.rpartition("/") for path in self.paths):
+            names.setdefault(folder, []).append(name)
+        for folder in filter(None, names):
+            identity = hashlib.sha256(os.fsencode("/".join(sorted(names[folder])))).digest()
+            with contextlib.suppress(OSError):
+                self._date(f"{folder}/", identity, time.time_ns())
 
     def _link_neighbours(self) -> None:
         """A project may reach out, as by `../shared`. Such paths lead to the same places."""

@@ -135,6 +135,8 @@ class Python(Ecosystem):
             env["UV_NO_SYNC"] = "1"
         if project.is_copy:
             env.pop("UV_PROJECT_ENVIRONMENT", None)
+            if re.search(r"pip3? install|--active|setup\.py develop", project.scripts):
+                environments.lend_active(run)
 
     def reports(self, run: Run) -> Iterator[Report]:
         edited = next((path for path in run.project.changed if path.endswith(_COMPILED)), None)

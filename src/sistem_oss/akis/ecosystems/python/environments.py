@@ -6,7 +6,9 @@ from collections.abc import Mapping
 
 from sistem_oss.akis.ecosystems.ecosystem import is_snake_case_test
 from sistem_oss.akis.ecosystems.links import link
+from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base
+from sistem_oss.ortak.files import is_inside
 
 _NAMES = (".venv", "venv", "env", ".env")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
@@ -60,6 +62,19 @@ def lend(folder: str, target: str, moves: Mapping[str, str]) -> None:
     spelled = {os.fsencode(old): os.fsencode(new) for old, new in paths.items()}
     either = b"|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
     _mirror(real, target, re.compile(b"(?:%s)(?![\\w.-])" % either), spelled)
+
+
+def lend_active(run: Run) -> None:
+    """An install from a copy would leave the user's environment pointing at a deleted folder."""
+    entries = run.env.get("PATH", "").split(os.pathsep)
+    for number, (folder, name) in enumerate(map(os.path.split, entries)):
+        if os.path.isfile(f"{folder}/pyvenv.cfg") and not is_inside(run.project.root, folder):
+            lent = os.path.join(os.path.dirname(run.folder), f"venv-{number}")
+            lend(folder, lent, {})
+            entries[number] = os.path.join(lent, name)
+            if run.env.get("VIRTUAL_ENV") == folder:
+                run.env["VIRTUAL_ENV"] = lent
+    run.env["PATH"] = os.pathsep.join(entries)
 
 
 def _mirror(folder: str, target: str, old: re.Pattern[bytes], new: Mapping[bytes, bytes]) -> None:

@@ -27,6 +27,8 @@ done
 if [[ $tests && $_AVLU_MODE ]]; then
   report=$(mktemp "$AKIS_JUNIT/XXXXXXXX") && mv "$report" "$report.cargo" || exit
   [[ $_AVLU_MODE == census ]] || set -o pipefail
+  # This folder is new in each run, and some build scripts run again when PATH changes.
+  PATH=${PATH//"${0%/*}:"/}
   unset _AVLU_MODE RUST_TEST_NOCAPTURE
   CARGO_TERM_QUIET=false "$real" "${words[@]}" 2>&1 | tee "$report.cargo"
   exit
