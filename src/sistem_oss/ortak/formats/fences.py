@@ -26,11 +26,11 @@ def spans(text: str) -> Iterator[tuple[int, int, bool]]:
         yield start, len(text), False
 
 
-def without_code(text: str, *, keep_unclosed: bool = False, stand_in: str = "") -> str:
-    """`text` with the line `stand_in` in place of each block."""
+def without_code(text: str, *, keep_unclosed: bool = False, filler: str = "") -> str:
+    """`text` with `filler` in place of each character of each block."""
     pieces, position = [], 0
     for start, end, is_closed in spans(text):
         if is_closed or not keep_unclosed:
-            pieces.append(text[position:start] + stand_in)
+            pieces.append(text[position:start] + filler * (end - start))
             position = end
     return "".join([*pieces, text[position:]])

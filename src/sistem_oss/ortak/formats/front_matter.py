@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sistem_oss.ortak.formats import fences, plain_yaml
@@ -12,15 +13,19 @@ LIMIT = 1 << 20
 
 _OPENING = re.compile(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
 _CLOSING = re.compile(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
-# A block that lost its opening line, and a JSON object with no `---`.
+# A block that lost its opening line, a JSON object with no `---`, and a block a few lines down.
 _UNOPENED = re.compile(
-    r'\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+))'
+    r"\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---"
+    r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
+    r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
 )
 # A rule, or a line of a merge conflict.
 _BORDER = re.compile(r"\n(?:-{3,}+\S?[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
 _TEMPLATER_END = re.compile(r"%>-*+[ \t]*+\n")
 _ENTRY_LINE = re.compile(
-    r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)|^[ \t]*+- \S++$", re.MULTILINE
+    r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)"
+    r"|^[ \t]*+(?:- \S++|\"\S++)$",
+    re.MULTILINE,
 )
 _STRING_OR_LAST_COMMAS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
 _JSON_START = re.compile(r'\s*+\{\s*+["}]')
@@ -53,8 +58,7 @@ def parse(text: str) -> FrontMatter:
     while opening := _OPENING.match(text, position):
         closing = _CLOSING.search(text, opening.end())
         if not closing:
-            rest = fences.without_code(text[opening.end() :])
-            leftover += _ENTRY_LINE.findall(rest)
+            leftover += _ENTRY_LINE.findall(_unclosed_block(text[opening.end() :], not position))
             break
         block = text[opening.end() : closing.start()]
         entries = _entries(block) if position == body_start and opening[1] != "+++" else None
@@ -75,6 +79,14 @@ def parse(text: str) -> FrontMatter:
     return FrontMatter(pairs, unreadable, "\n".join(leftover), body_start)
 
 
+def _unclosed_block(rest: str, is_first: bool) -> str:
+    """Nobody knows where it ends, so all counts but the code that plainly belongs to the body."""
+    end = len(rest.partition("\n```")[0])
+    if is_first and _ENTRY_LINE.match(rest):
+        end = max(end, len(rest.partition("\n\n")[0]))
+    return f"{rest[:end]}\n{fences.without_code(rest)}"
+
+
 def _misplaced_blocks(text: str, position: int) -> Iterator[str]:
     """What looks like front matter after `position`, where a merge or a template left it."""
     if unopened := _UNOPENED.match(text, position):
@@ -86,10 +98,15 @@ def _misplaced_blocks(text: str, position: int) -> Iterator[str]:
     if "%>" in rest:
         rest = _TEMPLATER_END.sub("\n---\n", rest)
     if _BORDER.search(rest):
-        prose = fences.without_code(rest, keep_unclosed=True, stand_in="...")
-        for block in _BORDER.split(prose)[1:-1]:
-            is_tight = "\n\n" not in block + "\n"
-            if is_tight or (_ENTRY_LINE.match(block, 1) and not block.endswith("\n")):
+        # A rule in code is no border, but a key in code counts if its block is front matter.
+        prose = fences.without_code(rest, keep_unclosed=True, filler=".")
+        for opening, closing in pairwise(_BORDER.finditer(prose)):
+            place = slice(opening.end(), closing.start())
+            block = prose[place]
+            is_tight, begins_well = "\n\n" not in block + "\n", _ENTRY_LINE.match(block, 1)
+            if is_tight and begins_well:
+                yield rest[place]
+            elif is_tight or (begins_well and not block.endswith("\n")):
                 yield block
 
 
