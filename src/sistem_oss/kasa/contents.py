@@ -9,6 +9,7 @@ from sistem_oss.kasa import note as note_file
 from sistem_oss.kasa import paths, states, supersession
 from sistem_oss.kasa.links import Resolver
 from sistem_oss.kasa.note import Note
+from sistem_oss.kasa.scope import settings
 from sistem_oss.kasa.scope.policy import Policy
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
@@ -44,6 +45,12 @@ class Contents:
         self.unopened = [n.path for n in skipped if states.UNOPENED in n.reasons]
         """The notes and folders that could not be opened. They might supersede any note."""
         self.unopened += places.unopened_folders
+        known = [note.path for note in placed.values() if note.was_read]
+        self.never_read = [note.path for note in skipped if not note.was_read]
+        """Those of `unopened` of which no earlier reading says what they supersede."""
+        self.never_read += (
+            f for f in places.unopened_folders if not any(path.startswith(f) for path in known)
+        )
         self.problems = [*filter(None, map(why_unread, skipped)), *replaced.problems]
         """Lines for stderr."""
         self._by_key: dict[str, Note] = {}
@@ -62,12 +69,12 @@ def load(vault: Vault) -> Contents:
     return found
 
 
-def read(vault: Vault, path: str, supersedes_before: Sequence[str] = ()) -> Note:
+def read(vault: Vault, path: str, supersedes_before: Sequence[str] | None = None) -> Note:
     """The note. One that cannot be read has no text, and keeps only what it supersedes.
 
-    `supersedes_before` is what it superseded when it could last be read.
+    `supersedes_before` is what it superseded when it could last be read, if it ever was.
     """
-    names = set(supersedes_before)
+    names = set(supersedes_before or ())
     try:
         return note_file.parse(path, vault.read(path))
     except OSError as error:
@@ -79,7 +86,18 @@ def read(vault: Vault, path: str, supersedes_before: Sequence[str] = ()) -> Note
             for encoding in _LIKELY_ENCODINGS:
                 text = head.decode(encoding, "replace").replace("\r\n", "\n")
                 names.update(note_file.parse(path, text).supersedes)
-    return note_file.parse(path, "")._replace(supersedes=sorted(names), reasons=reasons)
+    was_read = supersedes_before is not None or states.UNOPENED not in reasons
+    empty = note_file.parse(path, "")
+    return empty._replace(supersedes=sorted(names), reasons=reasons, was_read=was_read)
+
+
+def unopened_cause(unopened: Sequence[str]) -> str:
+    """Why these notes and folders hold all the others back, and what to do."""
+    more = f" and {len(unopened) - 1} more" if len(unopened) > 1 else ""
+    return (
+        f"{unopened[0] or '.'}{more} cannot be opened and might supersede any note; "
+        f"fix the permissions, or name it under haric in {settings.FILE}"
+    )
 
 
 def why_unread(note: Note) -> str | None:

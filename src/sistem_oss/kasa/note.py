@@ -31,6 +31,8 @@ class Note(NamedTuple):
     date: str
     """The day in its front matter or file name, as YYYY-MM-DD. Empty if it has none."""
     reasons: states.Reasons
+    was_read: bool = True
+    """False if it has never been opened, so that nobody knows what it supersedes."""
 
     @property
     def title(self) -> str:

@@ -65,6 +65,8 @@ def write(
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
     # Nobody knows where stdout ends up.
     only_open = not path or _git_might_commit(path)
+    if only_open and found.never_read:
+        raise AvluError(f"nothing is written, since {contents.unopened_cause(found.never_read)}")
     if only_open and (held := sum(not note.sendable for note in found.chosen.values())):
         cli.warn(
             f"{held} note(s) that are not open give no question; to include them, "

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -7,7 +8,13 @@ import pytest
 
 from anlam_support import KEY, anlam, note, provider_fixture  # noqa: F401
 from sistem_oss.anlam.mcp import protocol
-from support import fake_key, posix_only, spawn, write
+from sistem_oss.anlam.mcp.tools import Tools
+from sistem_oss.anlam.providers import selection
+from sistem_oss.anlam.search import Searcher
+from sistem_oss.kasa.vault import Vault
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.puanla import uret
+from support import call, fake_key, posix_only, spawn, write
 
 META = "io.modelcontextprotocol/"
 STATELESS = {"_meta": {f"{META}protocolVersion": "2026-07-28", f"{META}clientCapabilities": {}}}
@@ -249,3 +256,29 @@ def test_a_long_note_is_read_whole_in_pages(tmp_path):
             pages.append(page)
             arguments = json.loads(about).get("devam")
     assert "".join(pages) == text and len(pages) < 8
+
+
+@pytest.mark.parametrize(("owner", "name"), [(Vault, "read"), (os, "scandir")])
+def test_a_successor_that_was_never_read_stops_the_tools(tmp_path, monkeypatch, owner, name):
+    files = {"old.md": "osprey", "shut/new.md": note("x", supersedes="old"), "a.md": "osprey"}
+    usual = getattr(owner, name)
+
+    # Permissions do not bind root.
+    def refuse(*arguments):
+        if "shut/" in str(arguments[-1]):
+            raise PermissionError(13, "Permission denied")
+        return usual(*arguments)
+
+    with Searcher(Vault(write(tmp_path, files)), for_model=True) as searcher:
+        ara, oku = (tool.call for tool in Tools(searcher, selection.from_environment()).offered())
+        monkeypatch.setattr(owner, name, refuse)
+        for tool in (oku, ara, oku):
+            with pytest.raises(AvluError, match="nothing is served") as refusal:
+                tool({"soru": "osprey", "source": "old.md"})
+            assert "shut" not in str(refusal.value)
+        assert "nothing is written, since shut/" in call(uret.main, "--vault", tmp_path).err
+        for opening in (usual, refuse, refuse):
+            monkeypatch.setattr(owner, name, opening)
+            records = json.loads(ara({"soru": "osprey"})[0])["records"]
+            assert [record["source"] for record in records] == ["a.md"]
+            write(tmp_path, {"shut/new.md": files["shut/new.md"] + "edited"})

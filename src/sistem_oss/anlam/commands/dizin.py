@@ -13,7 +13,6 @@ from sistem_oss.anlam.vectors.bit_index import BitIndex
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement
 from sistem_oss.kasa import states
-from sistem_oss.kasa.scope import settings
 from sistem_oss.kasa.vault import from_arguments
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
@@ -103,11 +102,9 @@ def _vectors(index: Index, provider: Provider) -> Report:
 
 def _refuse_unopened(index: Index) -> None:
     if unopened := index.table.unopened:
-        more = f" and {len(unopened) - 1} more" if len(unopened) > 1 else ""
-        raise AvluError(
-            f"nothing is sent, since {unopened[0] or '.'}{more} cannot be opened and might "
-            f"supersede any note; fix the permissions, or name it under haric in {settings.FILE}"
-        )
+        from sistem_oss.kasa import contents
+
+        raise AvluError(f"nothing is sent, since {contents.unopened_cause(unopened)}")
 
 
 def _buy(index: Index, provider: Provider, store: VectorFile, placement: Placement) -> int:

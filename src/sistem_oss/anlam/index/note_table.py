@@ -24,7 +24,7 @@ Ranked = tuple[int, float, int]
 _GONE = 0xFFFF
 _LISTS = ("paths", "titles")
 _ARRAYS = ("checksums", "body_starts", "body_words", "days", "reasons")
-_OTHERS = ("segments", "outdated", "problems", "unopened", "version")
+_OTHERS = ("segments", "outdated", "problems", "unopened", "never_read", "version")
 
 
 class NoteTable:
@@ -45,6 +45,7 @@ class NoteTable:
         """The old numbers whose words are still in the file, and the path that each had."""
         self.problems: list[str] = []
         self.unopened: list[str] = []
+        self.never_read: list[str] = []
         self.version = b""
         """Differs whenever anything else does."""
         self._sendable: bytes | None = None

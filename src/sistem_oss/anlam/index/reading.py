@@ -26,8 +26,8 @@ class Request(NamedTuple):
     modified_ns: int
     checksum: int | None
     """Of the text that is indexed, if there is one."""
-    supersedes: Sequence[str]
-    """What the note superseded when it could last be read."""
+    supersedes: Sequence[str] | None
+    """What the note superseded when it could last be read, if it ever was."""
 
 
 class Reading(NamedTuple):

@@ -131,6 +131,7 @@ class _Update:
             if path not in self._new and table.is_open(note) != was_open:
                 self._relinked.update(key for key, _, _ in catalogue[note].links)
         table.problems, table.unopened = judged.problems, judged.unopened
+        table.never_read = judged.never_read
 
     def relink(self) -> None:
         """Index the texts of the links to each note, where they may have changed."""
@@ -182,8 +183,9 @@ class _Update:
     def _request(self, path: str, stamp: tuple[int, ...], note: int | None) -> reading.Request:
         modified, _, size = stamp or (0, 0, 0)
         if note is None:
-            return reading.Request(path, size, modified, None, ())
-        supersedes = self._catalogue[note].note.supersedes
+            return reading.Request(path, size, modified, None, None)
+        before = self._catalogue[note].note
+        supersedes = before.supersedes if before.was_read else None
         return reading.Request(path, size, modified, self._table.checksums[note], supersedes)
 
     def _changed_names(self, path: str) -> set[int]:

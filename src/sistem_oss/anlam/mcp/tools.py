@@ -57,7 +57,10 @@ class Tools:
 
     def _read(self, given: Json) -> list[str]:
         first, last, column = given.get("baslangic"), given.get("bitis"), given.get("sutun", 1)
-        return oku.read(self._searcher.index, given["source"], first, last, column)
+        try:
+            return oku.read(self._searcher.index, given["source"], first, last, column)
+        finally:
+            self._refuse_if_blind()
 
     def _search(self, given: Json) -> list[str]:
         query = search.Query(given["soru"], given.get("proje"), conditions.to_filter(given))
@@ -66,6 +69,7 @@ class Tools:
         found = results.search(self._searcher, query, mode, k)
         document = found.document
         self._log(found.problems)
+        self._refuse_if_blind()
         for record in document["records"]:
             record["source"] = masking.mask(record["source"])
         if document.get("degraded"):
@@ -78,6 +82,17 @@ class Tools:
             )
         document |= {"uyari": " ".join(warnings)} if warnings else {}
         return [json.dumps(document, ensure_ascii=False)]
+
+    def _refuse_if_blind(self) -> None:
+        """Call it once the index is fresh. It replaces any other answer, errors included."""
+        if never_read := self._searcher.index.table.never_read:
+            from sistem_oss.kasa import contents
+
+            cli.warn(f"nothing is served, since {contents.unopened_cause(never_read)}")
+            raise AvluError(
+                "nothing is served, since a note or folder cannot be opened and might supersede "
+                "any note; sistem-anlam durum names it for the user"
+            )
 
     def _log(self, problems: list[str]) -> None:
         """These name notes that the model may not see, so they go to the user's log only."""
