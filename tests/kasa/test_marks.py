@@ -206,6 +206,21 @@ def test_what_is_private_or_unclear_stays_local(block):
         ("%% #status/confidential %%", True),
         ("```\nnever closed\n#private", True),
         ("private:: true", True),
+        ("|#private|", True),
+        ("==#private==", True),
+        ("#[[private]]", True),
+        ("#🔒private-notes", True),
+        ("---\ntags: a;private\n---\n", True),
+        ("---\nis_confidential: true\n---\n", True),
+        ("---\ntags: diary private\n", True),
+        ("---\npublic: false\n", True),
+        ("---\ngizlilik: yüksek\n", True),
+        ("<% a() %>\n---\nstatus: archived\n---\n", True),
+        ('+++\ntags = [\n  "private",\n]\n+++\n', True),
+        ("Title: A day\nPrivate: true\n\nbody", True),
+        ("\u2014\nprivate: true\n\u2014\n", True),
+        ("<!-- private: true -->", True),
+        ("Privacy: we care about it\n", False),
         ("tags:: diary, gizli", True),
         ("<%* a() -%>\n---\ntags:\n  - private\n---\n", True),
         ("# Private\n\nprivate matters, #private-equity", False),
@@ -225,6 +240,9 @@ def test_marks_in_the_text(text, is_local):
         ("work/_private/2024", True),
         ("🔒 90 GİZLİ", True),
         ("Özel Notlar", True),
+        ("Work (Private)", True),
+        ("Work - Confidential", True),
+        ("PrivateJournal", True),
         ("Private Equity", False),
         ("notes", False),
     ],
@@ -241,6 +259,11 @@ def test_private_folders(folder, is_local):
         ("2020-01-01.md", "Tarih: 5.03.2024", "2024-03-05"),
         ("2020-01-01 Trip.md", "date: {{date}}", "2020-01-01"),
         ("a.md", "date: 2024-13-45", ""),
+        ("a.md", "created: Tuesday, March 5th 2024, 9:00 am", "2024-03-05"),
+        ("a.md", "tarih: 5 Şubat 2024", "2024-02-05"),
+        ("a.md", "date: 25/12/2019", "2019-12-25"),
+        ("a.md", "date: 03/04/2019", ""),
+        ("202403051030 Idea.md", "id: 1", "2024-03-05"),
     ],
 )
 def test_a_notes_own_date(path, block, day):
@@ -327,3 +350,12 @@ def test_a_name_with_a_comma_hides_only_the_note_that_has_it(tmp_path):
 def test_a_last_comma_in_one_line_of_json_costs_no_key():
     parsed = parse("a.md", '---\n{"id": "a,]", "supersedes": ["b",], "status": "retired",}\n---\n')
     assert (parsed.id, parsed.supersedes, set(parsed.reasons)) == ("a,]", ["b"], {states.RETIRED})
+
+
+def test_a_file_name_can_mark_a_note():
+    assert codes("x", "Diary (private).md") == codes("x", "a.private.md") == {states.LOCAL}
+    assert codes("x", "secret.md") == codes("x", "Funds - private equity.md") == set()
+
+
+def test_a_damaged_block_still_supersedes():
+    assert parse("a.md", '---\nsupersedes: "[[old]]"\n\nNever closed.').supersedes == ["[[old]]"]

@@ -2,6 +2,7 @@
 
 import os
 
+from sistem_oss.anlam.text import note_labels
 from sistem_oss.ortak.secrets import secret_shapes
 
 KEY_VARIABLES = {
@@ -16,4 +17,5 @@ _SHORTEST_REAL_KEY = 12
 def mask(text: str) -> str:
     """`text` without secret shapes, and without the providers' keys, which need have no shape."""
     keys = (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES.values())
-    return secret_shapes.mask(text, [key for key in keys if len(key) >= _SHORTEST_REAL_KEY])
+    real = [key for key in keys if len(key) >= _SHORTEST_REAL_KEY]
+    return note_labels.replace(secret_shapes.mask(text, real), lambda _: secret_shapes.MASK)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sistem_oss.kasa import paths
 from sistem_oss.kasa.properties import Pairs, letters, nested_pairs, plain_key, texts
 from sistem_oss.kasa.states import ARCHIVED, LOCAL, PRIVATE, RETIRED, UNTRUSTED, Reasons
 from sistem_oss.ortak.formats.front_matter import FrontMatter
@@ -21,7 +22,10 @@ def _words(listed: str) -> frozenset[str]:
 TRUE = _words("true yes on y 1 evet")
 _FALSE = _words("false no off n 0 hayir yok")
 _PRIVATE_WORDS = _words("private confidential secret sensitive gizli ozel mahrem hassas")
-_FOLDER_FILLERS = _words("my note notes files docs stuff notlar notlarim belgeler dosyalar")
+_FILLERS = _words("my note notes files docs documents stuff journal diary personal and")
+_FILLERS |= _words("notlar notlarim belgeler dosyalar gunluk kisisel ve")
+_NAME_PARTS = re.compile(r"[()\[\].]| [-\u2013\u2014] ")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ARCHIVE_FOLDERS = _words("archive archives archived arsiv arsivler")
 # `replaced tyres` and `eski model` describe a thing, so those two words need the right neighbours.
 _RETIRED = re.compile(
@@ -40,7 +44,8 @@ _OPEN_VALUES = {
     "visibility": _VISIBLE,
     "remoteallowed": TRUE,
     **dict.fromkeys(("sensitivity", "confidentiality", "privacy", "gizlilik"), _HARMLESS),
-    **dict.fromkeys((*_PRIVATE_WORDS, "personal", "kisisel", "isprivate"), _FALSE),
+    **dict.fromkeys((*_PRIVATE_WORDS, "personal", "kisisel"), _FALSE),
+    **dict.fromkeys((f"is{word}" for word in _PRIVATE_WORDS), _FALSE),
 }
 """Under these keys, any other value holds the note back: a typing slip must not publish it."""
 KEYS = frozenset((*_OPEN_VALUES, "trust"))
@@ -67,11 +72,22 @@ _LOOSE_WORD = re.compile(
 )
 
 
-def own_reasons(path: str, front: FrontMatter, inline: Pairs, tags: Iterable[str]) -> Reasons:
-    """The reasons that the note alone gives. `inline` holds its `key:: value` fields."""
+def own_reasons(
+    path: str, front: FrontMatter, inline: Pairs, loose: Pairs, tags: Iterable[str]
+) -> Reasons:
+    """The reasons that the note alone gives.
+
+    `inline` holds its `key:: value` fields, and `loose` the keys outside any sound block.
+    """
     reasons = dict(_folder_reasons(path.rpartition("/")[0]))
-    if any(_PRIVATE_WORDS.intersection(tag.split("/")) for tag in tags):
+    # `secret.md` may be about secrets, but `Diary (secret).md` is one.
+    if len(parts := _NAME_PARTS.split(paths.stem(path))) > 1 and any(map(_says_private, parts)):
+        reasons[LOCAL] = "its name marks it as private"
+    if any(_says_private(part) for tag in tags for part in tag.split("/")):
         reasons[LOCAL] = "a tag marks it as private"
+    for key, value in loose:
+        if _is_refusal(plain_key(key), value):
+            reasons[LOCAL] = f"its {key} stands outside sound front matter"
     for key, value in front.pairs:
         if plain_key(key) == "status":
             for status in texts(value):
@@ -106,6 +122,20 @@ def _reason(name: str, value: Any) -> str | None:
     return PRIVATE if name == "visibility" and _SAYS_HIDDEN.search(fold(str(value))) else LOCAL
 
 
+def _is_refusal(name: str, value: str) -> bool:
+    """Whether a line that may also be prose, such as `Privacy: we care`, holds the note back."""
+    if name == "status":
+        return bool(_RETIRED.match(letters(value)))
+    return value.isalpha() and bool(_reason(name, value))
+
+
+@functools.lru_cache(maxsize=1024)
+def _says_private(name: str) -> bool:
+    """`Private notes` does, and `Private equity` does not."""
+    words = set(letters(_CAMEL_HUMP.sub(" ", name)).split()) - _FILLERS
+    return bool(words) and words <= _PRIVATE_WORDS
+
+
 def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
     """The code and key of each mark that was not read, unless it is plainly open."""
     if not (text := fold(front.leftover)):
@@ -124,9 +154,9 @@ def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
 @functools.lru_cache(maxsize=1024)
 def _folder_reasons(folder: str) -> Reasons:
     reasons = {}
-    for name in map(letters, folder.split("/")):
-        if name in _ARCHIVE_FOLDERS:
+    for name in folder.split("/"):
+        if letters(name) in _ARCHIVE_FOLDERS:
             reasons[ARCHIVED] = "it lies in an archive folder"
-        elif (words := set(name.split()) - _FOLDER_FILLERS) and words <= _PRIVATE_WORDS:
+        elif any(map(_says_private, _NAME_PARTS.split(name))):
             reasons[LOCAL] = "it lies in a private folder"
     return reasons

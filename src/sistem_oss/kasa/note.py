@@ -77,11 +77,13 @@ def parse(path: str, text: str) -> Note:
     if not titles and (top := _TOP_HEADING.match(text, front.body_start)):
         titles = [(top[1] or top[2]).strip().removesuffix(" #")]
     inline = properties.inline_fields(text)
-    listed = (value for key, value in front.pairs + inline if plain_key(key) in _TAG_KEYS)
+    loose = properties.loose_pairs(front.leftover)
+    loose += [] if front.body_start else properties.header_pairs(text)
+    listed = (value for key, value in front.pairs + inline + loose if plain_key(key) in _TAG_KEYS)
     tags = properties.tags(listed, text)
     dates = [written for key in _DATE_KEYS for written in said.get(key, ())]
     day = next(filter(None, map(properties.day, [*dates, paths.stem(path)])), None)
-    reasons = marks.own_reasons(path, front, inline, tags)
+    reasons = marks.own_reasons(path, front, inline, loose, tags)
     if paths.key(path) == _OUTCOMES or any(
         value.lower() in marks.TRUE for value in said.get("generated", ())
     ):
@@ -95,7 +97,8 @@ def parse(path: str, text: str) -> Note:
         id=next(iter(said.get("id", ())), ""),
         aliases=said.get("aliases", []) + said.get("alias", []),
         projects=[name.strip("[]") for name in said.get("project", ())],
-        supersedes=said.get("supersedes", []),
+        supersedes=said.get("supersedes", [])
+        + sorted({value for key, value in loose if value and plain_key(key) == "supersedes"}),
         tags=tags,
         date=day.isoformat() if day else "",
         reasons=reasons,

@@ -13,13 +13,37 @@ Pairs = list[tuple[str, Any]]
 
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 # Not the `#` of a web address, of `C#` or of a link to a heading.
-_TAG = re.compile(r"#(?<![^\s*_,>(%]#)(?<!\]\(#)(\d*+[^\W\d][\w/\u0300-\u036f-]*+)")
+_TAG = re.compile(
+    r"#(?:(?<![^\s*_,>(%|~\u200b]#)|(?<===#))(?<!\]\(#)"
+    # Logseq writes `#[[tag]]`, and a tag may begin with an emoji.
+    r"(?:\[\[)?([\d\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]*+[^\W\d][\w/\u0300-\u036f-]*+)"
+)
+_LOOSE_PAIR = re.compile(
+    r"^[ \t\"'{-]*+(\w[\w -]{0,40}+)[\"']?+[ \t]*+[:=\uff1a]++([^\n]*+)", re.MULTILINE
+)
+# Keys at the very top: with no rules, under dashes that an editor changed, or in a comment.
+_HEADER = re.compile(r"\s*+(?:<!--|%%|[\u2013\u2014-]++\n)?\s*+((?:\w[\w-]{0,40}+:[^\n]*+\n?)++)")
 _INLINE_FIELD = re.compile(
     r"(?:^[ \t>*-]*+|[\[(])(\w[\w -]{0,40}+)\**+::[ \t]([^\n\])]{0,200}+)", re.MULTILINE
 )
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 # With dots the day comes first everywhere. With slashes it depends on the country.
 _DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
+_SLASHED = re.compile(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
+# It may go on with the time, as the name of a Zettelkasten note does.
+_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)")
+_NAMED_MONTH = re.compile(
+    r"\b(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]{3,9})|([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?)"
+    r",? (\d{4})\b"
+)
+_MONTHS = {
+    name: number
+    for names in (
+        "jan feb mar apr may jun jul aug sep oct nov dec",
+        "oca sub mar nis may haz tem agu eyl eki kas ara",
+    )
+    for number, name in enumerate(names.split(), 1)
+}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -61,7 +85,7 @@ def tags(listed: Iterable[Any], text: str) -> list[str]:
     found = []
     for value in listed:
         # In a list an item may hold a space. On one line, a space separates two tags.
-        separator = "[,#]" if isinstance(value, list) else r"[,\s]"
+        separator = "[,;#]" if isinstance(value, list) else r"[,;\s]"
         found += [tag for item in texts(value) for tag in re.split(separator, item)]
     # The front matter is searched too, since YAML reads `tags: #a` as a comment.
     if in_text := _TAG.findall(text):
@@ -76,13 +100,32 @@ def inline_fields(body: str) -> Pairs:
     return [(key, value.split(",")) for key, value in _INLINE_FIELD.findall(_prose(body))]
 
 
+def loose_pairs(text: str) -> Pairs:
+    """The keys and values of lines that were meant as front matter, but are no sound block."""
+    return [
+        (key, value.partition(" #")[0].replace('"', "").replace("'", "").strip(" \t,}%->"))
+        for key, value in _LOOSE_PAIR.findall(text)
+    ]
+
+
+def header_pairs(text: str) -> Pairs:
+    """The `Key: value` lines that open a note, as in Pelican and MultiMarkdown."""
+    return loose_pairs(header[1]) if (header := _HEADER.match(text)) else []
+
+
 def day(text: str) -> date | None:
-    """The first date in `text`, written as 2026-11-07 or 7.11.2026."""
+    """The first date in `text`, written as 2026-11-07, 20261107, 7.11.2026 or 7 Nov 2026."""
     try:
-        if match := _YEAR_FIRST.search(text):
+        if match := _YEAR_FIRST.search(text) or _COMPACT.match(text):
             return date(*map(int, match.groups()))
         if match := _DAY_FIRST.search(text):
             return date(*map(int, reversed(match.groups())))
+        if match := _SLASHED.search(text):
+            low, high = sorted(map(int, match.groups()[:2]))
+            return date(int(match[3]), low, high) if high > 12 or low == high else None
+        if match := _NAMED_MONTH.search(fold(text)):
+            month = _MONTHS.get((match[2] or match[3])[:3], 0)
+            return date(int(match[5]), month, int(match[1] or match[4]))
     except ValueError:
         pass
     return None

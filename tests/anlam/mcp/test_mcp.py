@@ -14,7 +14,7 @@ from sistem_oss.anlam.search import Searcher
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla import uret
-from support import call, fake_key, posix_only, spawn, write
+from support import call, fake_key, posix_only, random_text, spawn, write
 
 META = "io.modelcontextprotocol/"
 STATELESS = {"_meta": {f"{META}protocolVersion": "2026-07-28", f"{META}clientCapabilities": {}}}
@@ -282,3 +282,31 @@ def test_a_successor_that_was_never_read_stops_the_tools(tmp_path, monkeypatch, 
             records = json.loads(ara({"soru": "osprey"})[0])["records"]
             assert [record["source"] for record in records] == ["a.md"]
             write(tmp_path, {"shut/new.md": files["shut/new.md"] + "edited"})
+
+
+def test_secrets_labelled_as_in_notes_are_masked(tmp_path, provider):
+    forms = [
+        "| **Password** | {} |",
+        "| Site | API key | Owner |\n|-|-|-|\n| mail | `{}` | the gardener |",
+        "password:: {}",
+        "Wifi password - {}",
+        "**API anahtarı:** {}",
+        "Password (prod): {}",
+        "mysql --compress --password {}",
+        "curl -u admin:{} localhost",
+    ]
+    text = "\n\n".join(form.format(random_text(24, seed)) for seed, form in enumerate(forms))
+    kept = f"\n\n| Commit | {random_text(24, 99)} |\n\nPassword - somewhere safe"
+    assert anlam("dizin", write(tmp_path, {"a.md": text + kept})).code == 0
+    assert not any(random_text(24, seed) in provider.everything for seed in range(len(forms)))
+    with Session(tmp_path) as session:
+        assert (
+            session.call("oku", source="a.md") == "\n\n".join(forms).replace("{}", "[gizli]") + kept
+        )
+
+
+def test_a_link_finds_a_heading_outside_code_and_a_name_with_brackets(tmp_path):
+    files = {"a.md": "[b](b%20(1).md)\n```\n# Set up\n```\n## Set *up*:\nx", "b (1).md": ""}
+    with Session(write(tmp_path, files)) as session:
+        text, about = session.blocks("oku", source="[[a#Set up]]")
+    assert (text, json.loads(about)["baglantilar"]) == ("## Set *up*:\nx", ["b (1).md"])

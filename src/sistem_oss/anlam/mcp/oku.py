@@ -9,12 +9,14 @@ from sistem_oss.anlam.index import links as linking
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.kasa import links, paths
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import fences
 from sistem_oss.ortak.text import fold
 
 MOST_CHARACTERS = 20_000
 """Of the page and what is said about it, together."""
 _LIST_CHARACTERS = 1500
 _MOST_LINKS_FOLLOWED = 200
+_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 _PLACE = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.DOTALL)
 
 
@@ -82,10 +84,17 @@ def _find(index: Index, name: str) -> _Note | None:
 def _heading_line(name: str, lines: list[str]) -> int:
     """The line of the heading in `[[note#heading]]`, else the first."""
     if link := re.fullmatch(r"!?\[\[[^#|]*+#([^|\]]++).*", name):
-        for number, line in enumerate(lines, 1):
-            if line.startswith("#") and fold(line.strip("# ")) == fold(link[1].strip()):
-                return number
+        text, wanted = "\n".join(lines), _words(link[1].rpartition("#")[2])
+        prose = fences.without_code(text, filler=" ")
+        for heading in _HEADING.finditer(prose):
+            if _words(heading[0]) == wanted:
+                return text.count("\n", 0, heading.start()) + 1
     return 1
+
+
+def _words(heading: str) -> list[str]:
+    """A link leaves out a heading's emphasis and punctuation."""
+    return re.findall(r"[^\W_]+", fold(heading))
 
 
 def _cut(text: str, room: int) -> str:

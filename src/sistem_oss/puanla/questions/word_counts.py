@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sistem_oss.anlam.text import terms
+from sistem_oss.anlam.text import note_labels, terms
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.formats import fences, markup
 from sistem_oss.ortak.secrets import secret_shapes
@@ -42,7 +42,7 @@ def without_secrets(text: str) -> str:
     for _, start, end in secret_shapes.find(text):
         characters = characters or list(text)
         characters[start:end] = " " * (end - start)
-    return "".join(characters) if characters else text
+    return note_labels.replace("".join(characters) if characters else text, lambda n: " " * n)
 
 
 class Vocabulary:
