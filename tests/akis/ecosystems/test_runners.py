@@ -346,7 +346,8 @@ def test_a_go_test_that_is_given_unbuilt_beside_a_package_that_opts_out(
     monkeypatch.setitem(PROJECTS, "go", project._replace(files=files))
     opened(ac_lane, "go", "a + b")
     ac_lane.write({"calc/sub_test.go": GO_SUB})
-    assert ac_lane.run("kabul", "calc/sub_test.go", *flags).code == 0
+    given = ac_lane.run("kabul", "calc/sub_test.go", *flags).out
+    assert ("with 1 test(s)" if flags else "Census: 3 test(s)") in given
     source = "package calc\nvar Off = true\nfunc Sub(a, b int) int { return a - b }\n"
     assert refusal(ac_lane, {"calc/sub.go": source}, rule)
     ac_lane.write({"calc/sub.go": source.replace("true", "false")})
@@ -411,3 +412,14 @@ def test_a_dependency_that_watches_a_folder_and_path_is_built_once_a_tree(
     assert ac_lane.violations("hukum") == set()
     log.unlink()
     assert (ac_lane.violations("hukum"), log.exists()) == (set(), False)
+
+
+def test_hidden_rust_tests_are_counted_before_they_build(ac_lane, toolchains):
+    project = opened(ac_lane, "cargo", "a + b")
+    test = "#[test]\nfn {}() {{ assert_eq!(calc::two(), 2); }}\n".format
+    ac_lane.write({"tests/calc.rs": test("one") + test("other")})
+    assert "with 2 test(s)" in ac_lane.run("kabul", "tests/calc.rs", "--gizli").out
+    source = project.written()["src/lib.rs"]
+    assert "2 hidden test(s) failed" in refusal(ac_lane, {"src/lib.rs": source + "\n"}, "eski")
+    ac_lane.write({"src/lib.rs": source + "pub fn two() -> i32 { 1 + 1 }\n"})
+    assert ac_lane.violations("hukum") == set()

@@ -185,3 +185,10 @@ def test_a_hidden_version_of_a_test_that_runs_as_a_script(ac_lane):
     assert "with 2 test(s)" in lane.run("kabul", TEST_PATH, "--gizli").out
     assert rules(lane, {"app.py": BUGGY + SUB}) == {"eski"}
     assert rules(lane, {"app.py": FIXED}) == set()
+
+
+@pytest.mark.parametrize(("done", "broken"), [("nox", {("kosucu", "noxfile.py")}), (DONE, set())])
+def test_a_noxfile_counts_only_where_nox_runs(ac_lane, done, broken):
+    lane = ac_lane.open({"noxfile.py": ""}, owned=["**"], done=done, census=False)
+    lane.write({"noxfile.py": "import nox\n"})
+    assert lane.violations() == broken

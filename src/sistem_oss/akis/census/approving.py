@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from sistem_oss.akis.census import check, model, take
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.census.places import Files, text_on_disk, title_of
-from sistem_oss.akis.ecosystems.registry import has_test_name, is_configuration
+from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS, has_test_name, is_configuration
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.lane.inspection import Inspection
@@ -38,6 +38,7 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
         # Where a file yields nothing, the run cannot show that a test has left it.
         if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
             tests[test] = due
+    tests = _unbuilt(run, {path: text(path) for path in paths}, tree, census) | tests
     if lost := _lost_with(changed, census, run, tree):
         cli.warn(f"{len(lost)} test(s) no longer exist with these versions, such as {min(lost)}.")
         census = census._replace(tests={t: d for t, d in census.tests.items() if t not in lost})
@@ -75,6 +76,8 @@ def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Cens
         for test, due in _counted(run).items()
         if files.holding(test)
     }
+    texts = {path: data.decode(errors="replace") for path, data in hidden.items()}
+    tests = _unbuilt(run, texts, tree, census) | tests
     names = [name for name in _unloaded(run, hidden) if files.holding(Test(name, ""))]
     # A test that cannot be traced to its file may be a hidden one too.
     has_others = not _counted(run).keys() <= {*tests, *census.tests}
@@ -98,6 +101,19 @@ def keeping_frozen(census: Census, old: Census, lane: Lane) -> Census:
     base = lane.base()
     files = Files(lane.job.frozen, lambda path: text_on_disk(lane.root, path) + base.text(path))
     return _merged(census, old, files)._replace(hidden=old.hidden)
+
+
+def _unbuilt(
+    run: SuiteRun, texts: Mapping[str, str], tree: Inspection, census: Census
+) -> dict[Test, Due]:
+    """The tests of files that may not have built, as far as their text tells."""
+    declared = (
+        Test(*test)
+        for path, text in (texts.items() if run.unfinished else ())
+        for each in ECOSYSTEMS
+        for test in each.declared_tests(path, text, tree.context.scripts)
+    )
+    return {test: census.tests.get(test, Due(1, 0, was_red=True)) for test in declared}
 
 
 def _counted(run: SuiteRun) -> dict[Test, Due]:

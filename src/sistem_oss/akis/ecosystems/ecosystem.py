@@ -141,6 +141,10 @@ class Ecosystem:
         """What its runners left in a format or a place of their own."""
         return ()
 
+    def declared_tests(self, path: str, text: str, scripts: str) -> list[tuple[str, str]]:
+        """The group and name of each test that a file which does not build yet is sure to run."""
+        return []
+
     def is_stand_in(self, case: Case) -> bool:
         """Whether a failed row stands for a hook or a build, and goes away once that is fixed."""
         return False

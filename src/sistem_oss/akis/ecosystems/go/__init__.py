@@ -25,6 +25,7 @@ code=${PIPESTATUS[0]}
 printf '\\nexit %s' "$code" >>"$report.gotest"
 [[ $mode == census ]] || exit "$code"
 """
+_APART = r"testdata/|_(?:windows|darwin|linux|\w+bsd|js|wasm|a[rm]\w*64|386)_test\.go"
 _TEST_MAIN = r"\bfunc\s++TestMain\b"
 _EVENT = r"=== (?:RUN|CONT|NAME) ++(\S++)|--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)"
 _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
@@ -90,6 +91,15 @@ class Go(Ecosystem):
         for package in re.findall(r"(?m)^FAIL\s++(\S++) \[(?:build|setup) failed\]", run.output):
             failure = Case("build", package, "", "failed", whole_file=True)
             yield Report([failure], "stopped")
+
+    def declared_tests(self, path: str, text: str, scripts: str) -> list[tuple[str, str]]:
+        is_chosen = re.search(r"-(?:run|skip)\b|AKIS_JUNIT", scripts) or "//go:build" in text
+        is_reached = re.search(r"\bgo test .*(?<!\S)\./\.\.\.", scripts) and "cd " not in scripts
+        if is_chosen or not is_reached or not path.endswith("_test.go") or re.search(_APART, path):
+            return []
+        code = re.sub(r"(?s)/\*.*?\*/|`[^`]*+`", "", text)
+        names = re.findall(r"(?m)^func (Test(?![a-z])\w*+)\(\w++ \*testing\.T\)", code)
+        return [(path.rpartition("/")[0], name) for name in names]
 
     def is_stand_in(self, case: Case) -> bool:
         return case.name == "TestMain"

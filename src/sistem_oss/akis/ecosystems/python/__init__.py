@@ -37,9 +37,9 @@ class Python(Ecosystem):
     suffixes = ("py",)
     configuration_names = (
         *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
-        *(".coveragerc", "tox.toml", "noxfile.py"),
+        ".coveragerc",
     )
-    shared_files = ("pyproject.toml", "setup.cfg", "tox.ini", "entry_points.txt")
+    shared_files = ("pyproject.toml", "setup.cfg", "tox.ini", "entry_points.txt", *settings.RUN_BY)
     loadable_endings = imports.MODULE_SUFFIXES
     caches = (
         *("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", ".dmypy.json"),

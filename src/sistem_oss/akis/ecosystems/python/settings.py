@@ -5,6 +5,8 @@ import re
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, value_at
 from sistem_oss.akis.rules.facts import Base, Change, folders_above
 
+#: Files that count only where their program runs.
+RUN_BY = {"tox.toml": "tox", "noxfile.py": "nox"}
 _PYPROJECT = (
     ("tool", "pytest"),
     ("tool", "tox"),
@@ -21,6 +23,8 @@ _TASK_TABLES = {
 
 
 def of(name: str, text: str, commands: CommandFacts) -> object:
+    if name in RUN_BY:
+        return text if RUN_BY[name] in commands.tools else None
     if name == "setup.cfg":
         return _ini(text, ("tool:pytest", "pytest", "tox:", "testenv", "coverage:"))
     if name == "tox.ini":

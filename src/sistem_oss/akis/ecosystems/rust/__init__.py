@@ -38,6 +38,7 @@ _TARGET = (
     r"(?:.*?[/\\])?(\w++)-[0-9a-f]{16}\b.*)$"
 )
 _INCLUDED_DOC = r'\bdoc\s*+=\s*+include_str!\(\s*+"([^"]+)"'
+_EVERY_TEST = r"(?m)^cargo test( (-q|--quiet|--offline|--locked|--workspace))*$"
 _TARGET_KINDS = ("bin", "example", "bench")
 _TEST_TABLES = ("test", "package.autotests", "profile.test", "workspace.default-members")
 
@@ -126,6 +127,13 @@ class Rust(Ecosystem):
                 os.symlink(own, target)
         if not run.reports_itself:
             run.shim("cargo", _SHIM)
+
+    def declared_tests(self, path: str, text: str, scripts: str) -> list[tuple[str, str]]:
+        runs_all = re.search(_EVERY_TEST, scripts) and "[[test]]" not in scripts
+        is_plain = not re.search(r"cfg|#\[ignore|/\*|\bmod \w+ *\{", text)
+        if not (runs_all and is_plain and re.fullmatch(r"tests/[\w-]+\.rs", path)):
+            return []
+        return [(path, name) for name in re.findall(r"(?m)^#\[test\]\s++fn (\w+)", text)]
 
     def reports(self, run: Run) -> Iterator[Report]:
         return map(read_output, run.texts(".cargo"))
