@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
+from support import posix_only
 
 CODE = "import os\nos._exit(0)\n"
 COLLECT_ONLY = "[pytest]\naddopts = --collect-only\n"
@@ -209,3 +210,13 @@ def test_a_block_keeps_its_meaning_when_its_lines_are_checked(hand_lane):
     hand_lane.open(done=done).write({"app.py": FIXED})
     assert hand_lane.violations("hukum") == set()
     assert (hand_lane.folder / "out").read_text() == "1\n"
+
+
+@posix_only
+@pytest.mark.parametrize("done", ["./check.sh", "bash ci/go.sh", "cd ci && sh go.sh"])
+def test_a_script_behind_a_link(lane, done):
+    lane.create({"tools/go.sh": "false"})
+    (lane.wt / "check.sh").symlink_to("ci/go.sh")
+    (lane.wt / "ci").symlink_to("tools")
+    lane.commit()
+    assert refused(lane, None, done, "tools/go.sh", "true")

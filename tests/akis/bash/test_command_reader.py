@@ -17,6 +17,9 @@ class Tree:
     def text(self, path):
         return self.files.get(path, "")
 
+    def link_target(self, path):
+        return ""
+
     def below(self, folder):
         return [path for path in self.files if path.startswith(folder)]
 

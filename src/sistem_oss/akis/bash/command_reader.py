@@ -169,7 +169,7 @@ class Commands:
         """Protect a script that checks the work, and not one that is the work."""
         is_named = not self._in_item and not self._script_depth
         for path in self._places.find(name, scope):
-            is_checker = has_checker_name(path) or (by_shell and is_named)
+            is_checker = has_checker_name(name) or has_checker_name(path) or (by_shell and is_named)
             if not (is_named or self._base.has(path)):
                 continue
             if by_shell and (is_checker or not self._in_item):

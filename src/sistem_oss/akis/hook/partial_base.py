@@ -40,6 +40,10 @@ class Sketch:
         content = self._committed[path] if known else self._disk.content(encode(path))
         return (content or b"").decode("utf-8-sig", "replace")
 
+    def link_target(self, path: str) -> str:
+        place = self._disk.root + encode(path)
+        return decode(os.readlink(place)) if os.path.islink(place) else ""
+
     def children(self, folder: str) -> Iterable[str]:
         _, folders, names = next(os.walk(self._disk.root + encode(folder)), (b"", [], []))
         return [folder + decode(name) for name in (*names, *(name + b"/" for name in folders))]

@@ -62,6 +62,9 @@ class Base(Hashable, Protocol):
     def text(self, path: str) -> str:
         """Empty if there is no such file."""
 
+    def link_target(self, path: str) -> str:
+        """What a symbolic link holds. Empty for any other path."""
+
     def children(self, folder: str) -> Iterable[str]: ...
 
     def below(self, folder: str) -> Iterable[str]: ...

@@ -29,6 +29,14 @@ class ManifestBase:
             self._texts[path] = self.content(path).decode("utf-8-sig", "replace")
         return self._texts[path]
 
+    def link_target(self, path: str) -> str:
+        entry = self._manifest.tracked.get(encode(path))
+        if entry is None or not entry.is_link:
+            return ""
+        from sistem_oss.ortak.git.store import Store
+
+        return decode(Store(self._root).read([entry.id])[0])
+
     def children(self, folder: str) -> Iterable[str]:
         if folder not in self._children:
             tables = (self._manifest.tracked, self._manifest.recorded)

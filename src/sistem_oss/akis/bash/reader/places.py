@@ -7,6 +7,8 @@ import re
 from sistem_oss.akis.bash.reader.values import ROOT, Scope
 from sistem_oss.akis.rules.facts import Base
 
+_MOST_LINKS = 40
+
 
 class Places:
     def __init__(self, base: Base) -> None:
@@ -25,7 +27,8 @@ class Places:
 
     def folder(self, name: str, scope: Scope) -> str:
         """An unknown folder, such as `$1`, is taken for the present one."""
-        path = scope.folder if "$" in name else self.find(name, scope)[0]
+        found = [] if "$" in name else self.find(name, scope)
+        path = next((each for each in found if not self._base.link_target(each)), scope.folder)
         # Each `cd x` of a long script may stand in a branch of its own, so they do not all add up.
         return as_folder(path if self.exists(path) or path.count("/") < 8 else scope.folder)
 
@@ -39,13 +42,29 @@ class Places:
         After a `cd` in a branch, or in `$SOMEWHERE/check.sh`, the folder is unknown. Every
         folder that the commands enter is then tried.
         """
-        if self.exists(path := scope.path(name)):
+        path = scope.path(name)
+        if self.exists((linked := self._through_links(path))[-1]):
+            return linked
+        if self.exists(path):
             return [path]
         if globbed := [found for found in self.matches(name, scope) if found != name]:
             return [scope.path(found) for found in globbed]
         tail = re.sub(r"^.*\$[^/]*+/", "", name)
         others = (posixpath.normpath(posixpath.join(folder, tail)) for folder in self.folders)
         return [*filter(self.exists, others), path]
+
+    def _through_links(self, path: str) -> list[str]:
+        """Each symbolic link on the way to `path`, then the file that it really is."""
+        links: list[str] = []
+        names, end = path.split("/"), 1
+        while end <= len(names) and len(links) < _MOST_LINKS:
+            start = "/".join(names[:end])
+            if target := self._base.link_target(start):
+                links.append(start)
+                path = posixpath.normpath(posixpath.join(*names[: end - 1], target, *names[end:]))
+                names, end = path.split("/"), 0
+            end += 1
+        return [*links, path]
 
     def program(self, name: str, scope: Scope) -> str:
         """`name`, or its path if the commands have put its folder on PATH."""
