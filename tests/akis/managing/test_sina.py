@@ -119,3 +119,12 @@ class Base(dict):
 def test_the_test_command_is_found(tmp_path, files, ending):
     (command,) = plan.test_commands(Base(files), str(tmp_path))
     assert command.endswith(ending)
+
+
+def test_a_commit_of_the_default_branch_is_refused_with_its_lines(checkout):
+    root = checkout()
+    commit(root, {"app.py": FIXED, TEST_PATH: GUTTED})
+    git(root, "checkout", "-q", "--detach")
+    refused = gate("sina", "--taban", "HEAD~1")
+    assert (refused.code, "!= 3" in refused.out) == (1, True)
+    assert "sistem-kapi taban" not in refused.out

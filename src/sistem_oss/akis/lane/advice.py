@@ -5,6 +5,7 @@ import posixpath
 import shlex
 
 from sistem_oss.akis.rules.facts import Violation
+from sistem_oss.akis.rules.old_tests import UNDO
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.entry import EXECUTABLE, Entry
@@ -41,4 +42,9 @@ def after_rebase(violations: list[Violation], root: str, base: str, taban: str) 
         "The default branch changed this file after the lane opened. Leave it as it is; "
         f"the orchestrator must move the lane's base: {taban} {newer[:12]}"
     )
-    return [Violation(v.rule, v.path, remedy) if v.path in came_along else v for v in violations]
+
+    def advised(violation: Violation) -> Violation:
+        lines = violation.remedy.removesuffix(UNDO) if violation.remedy.endswith(UNDO) else ""
+        return violation._replace(remedy=lines + remedy)
+
+    return [advised(v) if v.path in came_along else v for v in violations]

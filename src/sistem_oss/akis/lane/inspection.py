@@ -48,9 +48,9 @@ class Inspection:
 
     @functools.cached_property
     def violations(self) -> list[Violation]:
-        if not any(encode(violation.path) in self._in_git for violation in self._found):
-            return self._found
         lane = self._lane
+        if not lane.is_kept or not any(encode(v.path) in self._in_git for v in self._found):
+            return self._found
         return advice.after_rebase(
             self._found, lane.root, self._manifest.base, lane.command("taban")
         )

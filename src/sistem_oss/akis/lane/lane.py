@@ -22,6 +22,8 @@ class Lane:
         self.job = job
         self.root = root
         self._manifest = manifest
+        #: Whether the job directory outlives the command, so that `taban` can move its base.
+        self.is_kept = True
 
     @classmethod
     def open(cls, job_folder: str, worktree: str) -> "Lane":

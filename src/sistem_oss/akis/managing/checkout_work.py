@@ -65,6 +65,7 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
         if approved:
             hashes = approval.hashes_of(lane, approved).items()
             lane = approval.freeze(lane, {path: digest for path, digest in hashes if path in work})
+        lane.is_kept = False
         found = judge(lane)
     if lane.census is None:
         if missing := re.search(_NOT_INSTALLED, str(found.facts.get("cikti", ""))):

@@ -3,6 +3,7 @@
 from sistem_oss.akis.rules.context import RuleContext
 from sistem_oss.akis.rules.facts import GROWING, Change, Violation
 
+UNDO = "Tests may be added, but old ones may not change. Undo that, and fix the code."
 _LINES_SHOWN = 3
 _TEXT_SHOWN = 100
 
@@ -41,7 +42,6 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
             ]
             more = len(findings) - len(lines)
             lines += [f"{more} more line(s) too."] * (more > 0)
-            remedy = "Tests may be added, but old ones may not change. Undo that, and fix the code."
             line = next((found.line for found in findings if not found.is_gone), 0)
-            return Violation("test", change.path, " ".join([*lines, remedy]), line)
+            return Violation("test", change.path, " ".join([*lines, UNDO]), line)
     return None
