@@ -187,3 +187,11 @@ def test_a_namesake_in_an_unchosen_place_does_not_save_a_superseded_note(tmp_pat
 def test_notes_that_an_ambiguous_name_may_mean_are_local(tmp_path):
     write(empty(tmp_path, "a/plan.md", "b/plan.md"), {"new.md": "---\nsupersedes: plan\n---\n"})
     assert sorted_out(tmp_path) == (["new.md"], ["a/plan.md", "b/plan.md"])
+
+
+@posix_only
+def test_a_link_does_not_open_a_private_folder(tmp_path):
+    write(tmp_path, {"Private/a.md": "", SETTINGS: 'ekle = ["l", "m.md"]\ngonder = ["**"]'})
+    (tmp_path / "l").symlink_to("Private")
+    (tmp_path / "m.md").symlink_to("Private/a.md")
+    assert sorted_out(tmp_path) == ([], ["Private/a.md", "l/a.md", "m.md"])

@@ -64,6 +64,7 @@ class Vault:
             "searched": listing.folders,
             "usual": usual,
             "unusual": [_RECEIPTS, *added],
+            "mirrors": [path for path in added if self._leads_back_inside(path)],
             "sent": settings.sent,
             "unopened": unopened,
             "gitignore": {
@@ -135,6 +136,12 @@ class Vault:
             os.path.join(self.cache, _OPEN_MARK)
         )
         return [] if was_open and all(map(listing.is_empty, usual)) else usual
+
+    def _leads_back_inside(self, path: str) -> bool:
+        """Whether `path` is another name for a place in the vault."""
+        root, real = (os.path.realpath(self._at(p)) for p in ("", path))
+        is_link = os.path.normcase(real) != os.path.normcase(os.path.normpath(f"{root}/{path}"))
+        return is_link and real.startswith(root + os.sep)
 
     def _ignore_rules(self, folder: str, problems: list[str]) -> str:
         if (text := self._optional_text(folder + ".gitignore")) is None:

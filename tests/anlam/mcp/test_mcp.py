@@ -310,3 +310,16 @@ def test_a_link_finds_a_heading_outside_code_and_a_name_with_brackets(tmp_path):
     with Session(write(tmp_path, files)) as session:
         text, about = session.blocks("oku", source="[[a#Set up]]")
     assert (text, json.loads(about)["baglantilar"]) == ("## Set *up*:\nx", ["b (1).md"])
+
+
+def test_a_private_namesake_does_not_change_the_backlinks(tmp_path):
+    files = {"a.md": "[[plan]]", "work/plan.md": "x", "Private/plan.md": "x"}
+    with Session(write(tmp_path, files)) as session:
+        assert json.loads(session.blocks("oku", source="[[plan]]")[1])["geri_baglantilar"] == [
+            "a.md"
+        ]
+
+
+def test_a_phrase_is_found_across_a_break_or_a_quote_mark(tmp_path):
+    with Session(write(tmp_path, {"a.md": "grey<br>heron", "b.md": "> grey\n> heron"})) as session:
+        assert sorted(session.found("heron", aynen="grey heron")) == ["a.md", "b.md"]

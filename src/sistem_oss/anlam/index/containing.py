@@ -10,6 +10,7 @@ from sistem_oss.ortak.formats import markup
 from sistem_oss.ortak.text import fold
 
 _EMPHASIS = "*_~`" + markup.BLANK
+_QUOTE_MARKS = re.compile(r"\n[ >]++")
 
 
 def word(index: Index, folded: str) -> set[int]:
@@ -38,8 +39,14 @@ def phrase(index: Index, text: str, among: set[int]) -> set[int]:
         note
         for note in among
         if (body := index.text(note)) is not None
-        and pattern.search(_plain(f"{paths.stem(index.table.paths[note])}\n{markup.visible(body)}"))
+        and _is_in(pattern, f"{paths.stem(index.table.paths[note])}\n{markup.visible(body)}")
     }
+
+
+def _is_in(pattern: re.Pattern[str], seen: str) -> bool:
+    """Markup may join letters, as `<b>` does, or part words, as `<br>` and a quote's `>` do."""
+    parted = _QUOTE_MARKS.sub(" ", seen).replace(markup.BLANK, " ")
+    return any(pattern.search(_plain(text)) for text in (seen, parted))
 
 
 def _plain(text: str) -> str:

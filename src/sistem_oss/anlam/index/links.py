@@ -24,14 +24,14 @@ def resolve(database: Database, table: NoteTable, name: str, source: str = "") -
 
 def sources(database: Database, table: NoteTable, note: int) -> list[int]:
     """The open notes that link to this one, by path."""
-    found = {source for source, _, _ in _inbound(Catalogue(database), table, {note})}
+    found = {source for source, _, _ in _inbound(Catalogue(database), table, {note}, for_oku=True)}
     return sorted(found, key=table.paths.__getitem__)
 
 
 def texts(catalogue: Catalogue, table: NoteTable, notes: Collection[int]) -> dict[int, list[str]]:
     """For each of these notes, the texts that links to it use most."""
     counts: dict[int, Counter[str]] = defaultdict(Counter)
-    for _, target, text in _inbound(catalogue, table, notes, only_with_text=True):
+    for _, target, text in _inbound(catalogue, table, notes, for_oku=False):
         counts[target][text] += 1
     found: dict[int, list[str]] = {note: [] for note in notes}
     for note, used in counts.items():
@@ -41,17 +41,21 @@ def texts(catalogue: Catalogue, table: NoteTable, notes: Collection[int]) -> dic
 
 
 def _inbound(
-    catalogue: Catalogue, table: NoteTable, notes: Collection[int], *, only_with_text: bool = False
+    catalogue: Catalogue, table: NoteTable, notes: Collection[int], *, for_oku: bool
 ) -> Iterator[tuple[int, int, str]]:
-    """The source, target and text of each link to one of these notes."""
+    """The source, target and text of each link to one of these notes.
+
+    `oku` wants the links without a text too, and must not give away a note that is not open.
+    """
     keys = {key for note in notes for key in catalogue[note].names}
     found = [
         (source, key, name, text)
         for source in filter(table.is_open, catalogue.filed_under(LINKS_TO, keys))
         for key, name, text in catalogue[source].links
-        if key in keys and (text or not only_with_text)
+        if key in keys and (text or for_oku)
     ]
     namesakes = catalogue.filed_under(ANSWERS_TO, {key for _, key, _, _ in found})
+    namesakes = set(filter(table.is_open, namesakes)) if for_oku else namesakes
     numbers = {table.paths[note]: note for note in namesakes}
     resolver = links.Resolver(catalogue[note].note for note in namesakes)
     for source, _, name, text in found:

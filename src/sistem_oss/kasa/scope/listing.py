@@ -15,7 +15,7 @@ LINK = "baglanti"
 DEPENDENCIES = "bagimlilik"
 EXCLUDED = "haric"
 
-OTHER_TEXT = (".rst", ".txt", ".org", ".adoc", ".qmd", ".rmd")
+OTHER_TEXT = (".rst", ".txt", ".org", ".adoc", ".qmd", ".rmd", ".mdown", ".mkd", ".asciidoc")
 _MARKDOWN = (".md", ".mdx", ".markdown")
 # What tools keep for themselves is no gap in the notes, so it is not counted.
 _TOOL_FOLDERS = {

@@ -20,6 +20,7 @@ class Policy:
         self._searched: tuple[str, ...] = tuple(facts["searched"])
         self._usual: tuple[str, ...] = tuple(facts["usual"])
         self._unusual: tuple[str, ...] = tuple(facts["unusual"])
+        self._mirrors: tuple[str, ...] = tuple(facts["mirrors"])
         self._sent = None if facts["sent"] is None else paths.matcher(facts["sent"])
         self.unopened_folders: list[str] = facts["unopened"]
         # Macs and Windows ignore case, and Macs may store an accent apart from its letter.
@@ -33,6 +34,9 @@ class Policy:
             reasons[states.OUTSIDE] = (
                 f"it lies outside {', '.join(self._searched)}; --klasor . searches the whole vault"
             )
+        elif (path + "/").startswith(self._mirrors):
+            # Its real place may be private, ignored or superseded.
+            reasons[states.UNCHOSEN] = "it is a link to another place in the vault"
         elif cause := self._why_unchosen(path):
             reasons[states.UNCHOSEN] = f"{cause}; {_ADVICE}"
         if self._git and self._git.covers(_as_git(path).encode("latin-1")):
