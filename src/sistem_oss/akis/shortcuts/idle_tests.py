@@ -19,7 +19,7 @@ _CONSTANTS = {"true", "false", "True", "False", "None", "null", "nil", "undefine
 _NOTHING = re.compile(
     r"|return|(?:(?:let|const|var) )?\w+ :?="
     r"|(?:self )?(?:\. )?(?:assert(?:_eq|Equals?|True|False)?|expect)"
-    r"(?: \. \w+| !| not| is| [=<>+]+)*"
+    r"(?: \. \w+| !| not| is| [=<>]+)*"
 )
 
 
