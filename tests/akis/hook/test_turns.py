@@ -101,7 +101,9 @@ def test_a_turn_that_changes_nothing_runs_no_tests(repo):
 def test_a_turn_that_changes_nothing_loads_none_of_the_gate(repo):
     for event in (prompt(), STOP):
         arguments = ("sistem_oss.akis.kapi", "kanca", "--ajan=claude")
-        done = spawn(*arguments, stdin=json.dumps(event), env={"PYTHONPROFILEIMPORTTIME": "1"})
+        # Coverage would load modules of its own.
+        env = {"PYTHONPROFILEIMPORTTIME": "1", "COVERAGE_PROCESS_CONFIG": ""}
+        done = spawn(*arguments, stdin=json.dumps(event), env=env)
         assert (done.code, done.out) == (0, "") and "hook.turn" in done.err
         assert not re.findall(r"akis\.lane\S*|git\.store|\| +(?:hashlib|shutil)$", done.err, re.M)
 

@@ -170,6 +170,7 @@ TESTS = [
     ),
     ("test_a.py", "def test_a():\n    '''Later.'''\n    pass", "def test_a():\n    import calc"),
     ("test_a.py", "def test_a():\n    assert True", "def test_a():\n    assert calc.READY"),
+    ("test_a.py", "def test_a():\n    assert 2 == 2", "def test_a():\n    assert 1 + 1 == 2"),
     (
         "test_a.py",
         "def test_a(self):\n    self.assertEqual(1, 1)",
