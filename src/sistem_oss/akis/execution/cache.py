@@ -6,12 +6,11 @@ All of it may be deleted at any time between two commands.
 import contextlib
 import hashlib
 import os
-import shutil
-import stat
 import tempfile
 import time
 
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import folders
 
 _OWNER = "checkout.txt"
 _UNUSED_SECONDS = 30 * 86400
@@ -48,8 +47,8 @@ def of_checkout(root: str) -> str:
         with contextlib.suppress(OSError), open(os.path.join(other.path, _OWNER), "rb") as file:
             owner, age = os.fsdecode(file.read()), time.time() - os.fstat(file.fileno()).st_mtime
             if other.path != own and owner and (age > _UNUSED_SECONDS or not os.path.isdir(owner)):
-                remove(other.path)
-                remove(bytecode_of(owner))
+                folders.remove(other.path)
+                folders.remove(bytecode_of(owner))
     return own
 
 
@@ -60,13 +59,13 @@ def bytecode_of(root: str) -> str:
 
 def forget_bytecode(root: str) -> None:
     """Old bytecode could differ from the source. Installed packages keep theirs, to start fast."""
-    for parent, folders, names in os.walk(bytecode_of(root)):
-        folders[:] = [name for name in folders if name != "site-packages"]
+    for parent, inner, names in os.walk(bytecode_of(root)):
+        inner[:] = [name for name in inner if name != "site-packages"]
         for name in names:
             with contextlib.suppress(FileNotFoundError):
                 os.unlink(os.path.join(parent, name))
         # A folder's name may be that of hidden tests.
-        if not folders:
+        if not inner:
             _remove_if_empty(parent, bytecode_of(root))
 
 
@@ -75,14 +74,3 @@ def _remove_if_empty(folder: str, top: str) -> None:
         while folder != top:
             os.rmdir(folder)
             folder = os.path.dirname(folder)
-
-
-def remove(path: str) -> None:
-    """Delete a folder, also where a test left parts of it read-only. Links are not followed."""
-    shutil.rmtree(path, ignore_errors=True)
-    for parent, folders, names in os.walk(path):
-        for place in (os.path.join(parent, name) for name in (*folders, *names)):
-            with contextlib.suppress(OSError):
-                if os.path.realpath(place) == place:
-                    os.chmod(place, stat.S_IRWXU)
-    shutil.rmtree(path, ignore_errors=True)

@@ -18,17 +18,23 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.entry import EXECUTABLE, LINK, Version
+from sistem_oss.ortak.system import folders, parallel
 from sistem_oss.ortak.system.lock import locked
 
 #: An untracked file above this size, such as a data set, is linked and not copied.
 LINKED_FROM = 16 * files.MB
 _LEVELS_ABOVE = 4
 _MOST_NEIGHBOURS = 500
+_FILES_A_WORKER = 200
+# The writer may still be at work. What it changes meanwhile, the overlay puts back.
+_CHANGED_MEANWHILE = (FileNotFoundError, NotADirectoryError)
 _LEFT_OUT = {name.removesuffix("/") for name in CACHES if name.endswith("/")}
 
 
 #: What to put at each path. None removes it.
 Overlay = Mapping[str, Version | None]
+#: For each path, what identifies its content, and the time that it has in the copy.
+Times = dict[str, tuple[object, int]]
 
 
 class Copy:
@@ -42,14 +48,14 @@ class Copy:
         self._manifest = manifest
         self._others = others
         self._moves = dict.fromkeys((lane_root, *others), root)
-        self._times: dict[str, tuple[object, int]] = {}
-        self._earlier: dict[str, tuple[object, int]] = {}
+        self._times: Times = {}
+        self._earlier: Times = {}
 
     def fill(self, overlay: Callable[[], Overlay], times_file: str) -> None:
         with contextlib.suppress(OSError, ValueError, EOFError), open(times_file, "rb") as file:
             self._earlier = marshal.load(file)
         self._link_neighbours()
-        self._copy_folder("")
+        self._copy_files(list(self._make_folder("")))
         versions = overlay()
         for path, version in sorted(versions.items(), key=lambda item: item[1] is not None):
             self._put(os.fsdecode(encode(path)), version)
@@ -86,12 +92,12 @@ class Copy:
                     if os.name != "nt" or os.path.isdir(os.path.join(source, name)):
                         link(os.path.join(source, name), os.path.join(target, name))
 
-    def _copy_folder(self, folder: str) -> None:
+    def _make_folder(self, folder: str) -> Iterator[str]:
+        """Make the folders and links below `folder`, and name the files that belong there."""
         for entry in os.scandir(os.path.join(self._lane_root, folder)):
             path = folder + entry.name
             place = f"{self.root}{os.sep}{path}"
-            # The writer may still be at work. What it changes meanwhile, the overlay puts back.
-            with contextlib.suppress(FileNotFoundError):
+            with contextlib.suppress(*_CHANGED_MEANWHILE):
                 if entry.name == ".git" or (entry.is_dir() and self._is_apart(entry, path, place)):
                     continue
                 self.paths.add(path)
@@ -99,9 +105,9 @@ class Copy:
                     os.symlink(moved(os.readlink(entry.path), {self._lane_root: self.root}), place)
                 elif entry.is_dir():
                     os.mkdir(place)
-                    self._copy_folder(path + "/")
+                    yield from self._make_folder(path + "/")
                 elif entry.is_file():
-                    self._copy_file(entry, path, place)
+                    yield path
 
     def _is_apart(self, entry: os.DirEntry[str], path: str, place: str) -> bool:
         """Lend a dependency folder, and leave out caches and other checkouts."""
@@ -114,11 +120,31 @@ class Copy:
         is_cache = entry.name in _LEFT_OUT or os.path.exists(f"{entry.path}/CACHEDIR.TAG")
         return is_cache or entry.path in self._others
 
-    def _copy_file(self, entry: os.DirEntry[str], path: str, place: str) -> None:
-        status = entry.stat()
+    def _copy_files(self, paths: list[str]) -> None:
+        def copy_share(share: range) -> tuple[Times, tuple[object, ...]]:
+            """An error is handed back, since a share that is half done cannot be done again."""
+            try:
+                for number in share:
+                    with contextlib.suppress(*_CHANGED_MEANWHILE):
+                        self._copy_file(paths[number])
+            except OSError as error:
+                return {}, (error.errno, error.strerror, error.filename)
+            return self._times, ()
+
+        shares = parallel.shares_of(len(paths), _FILES_A_WORKER)
+        for times, failure in parallel.fork_map(copy_share, shares):
+            if failure:
+                raise OSError(*failure)
+            self._times |= times
+
+    def _copy_file(self, path: str) -> None:
+        source, place = f"{self._lane_root}{os.sep}{path}", f"{self.root}{os.sep}{path}"
+        status = os.lstat(source)
+        if not stat.S_ISREG(status.st_mode):
+            return None
         if status.st_size > LINKED_FROM and not self._manifest.tracked.get(os.fsencode(path)):
-            return link(entry.path, place)
-        _copy_content(entry.path, place, status.st_size)
+            return link(source, place)
+        _copy_content(source, place, status.st_size)
         if status.st_mode & 0o777 != 0o644:
             os.chmod(place, stat.S_IMODE(status.st_mode))
         identity = (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size)
@@ -142,7 +168,7 @@ class Copy:
                     return None
                 os.unlink(place)
             elif is_last:
-                cache.remove(place)
+                folders.remove(place)
         if version is None:
             self.paths.discard(path)
             with contextlib.suppress(OSError):
@@ -196,7 +222,7 @@ def of_lane(
     copy = Copy(root, os.path.join(top, *names), manifest, others)
     with locked(os.path.join(home, "copy.lock")):
         try:
-            cache.remove(top)
+            folders.remove(top)
             try:
                 copy.fill(overlay, os.path.join(builds or home, "times.bin"))
                 relatives.make_stand_in(root, copy.root, manifest.base)
@@ -206,7 +232,7 @@ def of_lane(
                 ) from None
             yield copy
         finally:
-            cache.remove(top)
+            folders.remove(top)
             cache.forget_bytecode(copy.root)
 
 

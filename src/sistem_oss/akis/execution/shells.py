@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 
 from sistem_oss.akis.bash.command_reader import Commands
@@ -17,6 +16,7 @@ from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import is_inside
 from sistem_oss.ortak.git import relatives
+from sistem_oss.ortak.system import folders
 
 
 def in_lane(lane: Lane, tree: Inspection, seconds: float | None = None) -> Shell:
@@ -44,8 +44,7 @@ def in_copy(
         builds, env = project.cache, {}
         if is_secret:
             os.makedirs(builds := lane.job.path(HIDDEN_BUILDS), exist_ok=True)
-            temporary = tempfile.mkdtemp(prefix="avlu-")
-            stack.callback(cache.remove, temporary)
+            temporary = stack.enter_context(folders.scratch())
             env = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
         others = project.other_checkouts
         copy = stack.enter_context(

@@ -18,7 +18,7 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.formats import junit
 from sistem_oss.ortak.formats.outcomes import Case, Report
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import folders, process
 
 OUTPUT_LIMIT = MB // 4
 _NO_ROOM = r"No space left on device|ENOSPC|File too large|EFBIG|Disk quota exceeded"
@@ -54,10 +54,8 @@ def run_in(
     """Raises `AvluError` if a report cannot be read, or could not be written."""
     with contextlib.ExitStack() as stack:
         try:
-            scratch = tempfile.TemporaryDirectory(prefix="avlu-run-", ignore_cleanup_errors=True)
-            run = Run(
-                project, os.path.realpath(stack.enter_context(scratch)), dict(env), keep_going
-            )
+            scratch = os.path.realpath(stack.enter_context(folders.scratch()))
+            run = Run(project, scratch, dict(env), keep_going)
             for ecosystem in ECOSYSTEMS:
                 ecosystem.prepare(run)
         except OSError as error:

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from sistem_oss.akis.census import approving, storage, take
 from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, has_test_name, is_configuration
-from sistem_oss.akis.execution import cache
 from sistem_oss.akis.lane import frozen
 from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.job import FROZEN, GONE, HIDDEN, Job
@@ -22,6 +21,7 @@ from sistem_oss.akis.tree.names import decode, encode
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.system import folders
 
 
 def hashes_of(lane: Lane, typed_paths: Iterable[str]) -> dict[str, str]:
@@ -145,7 +145,7 @@ def _remove_traces(root: str, path: str) -> None:
     for pattern in BY_SUFFIX[suffix].traces(*parts) if suffix in BY_SUFFIX else ():
         for place in glob.glob(os.path.join(glob.escape(root), pattern)):
             if files.is_inside(root, os.path.realpath(place)):
-                (cache.remove if os.path.isdir(place) else os.unlink)(place)
+                (folders.remove if os.path.isdir(place) else os.unlink)(place)
 
 
 def _relative(root: str, typed: str) -> bytes:

@@ -6,7 +6,6 @@ import hashlib
 import os
 import re
 import shutil
-import tempfile
 
 from sistem_oss import __version__
 from sistem_oss.akis.census import storage, take
@@ -24,6 +23,7 @@ from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.system import folders
 
 _NOT_INSTALLED = r"(?m)\S+: (command )?not found$|No module named [\w.]+$"
 _CENSUSES_KEPT = 8
@@ -56,7 +56,7 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
         f"Base: {base[:12]} ({reason}).",
         f"Tests: {chosen.done} (from {chosen.done_source}).",
     ]
-    with tempfile.TemporaryDirectory(prefix="avlu-sina-", ignore_cleanup_errors=True) as folder:
+    with folders.scratch() as folder:
         lane = opening.open_in_place(os.path.join(folder, "job"), root, manifest, chosen)
         _require_work(lane, base, reason)
         cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
@@ -114,13 +114,13 @@ def _recall_census(lane: Lane, base: str) -> None:
 
 def _census_key(lane: Lane, base: str) -> str:
     """Which tests run, and which skip, depends on what is installed and on the environment."""
-    folders = [
+    places = [
         entry.path
         for entry in os.scandir(lane.root)
         if entry.is_dir() and any(each.is_dependency_folder(entry.path) for each in ECOSYSTEMS)
     ]
     # An install adds or removes a name in one of these, which moves that folder's time.
-    patterns = (glob.escape(folder) + below for folder in folders for below in _PACKAGE_FOLDERS)
+    patterns = (glob.escape(place) + below for place in places for below in _PACKAGE_FOLDERS)
     installed = [(p, os.stat(p).st_mtime_ns) for pattern in patterns for p in glob.glob(pattern)]
     environment = {k: v for k, v in os.environ.items() if k not in ("_", "PWD", "OLDPWD", "SHLVL")}
     facts = (__version__, base, lane.job.done, sorted(installed), sorted(environment.items()))

@@ -1,7 +1,6 @@
 """Commits a lane's files on its branch."""
 
 import os
-import tempfile
 
 from sistem_oss.akis.ecosystems.registry import CACHES, DEPENDENCY_FOLDERS
 from sistem_oss.akis.lane.inspection import Inspection
@@ -11,6 +10,7 @@ from sistem_oss.akis.orchestration.registry import Slot
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, snapshot
 from sistem_oss.ortak.git.snapshot import Snapshot
+from sistem_oss.ortak.system import folders
 
 _SUBJECT_LENGTH = 72
 
@@ -44,7 +44,7 @@ def _tree(lane: Lane, changed: list[str]) -> str:
             f"{inner[0]} changed inside a submodule, which cannot be committed on this branch; "
             f"commit it there yourself, or undo it, in {lane.root}"
         )
-    with tempfile.TemporaryDirectory(prefix="avlu-") as folder:
+    with folders.scratch() as folder:
         files = Snapshot(lane.root, os.path.join(folder, "index"))
         files.start_from_commit(str(lane.job.base))
         files.add(changed)
@@ -56,7 +56,7 @@ def _tree_by_git(root: str) -> str:
     checkout = snapshot.checkout_at(root)
     if checkout is None or checkout.root != os.path.realpath(root):
         raise AvluError(f"{root} is no worktree any more; copy what you need, then delete it")
-    with tempfile.TemporaryDirectory(prefix="avlu-") as folder:
+    with folders.scratch() as folder:
         files = Snapshot(checkout.root, os.path.join(folder, "index"), CACHES + DEPENDENCY_FOLDERS)
         changed, untracked = files.start_from_index(checkout)
         files.add([*changed, *untracked])

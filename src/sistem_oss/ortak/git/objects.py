@@ -47,7 +47,7 @@ def fetch_missing(root: str, ask: Callable[..., str], ids: Sequence[bytes]) -> b
     So the fetch runs in an empty repository, which shares only the objects, the remote's address
     and the HTTP settings.
     """
-    import tempfile
+    from sistem_oss.ortak.system import folders
 
     marks = ask("config", "--name-only", "--get-regexp", r"^remote\..*\.promisor$").split("\n")
     remote = (
@@ -67,7 +67,7 @@ def fetch_missing(root: str, ask: Callable[..., str], ids: Sequence[bytes]) -> b
     ]
     objects = os.path.join(root, ask("rev-parse", "--git-path", "objects"))
     hash_name = "sha256" if len(ids[0]) == 64 else "sha1"
-    with tempfile.TemporaryDirectory(prefix="avlu-fetch-", ignore_cleanup_errors=True) as empty:
+    with folders.scratch() as empty:
         call.output(empty, "init", "--bare", "--template=", f"--object-format={hash_name}")
         env = {"GIT_DIR": empty, "GIT_OBJECT_DIRECTORY": os.path.abspath(objects)}
         answers = call.output(root, "cat-file", "--batch-check", stdin=_lines(ids), env=env)

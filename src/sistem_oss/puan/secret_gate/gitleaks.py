@@ -9,14 +9,13 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, history
-from sistem_oss.ortak.system import process, programs
+from sistem_oss.ortak.system import folders, process, programs
 from sistem_oss.ortak.text import fold
 from sistem_oss.puan.config import OWN_SCANNER
 
@@ -75,7 +74,7 @@ def _program() -> str:
 
 @contextlib.contextmanager
 def workplace() -> Iterator[str]:
-    with tempfile.TemporaryDirectory(prefix="avlu-gitleaks-", ignore_cleanup_errors=True) as folder:
+    with folders.scratch() as folder:
         with open(os.path.join(folder, "settings.toml"), "w", encoding="utf-8") as settings:
             settings.write("[extend]\nuseDefault = true\n")
         yield folder

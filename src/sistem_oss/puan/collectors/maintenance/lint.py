@@ -2,13 +2,12 @@
 
 import os
 import shlex
-import tempfile
 from collections import Counter
 from collections.abc import Sequence
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import folders, process
 from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands
 from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured, some_of
@@ -54,7 +53,7 @@ def _ruff(workspace: Workspace) -> Reading:
     if not ruff:
         raise AvluError("ruff was not found")
     flags = ["check", "--isolated", "--select", RUFF_RULES]
-    with tempfile.TemporaryDirectory(prefix="avlu-ruff-") as folder:
+    with folders.scratch() as folder:
         # A command line is too short for a large repository's files.
         listing = os.path.join(folder, "files")
         with open(listing, "wb") as file:

@@ -6,13 +6,12 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Sequence
 
 from sistem_oss.akis.ecosystems.registry import TEST_FOLDERS, has_test_name
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import process
+from sistem_oss.ortak.system import folders, process
 from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands, suites
 from sistem_oss.puan.collectors.base import Unmeasured
@@ -70,8 +69,7 @@ def measure(workspace: Workspace) -> Lines:
     def is_test_here(path: str) -> bool:
         return is_test(workspace.inside(os.path.join(workspace.root, path)) or "")
 
-    scratch = tempfile.TemporaryDirectory(prefix="avlu-coverage-", ignore_cleanup_errors=True)
-    with scratch as folder, progress.step("coverage"):
+    with folders.scratch() as folder, progress.step("coverage"):
         if command:
             report = _run_command(workspace, command, environment, folder)
             return coverage_report.read(report, is_test_here)
