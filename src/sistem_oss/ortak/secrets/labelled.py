@@ -61,7 +61,7 @@ def find(text: str) -> Iterator[tuple[int, int]]:
     lower = text.encode("ascii", "replace").lower().decode()
     spans = set()
     for stem in _STEMS:
-        for match in _pattern(stem).finditer(lower) if stem in lower else ():
+        for match in _assignments(stem, lower):
             start, end = _value_span(match)
             if _is_secret(_name(text, match), text[start:end]):
                 spans.add((start, end))
@@ -69,6 +69,14 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         if randomness.is_random(text[slice(*match.span(1))]):
             spans.add(match.span(1))
     yield from sorted(spans)
+
+
+def _assignments(stem: str, lower: str) -> Iterator[re.Match[str]]:
+    at = 0
+    while (at := lower.find(stem, at)) >= 0:
+        if match := _pattern().match(lower, at + len(stem)):
+            yield match
+        at = match.end() if match else at + 1
 
 
 def _name(text: str, match: re.Match[str]) -> str:
@@ -105,5 +113,5 @@ def _shortest_value(name: str) -> int | None:
 
 
 @functools.cache
-def _pattern(stem: str) -> re.Pattern[str]:
-    return re.compile(stem + _ASSIGNMENT + _VALUE, re.ASCII)
+def _pattern() -> re.Pattern[str]:
+    return re.compile(_ASSIGNMENT + _VALUE, re.ASCII)
