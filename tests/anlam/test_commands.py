@@ -105,6 +105,7 @@ def test_while_a_note_cannot_be_opened_nothing_is_sent(tmp_path, provider, monke
     write(tmp_path, {"new.md": files["new.md"] + "edited", "other.md": "heron"})
     outcome = anlam("dizin", tmp_path)
     assert outcome.code == 2 and "since new.md cannot be opened" in outcome.err
+    assert "nothing is sent for now, since new.md" in anlam("durum", tmp_path).err
     assert (provider.requests, by_words(tmp_path, "osprey")) == ([], [])
 
 

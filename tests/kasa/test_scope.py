@@ -77,17 +77,18 @@ def test_finishing_the_last_task_sends_nothing_new(tmp_path):
 
 
 def test_what_is_passed_over_is_counted_and_can_be_chosen(tmp_path):
-    empty(tmp_path, "B.MD", "a.txt", "d.md/e.rst", "._a.md", ".git/a.md", ".trash/t.md")
+    empty(tmp_path, "B.MD", "a.txt", "b.canvas", "d.md/e.rst", "._a.md", ".git/a.md", ".trash/t.md")
     empty(tmp_path, ".claude/x/m.md", "node_modules/p/a.md", "e/pyvenv.cfg", "e/lib/a.md")
     empty(tmp_path, "venv/a.md", "vendor/acme.md", "old/o.md")
     write(tmp_path, {SETTINGS: 'haric = "Old"'})
     assert sorted_out(tmp_path) == (["B.MD", "vendor/acme.md"], [])
     assert unread(tmp_path) == {
-        "uzanti": ["a.txt", "d.md/e.rst"],
+        "uzanti": ["a.txt", "b.canvas", "d.md/e.rst"],
         "nokta_klasor": [".claude/x/m.md"],
         "bagimlilik": ["e/", "node_modules/", "venv/"],
         "haric": ["old/o.md"],
     }
+    (tmp_path / "b.canvas").unlink()
     write(tmp_path, {SETTINGS: 'Uzantı = [".TXT", "rst"]\r\nekle = [".claude/x/", "e"]\r\n'})
     assert sorted_out(tmp_path)[1] == [".claude/x/m.md", "a.txt", "d.md/e.rst", "e/lib/a.md"]
     assert list(unread(tmp_path)) == ["bagimlilik"]
@@ -117,10 +118,27 @@ def test_what_git_or_obsidian_ignore_is_local(tmp_path):
     assert sorted_out(tmp_path)[1] == ["Templates/t.md", "x/draft-1.md"]
 
 
+def test_the_rules_of_the_repository_around_a_vault_count(tmp_path):
+    local = ["a.local.md", "hr/a.md", "mine.md", "salary.md"]
+    vault = empty(tmp_path / "team/docs", *local, "b.md", "keep.local.md")
+    rules = {".gitignore": "*.local.md\n/b.md\n/team/docs/hr", "team/.gitignore": "docs/salary.md"}
+    write(tmp_path, rules | {".git/info/exclude": "mine.md", "team/docs/.gitignore": "!keep.*"})
+    assert sorted_out(vault) == (["b.md", "keep.local.md"], local)
+    write(vault, {SETTINGS: "gitignore = false"})
+    assert sorted_out(vault)[1] == []
+
+
+@pytest.mark.parametrize("rule", ["kasa/", "*", "kasa/*\n!.gitkeep", "*.md"])
+def test_a_vault_that_is_kept_out_of_a_repository_goes_by_its_own_rules(tmp_path, rule):
+    write(tmp_path, {".git/HEAD": "", ".gitignore": rule, "kasa/.gitignore": "/b.md"})
+    assert sorted_out(empty(tmp_path / "kasa", "a.md", "b.md")) == (["a.md"], ["b.md"])
+
+
 @pytest.mark.parametrize(
     "rules",
     [
         {".gitignore": "x".encode("utf-16")},
+        {".git/info/exclude": "x".encode("utf-16")},
         {".obsidian/app.json": '{"userIgnoreFilters": ['},
         {".obsidian/app.json": '{"userIgnoreFilters": ["/(/"]}'},
     ],

@@ -8,6 +8,7 @@ import os
 from collections.abc import Sequence
 
 from sistem_oss.kasa import paths
+from sistem_oss.kasa.scope import ignore_rules
 from sistem_oss.kasa.scope import settings as settings_file
 from sistem_oss.kasa.scope.listing import Listing, Walker
 from sistem_oss.kasa.scope.settings import Settings
@@ -59,7 +60,8 @@ class Vault:
         unopened = [f for f in sorted(listing.unopened) if _overlap(f, listing.folders)]
         listing.problems += settings.problems
         listing.problems += (f"skipped {f or '.'}: {listing.unopened[f]}" for f in unopened)
-        ignoring = sorted(listing.with_gitignore) if settings.honours_gitignore else ()
+        honours, problems = settings.honours_gitignore, listing.problems
+        ignoring = listing.with_gitignore if honours else ()
         facts = {
             "searched": listing.folders,
             "usual": usual,
@@ -67,10 +69,9 @@ class Vault:
             "mirrors": [path for path in added if self._leads_back_inside(path)],
             "sent": settings.sent,
             "unopened": unopened,
-            "gitignore": {
-                folder: self._ignore_rules(folder, listing.problems) for folder in ignoring
-            },
-            "obsidian": self._optional_text(".obsidian/app.json"),
+            "gitignore": ignore_rules.own(self.root, ignoring, problems),
+            "repository": ignore_rules.outer(self.root, problems) if honours else ("", {}),
+            "obsidian": ignore_rules.optional_text(self._at(".obsidian/app.json")),
         }
         listing.policy = marshal.dumps(facts, _COMPARABLE)
         return listing
@@ -142,22 +143,6 @@ class Vault:
         root, real = (os.path.realpath(self._at(p)) for p in ("", path))
         is_link = os.path.normcase(real) != os.path.normcase(os.path.normpath(f"{root}/{path}"))
         return is_link and real.startswith(root + os.sep)
-
-    def _ignore_rules(self, folder: str, problems: list[str]) -> str:
-        if (text := self._optional_text(folder + ".gitignore")) is None:
-            problems.append(f"{folder}.gitignore cannot be read, so the notes below it are local")
-        return "*" if text is None else text
-
-    def _optional_text(self, path: str) -> str | None:
-        """Empty if there is no such file, and `None` if it cannot be read or is UTF-16."""
-        try:
-            content = files.read_bytes(self._at(path), files.MB)
-        except (FileNotFoundError, NotADirectoryError):
-            return ""
-        except (OSError, AvluError):
-            return None
-        # Git does not mind a comment in another encoding.
-        return None if b"\0" in content else content.decode("utf-8-sig", "surrogateescape")
 
     def _at(self, path: str) -> str:
         return os.path.join(self.root, path)

@@ -294,6 +294,9 @@ def test_secrets_labelled_as_in_notes_are_masked(tmp_path, provider):
         "Password (prod): {}",
         "mysql --compress --password {}",
         "curl -u admin:{} localhost",
+        "Cookie: theme=dark; session={}; lang=tr",
+        "Set-Cookie: sid={}; Path=/; Domain=garden.example",
+        "curl -b 'connect.sid={}' localhost",
     ]
     text = "\n\n".join(form.format(random_text(24, seed)) for seed, form in enumerate(forms))
     kept = f"\n\n| Commit | {random_text(24, 99)} |\n\nPassword - somewhere safe"

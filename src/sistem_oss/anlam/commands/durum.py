@@ -43,6 +43,10 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
     for problem in index.problems:
         cli.warn(problem)
     table = index.table
+    if table.unopened:
+        from sistem_oss.kasa import contents
+
+        cli.warn(f"nothing is sent for now, since {contents.unopened_cause(table.unopened)}")
     folders = [folder or "." for folder in vault.folders()]
     unread = left_out.unread(index)
     document = {

@@ -16,6 +16,9 @@ _FIELD = re.compile(
     r"[ *]*+(\S{8,}+)"
 )
 _FLAG = re.compile(r"-(?<!\S-)(-[\w-]{1,40}+ |u \S{1,80}?:)(?!-)(\S{8,}+)")
+# A cookie of any name may be what keeps someone logged in.
+_COOKIES = re.compile(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
+_COOKIE_VALUE = re.compile(r"""=["']?+([^\s;"']{8,}+)""")
 _TABLE = re.compile(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
 _CELL = re.compile(r"\|([ *]*+([^\s|]*+)[^|\n]*+)|\n")
 
@@ -43,6 +46,9 @@ def _pairs(text: str) -> Iterator[tuple[str, str, int]]:
         yield before.rpartition("\n")[2], field[1], field.start(1)
     for flag in _FLAG.finditer(text):
         yield flag[1] if flag[1][0] == "-" else "password", flag[2], flag.start(2)
+    for cookies in _COOKIES.finditer(text):
+        for value in _COOKIE_VALUE.finditer(text, *cookies.span()):
+            yield "token", value[1], value.start(1)
     for table in _TABLE.finditer(text) if "|" in text else ():
         header: list[str] = []
         row: list[str] = []

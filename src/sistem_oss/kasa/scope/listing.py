@@ -15,7 +15,10 @@ LINK = "baglanti"
 DEPENDENCIES = "bagimlilik"
 EXCLUDED = "haric"
 
-OTHER_TEXT = (".rst", ".txt", ".org", ".adoc", ".qmd", ".rmd", ".mdown", ".mkd", ".asciidoc")
+OTHER_TEXT = (
+    *(".rst", ".txt", ".org", ".adoc", ".qmd", ".rmd", ".mdown", ".mkd", ".asciidoc"),
+    ".canvas",
+)
 _MARKDOWN = (".md", ".mdx", ".markdown")
 # What tools keep for themselves is no gap in the notes, so it is not counted.
 _TOOL_FOLDERS = {

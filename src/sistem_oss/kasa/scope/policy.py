@@ -4,6 +4,7 @@ import json
 import marshal
 import re
 import unicodedata
+from collections.abc import Callable
 
 from sistem_oss.kasa import paths, states
 from sistem_oss.kasa.scope.settings import FILE
@@ -23,9 +24,7 @@ class Policy:
         self._mirrors: tuple[str, ...] = tuple(facts["mirrors"])
         self._sent = None if facts["sent"] is None else paths.matcher(facts["sent"])
         self.unopened_folders: list[str] = facts["unopened"]
-        # Macs and Windows ignore case, and Macs may store an accent apart from its letter.
-        ignores = {_as_git(folder): _as_git(text) for folder, text in facts["gitignore"].items()}
-        self._git = IgnoreFiles(lambda folder: ignores.get(folder, "")) if ignores else None
+        self._git_ignores = _git_rules(facts["gitignore"], facts["repository"])
         self._obsidian = _obsidian_filters(facts["obsidian"])
 
     def reasons(self, path: str) -> states.Reasons:
@@ -39,8 +38,8 @@ class Policy:
             reasons[states.UNCHOSEN] = "it is a link to another place in the vault"
         elif cause := self._why_unchosen(path):
             reasons[states.UNCHOSEN] = f"{cause}; {_ADVICE}"
-        if self._git and self._git.covers(_as_git(path).encode("latin-1")):
-            reasons[states.IGNORED] = "the vault's .gitignore names it"
+        if self._git_ignores(path):
+            reasons[states.IGNORED] = "a .gitignore or .git/info/exclude names it"
         elif self._obsidian is None:
             reasons[states.IGNORED] = "the excluded files in .obsidian/app.json cannot be read"
         elif any(rule.search(unicodedata.normalize("NFC", path)) for rule in self._obsidian):
@@ -65,8 +64,28 @@ class Policy:
         return "files of its type, or in its folder, are not sent by default"
 
 
+def _git_rules(
+    own: dict[str, str], repository: tuple[str, dict[str, str]] | None
+) -> Callable[[str], bool]:
+    """Tells whether git ignores a note. The arguments are as `ignore_rules` reads them."""
+    if repository is None:
+        return lambda _: True
+    inside, rules = repository
+    # Rules that name any note at all keep the vault out of a repository. They single nothing out.
+    if _matcher(rules, inside)("\0.md"):
+        inside, rules = "", {}
+    joined = {inside + f: f"{rules.get(inside + f, '')}\n{text}" for f, text in own.items()}
+    return _matcher(rules | joined, inside)
+
+
+def _matcher(rules: dict[str, str], inside: str) -> Callable[[str], bool]:
+    texts = {_as_git(folder): _as_git(text) for folder, text in rules.items()}
+    git = IgnoreFiles(lambda folder: texts.get(folder, ""))
+    return lambda path: bool(texts) and git.covers(_as_git(inside + path).encode("latin-1"))
+
+
 def _as_git(text: str) -> str:
-    """Lower case and composed, with one character for each byte."""
+    """Lower case and composed, as Macs and Windows compare names, and a character a byte."""
     text = unicodedata.normalize("NFC", text).lower()
     return text.encode("utf-8", "surrogateescape").decode("latin-1")
 

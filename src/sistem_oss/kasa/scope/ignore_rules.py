@@ -1,0 +1,51 @@
+"""Reads the files in which an owner tells git and Obsidian what to pass over."""
+
+import os
+from collections.abc import Iterable
+
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+
+
+def own(root: str, folders: Iterable[str], problems: list[str]) -> dict[str, str]:
+    """The `.gitignore` of each of these folders. One that cannot be read names every note."""
+    rules = {}
+    for folder in sorted(folders):
+        if (text := optional_text(os.path.join(root, folder + ".gitignore"))) is None:
+            problems.append(f"{folder}.gitignore cannot be read, so the notes below it are local")
+        rules[folder] = "*" if text is None else text
+    return rules
+
+
+def outer(root: str, problems: list[str]) -> tuple[str, dict[str, str]] | None:
+    """Where the vault lies in its repository, and the rules that reach it from there, by folder.
+
+    `None` if some cannot be read.
+    """
+    top, inside = os.path.realpath(root), ""
+    while not os.path.lexists(os.path.join(top, ".git")):
+        top, name = os.path.split(top)
+        if not name:
+            return "", {}
+        inside = f"{name}/{inside}"
+    above = [inside[: at + 1] for at, letter in enumerate(inside) if letter == "/"]
+    places = [("", ".git/info/exclude"), *((f, f + ".gitignore") for f in ["", *above][:-1])]
+    rules: dict[str, str] = {}
+    for folder, name in places:
+        if (text := optional_text(path := os.path.join(top, name))) is None:
+            problems.append(f"{path} cannot be read, so all notes are local")
+            return None
+        rules[folder] = f"{rules.get(folder, '')}\n{text}"
+    return inside, rules
+
+
+def optional_text(path: str) -> str | None:
+    """Empty if there is no such file, and `None` if it cannot be read or is UTF-16."""
+    try:
+        content = files.read_bytes(path, files.MB)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, AvluError):
+        return None
+    # Git does not mind a comment in another encoding.
+    return None if b"\0" in content else content.decode("utf-8-sig", "surrogateescape")
