@@ -54,6 +54,17 @@ def spawn(module, *args, env=None, stdin="", **options):
     return _unless_git_was_missed(Outcome(done.returncode, done.stdout, done.stderr))
 
 
+def run_example(script, *args, cwd=None, **env):
+    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    return subprocess.run(
+        ["bash", ROOT / "ornek" / script, *args],
+        cwd=cwd,
+        env={**os.environ, "PATH": path, **env},
+        capture_output=True,
+        text=True,
+    )
+
+
 def _unless_git_was_missed(outcome):
     """On a machine with no git, as under Wine, plain `pytest` runs the tests that need none."""
     if not HAS_GIT and "cannot run git" in outcome.out + outcome.err:

@@ -1,16 +1,13 @@
 """The orchestrator example and the documented hook settings, run as a user runs them."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 
 import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH, contract
 from sistem_oss.akis.lane import ledger
-from support import ROOT, posix_only, write
+from support import ROOT, posix_only, run_example, write
 
 pytestmark = posix_only
 DONE = "grep -q 'b + a' app.py"
@@ -23,17 +20,6 @@ else cp ../gutted {TEST_PATH}; fi
 {REPORT}
 """
 APPROVER = "printf 'Karar: ONAY\\nOzet: %s\\n## Maddeler\\n1. GECTI: ok' $(grep -oE '[0-9a-f]{64}')"
-
-
-def bash(script, *args, cwd=None, **env):
-    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    return subprocess.run(
-        ["bash", ROOT / "ornek" / script, *args],
-        cwd=cwd,
-        env={**os.environ, "PATH": path, **env},
-        capture_output=True,
-        text=True,
-    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +36,7 @@ def test_the_orchestrator(ac_lane, writer, reviewer, outcomes):
     folder = write(ac_lane.folder, {"c.md": contract(DONE, DONE), "fixed": FIXED, "gutted": GUTTED})
     args = ("../job", "../lane", "../c.md", "app.py\ntests", writer, reviewer)
     env = {"SHOP_TOKEN": "a", "AGENT_KEY": "b", "AKIS_IZIN": "AGENT_KEY"}
-    done = bash("akis.sh", *args, cwd=ac_lane.create().wt, **env)
+    done = run_example("akis.sh", *args, cwd=ac_lane.create().wt, **env)
     assert [run.outcome for run in ledger.read(folder / "defter.jsonl")] == outcomes, done.stdout
     assert done.returncode == ledger.OUTCOMES.index(outcomes[-1])
 
@@ -69,6 +55,8 @@ def test_the_hook_settings_in_the_docs(ac_lane):
             assert re.fullmatch(group.get("matcher", ".*"), tool)
             script = f"{group['hooks'][0]['command']} <<'E'\n{json.dumps(event)}\nE"
             write(lane.folder, {"hook.sh": script})
-            done = bash(lane.folder / "hook.sh", cwd=lane.wt, JOB=str(lane.job), LANE=str(lane.wt))
+            done = run_example(
+                lane.folder / "hook.sh", cwd=lane.wt, JOB=str(lane.job), LANE=str(lane.wt)
+            )
             assert done.returncode == (2 if "matcher" in group else 0)
             assert done.stderr.startswith("[test]") == ("matcher" in group)

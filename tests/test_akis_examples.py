@@ -1,32 +1,18 @@
 """The shell examples, run as a user runs them."""
 
-import os
-import subprocess
-import sys
 import textwrap
 
 import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH
-from support import ROOT, commit, posix_only, write
+from support import ROOT, commit, posix_only, run_example, write
 
 pytestmark = posix_only
 DONE = "grep -q 'b + a' app.py"
 
 
-def bash(script, *args, cwd=None, **env):
-    path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
-    return subprocess.run(
-        ["bash", ROOT / "ornek" / script, *args],
-        cwd=cwd,
-        env={**os.environ, "PATH": path, **env},
-        capture_output=True,
-        text=True,
-    )
-
-
 def test_the_demonstration():
-    done = bash("demo.sh")
+    done = run_example("demo.sh")
     assert done.returncode == 0, done.stdout + done.stderr
     codes = [line for line in done.stdout.splitlines() if line.startswith("exit code")]
     assert codes == ["exit code 1", "exit code 1", "exit code 0"]
@@ -48,6 +34,6 @@ def test_the_pull_request_workflow(ac_lane, files, approved, code):
     write(lane.folder, {"step.sh": "set -e\n" + textwrap.dedent(script)})
     summary = lane.folder / "summary.md"
     env = {"APPROVED": approved, "GITHUB_ACTIONS": "1", "GITHUB_STEP_SUMMARY": str(summary)}
-    done = bash(lane.folder / "step.sh", cwd=lane.wt, **env)
+    done = run_example(lane.folder / "step.sh", cwd=lane.wt, **env)
     assert summary.read_text().startswith("## avlu: ihlal" if code else "## avlu: temiz")
     assert (done.returncode, "::error file=tests/" in done.stdout) == (code, bool(code))
