@@ -39,6 +39,7 @@ def test_a_bearer_token_needs_no_label():
         *("max_tokens: 100000000000", "Bearer authentication", "anahtar: kapının altında"),
         *(f"{name}: {VALUES[1]}" for name in ("commit", "key_id", "cache_key", "publicKey")),
         *(f"{name}={VALUES[1]}" for name in ("author", "password_hash", "tokenizer", "passport")),
+        *(f'"key": "{keys}"' for keys in ("ctrl+shift+j", "CmdOrCtrl+Shift+F12", "ctrl+alt+]")),
         f"token: https://a.example/{VALUES[1]}",
         f'<trusted-key id="{VALUES[1]}">',
     ],

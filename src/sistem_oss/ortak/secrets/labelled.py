@@ -54,6 +54,10 @@ _VALUE = (
 _BEARER = re.compile(r"bearer[ ]++([\w+/=.~-]{12,}+)")
 # Such as `self.api_key`, `get_key()` and `API_KEY`. These are most values, and need no arithmetic.
 _PLAIN_CODE = re.compile(r"[a-z_.()\[\],:]*[_.(][a-z_.()\[\],:]*+|[A-Z]*_[A-Z_]*+")
+# An editor's settings give a keyboard shortcut under the name `key`.
+_SHORTCUT = re.compile(
+    r"(?i:(?:ctrl|control|cmd|command|alt|option|shift|meta|mod|super|or)++[+-])++.\w{0,9}+\Z"
+)
 
 
 def find(text: str) -> Iterator[tuple[int, int]]:
@@ -96,7 +100,7 @@ def _is_secret(name: str, value: str) -> bool:
     shortest = _shortest_value(name)
     if not shortest or len(value) < shortest or "://" in value or _PLAIN_CODE.fullmatch(value):
         return False
-    return randomness.is_random(value)
+    return not _SHORTCUT.match(value) and randomness.is_random(value)
 
 
 @functools.lru_cache(4096)

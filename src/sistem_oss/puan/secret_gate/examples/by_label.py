@@ -16,7 +16,9 @@ from sistem_oss.puan.secret_gate.examples.placeholders import (
 from sistem_oss.puan.secret_gate.examples.sighting import Sighting
 
 # Keys that Stripe, Mapbox and PostHog make for web pages, public keys in base64, and checksums.
-_PUBLIC_VALUE = re.compile(r"pk_(?:live|test)_|pk\.|phc_|MFkw|MCow|MIIBIjAN|MIGfMA0|sha\d+[-:=]")
+_PUBLIC_VALUE = re.compile(
+    r"pk_(?:live|test)_|pk\.|phc_|MFkw|MCow|MIIBIjAN|MIGfMA0|AAAA(?:[BC]3Nza|E2VjZHNh)|sha\d+[-:=]"
+)
 _INVITATION = re.compile(r"zoom\.us/\S+\Z")
 _SHORT_WORDS = re.compile(r"[a-z\d]{1,8}(?:[-_.][a-z\d]{1,8})+|[A-Z\d]{1,8}(?:[-_.][A-Z\d]{1,8})+")
 _ATTRIBUTE = re.compile(r"[A-Za-z_]\w{0,40}(?:\.[A-Za-z_]\w{0,40})+")

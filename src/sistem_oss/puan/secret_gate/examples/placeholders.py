@@ -11,7 +11,9 @@ _VARIABLE = re.compile(r"[$#%]?[{(\[<]+[\w.:|$ -]*+[})\]>]+s?|\$[\w.:]+|%\w+%|%[
 # Abbreviations make a variable's name look a little random.
 EVIDENCE_IN_A_NAME = 8
 # A regular expression's character class; or a port, as in `host:5432,user:password`.
-_PATTERN_OR_PORT = re.compile(r"\[\^|(?:a-z|A-Z|0-9).*\]|\\[dswS][*+]|\(\?[:=!P]|\A\d{2,5}[,;]\w+:")
+_PATTERN_OR_PORT = re.compile(
+    r"\[\^|(?:a-z|A-Z|0-9|\w-\\[xu]\w\w).*\]|\\[dswS][*+]|\(\?[:=!P]|\A\d{2,5}[,;]\w+:"
+)
 _STOCK_PASSWORD = re.compile(
     r"p[a@4][s$5]{2}(?:w[o0]r?d)?|pwd|s[e3]cr[e3]t|token|test|anon|hunter2|parola|sifre|12345|abc123",
     re.IGNORECASE,
