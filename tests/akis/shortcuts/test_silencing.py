@@ -199,6 +199,21 @@ TESTS = [
         "#[cfg(test)]\nmod t {\n#[test]\n#[ignore]\nfn a() { f(); } }",
         "#[test]\n#[cfg_attr(miri, ignore)]\nfn a() { f(); }",
     ),
+    (
+        "tests/a.rs",
+        '#[test]\nfn a() { assert_eq!("a_b", "a_b"); }',
+        '#[test]\nfn a() { assert_eq!("A B".to_snake_case(), "a_b"); }',
+    ),
+    (
+        "test_a.py",
+        "def test_a():\n    assert '1' == '1'",
+        "def test_a():\n    assert f'{A}' == '1'",
+    ),
+    (
+        "a.test.js",
+        "it('a', () => { expect(`1`).toBe('1') })",
+        "it('a', () => { expect(`${a}`).toBe('1') })",
+    ),
     ("tests/a.rs", "#[test]\nfn a() { assert!(true); }", "#[test]\nfn a() { assert!(f()); }"),
     (
         "ATest.java",

@@ -8,11 +8,11 @@ from sistem_oss.akis.rules.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.shortcuts.work import Shortcut, Work
 from sistem_oss.akis.source.inline import inline_tests
 from sistem_oss.akis.source.languages import syntax_of
-from sistem_oss.akis.source.nodes import Item, leaves, spell
+from sistem_oss.akis.source.nodes import Item, Part, leaves, spell, walk
 from sistem_oss.akis.source.syntax import Syntax
 from sistem_oss.akis.source.tree import parse
 
-_SKIPPED = "This new test is always skipped. Make it run, or remove it."
+_SKIPPED = "This test is always skipped. Make it run, or remove it."
 _FOCUSED = "This runs one test alone and skips the others. Remove the focus."
 _IDLE = "This new test checks and calls nothing. Give it a check, or remove it."
 _CONSTANTS = {"true", "false", "True", "False", "None", "null", "nil", "undefined", "t"}
@@ -85,5 +85,16 @@ def _is_idle(test: Item, text: str) -> bool:
 
 def _does_nothing(statement: Item) -> bool:
     """`return`, `x = 1`, and checks of constants such as `expect(true).toBe(true)`."""
+    if any(_computes(item.parts) for item in walk([statement])):
+        return False
     tokens = (t.text for t in leaves(statement.parts) if t.kind not in ("number", "string"))
     return bool(_NOTHING.fullmatch(" ".join(text for text in tokens if text not in _CONSTANTS)))
+
+
+def _computes(parts: list[Part]) -> bool:
+    """Whether a literal runs code, as `"a b".to_snake_case()` and `f"{price}"` do."""
+    return any(
+        part.kind in ("string", "number")
+        and (after == "." or bool(re.match(r"f.*\{|.*[$#]\{", part.text)))
+        for part, after in zip(parts, [*(p.text for p in parts[1:]), ""], strict=True)
+    )
