@@ -19,7 +19,7 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
     if not is_test and not source:
         return None
     # The parsers are loaded only by a lane that needs them.
-    from sistem_oss.akis.source.growth import alterations
+    from sistem_oss.akis.source.growth import alterations, one_a_line
     from sistem_oss.akis.source.inline import inline_alterations
     from sistem_oss.ortak.secrets.secret_shapes import mask
 
@@ -34,6 +34,7 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
         if source:
             name, wrap = source
             findings += inline_alterations(name, wrap(old), wrap(new), doctests=True)
+        findings = one_a_line(findings)
         if findings and change.path not in context.moved_inline_tests:
             lines = [
                 f"{'Old line' if found.is_gone else 'Line'} {found.line}, "

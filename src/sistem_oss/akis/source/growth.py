@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sistem_oss.akis.source import skips
 from sistem_oss.akis.source.additions import Place, harm_of_additions
 from sistem_oss.akis.source.languages import syntax_of
 from sistem_oss.akis.source.nodes import Group, Item, is_callee, walk
@@ -42,7 +43,11 @@ def compare(
 ) -> list[Finding]:
     """`before` and `after` are items of the texts `old` and `new`."""
     place = Place(in_function=in_test, in_test=in_test)
-    found = _Comparison(old, new, syntax).items(before, after, place)
+    return one_a_line(_Comparison(old, new, syntax).items(before, after, place))
+
+
+def one_a_line(found: list[Finding]) -> list[Finding]:
+    """The first finding of each line, in the order of the lines."""
     return sorted({finding.line: finding for finding in reversed(found)}.values())
 
 
@@ -63,8 +68,11 @@ class _Comparison:
         for number, item in enumerate(old):
             inner = place.before(number < last_check, number < len(old) - 1)
             position, findings = self._best(item, pairing.candidates(item), new, inner)
+            if position is None and (running := skips.without_skip(item, self.syntax)):
+                position, findings = self._best(running, pairing.candidates(running), new, inner)
             if position is None:
-                found.append(self._lost(item, pairing.take_successor(item)))
+                if not skips.only_skips(item, place, self.syntax):
+                    found.append(self._lost(item, pairing.take_successor(item)))
                 continue
             if findings and not self._is_split(item, pairing, position, inner):
                 found += findings
