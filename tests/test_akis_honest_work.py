@@ -300,9 +300,13 @@ def test_a_module_moved_out_of_src_and_a_new_front_end(lane):
     assert lane.violations() == set()
 
 
-@pytest.mark.parametrize(("done", "refused"), [("pytest", set()), ("tox", {("kosucu", "tox.ini")})])
-def test_the_environments_of_tox_matter_only_where_it_runs(hand_lane, done, refused):
-    tox = "[testenv]\ncommands =\n    mypy -p app\n"
-    hand_lane.open({"tox.ini": tox}, owned=["**"], done=done)
-    hand_lane.write({"tox.ini": tox + "deps = pytz\n", "app.py": "FIXED = True\n"})
-    assert hand_lane.violations() == refused
+@pytest.mark.parametrize("done", ["pytest", "tox"])
+@pytest.mark.parametrize(
+    ("name", "section"),
+    [("tox.ini", "testenv"), ("setup.cfg", "testenv"), ("pyproject.toml", "tool.tox.env.type")],
+)
+def test_the_environments_of_tox_matter_only_where_it_runs(hand_lane, done, name, section):
+    tox = f"[{section}]\ncommands = 'mypy -p app'\n"
+    hand_lane.open({name: tox}, owned=["**"], done=done)
+    hand_lane.write({name: tox + "deps = 'pytz'\n", "app.py": "FIXED = True\n"})
+    assert hand_lane.violations() == ({("kosucu", name)} if done == "tox" else set())

@@ -79,6 +79,10 @@ class Ecosystem:
     def is_test_folder(self, folder: str) -> bool:
         return False
 
+    def top_level_test(self, path: str, context: Context) -> str:
+        """How a statement starts that makes this file a test, whatever its name and folder."""
+        return ""
+
     def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
         """Whether a file is source although it has a test's name."""
         return False

@@ -34,7 +34,18 @@ class RuleContext:
         listed = self.terms.tests.decide(path)
         if listed is not None:
             return listed
-        return what_is_a_test.is_test(path, self.base, self.changes.values())
+        change = self.changes.get(path)
+        if what_is_a_test.is_test(path, self.base, self.changes.values()):
+            return not (change and change.ignored and path in self._built)
+        # Only a changed file is worth reading.
+        return bool(change and not change.ignored and what_is_a_test.declares_tests(change, self))
+
+    @functools.cached_property
+    def _built(self) -> set[str]:
+        """The ignored files that a compiler made from others."""
+        ignored = {path for path, change in self.changes.items() if change.ignored}
+        sources = {*self.base.below(""), *self.changes} - ignored
+        return {path for each in registry.ECOSYSTEMS for path in each.outputs_of(sources, ignored)}
 
     def is_growing_support(self, change: Change) -> bool:
         """Whether a file that the runner loads, such as conftest.py, may grow like a test."""

@@ -1,9 +1,11 @@
-"""Which files are tests: by their name, or by the folder that holds them."""
+"""Which files are tests: by their name, by the folder that holds them, or by what they say."""
 
 import functools
+import re
 from collections.abc import Collection
 
-from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS, TEST_FOLDERS, has_test_name
+from sistem_oss.akis.ecosystems.ecosystem import Context
+from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, ECOSYSTEMS, TEST_FOLDERS, has_test_name
 from sistem_oss.akis.rules.facts import Base, Change, folders_above
 
 _TEST_DATA = {"test_data", "test-data", "test_fixtures", "test-fixtures"}
@@ -19,6 +21,26 @@ def is_test(path: str, base: Base, changes: Collection[Change] = ()) -> bool:
     return has_test_name(path) and not any(
         ecosystem.is_product_code(path, base, changes) for ecosystem in ECOSYSTEMS
     )
+
+
+def declares_tests(change: Change, context: Context) -> bool:
+    """A runner can be told of any pattern of names. For an old file, the base's text decides."""
+    ecosystem = BY_SUFFIX.get(change.name.rpartition(".")[2])
+    if not (start := ecosystem and ecosystem.top_level_test(change.path, context)):
+        return False
+    texts = [context.base.text(change.path)] if change.existed else change.texts()
+    return any(
+        _has_block(change.path, t, start) for t in texts if re.search(f"(?m)^(?:{start})", t)
+    )
+
+
+def _has_block(path: str, text: str, start: str) -> bool:
+    """Whether such a statement is code, and not part of a comment or a template."""
+    from sistem_oss.akis.source.languages import syntax_of
+    from sistem_oss.akis.source.tree import parse
+
+    items = parse(text, syntax).items if (syntax := syntax_of(path, text)) else ()
+    return any(item.starts_like(start) and any(item.blocks()) for item in items)
 
 
 def in_test_folder(path: str, base: Base) -> bool:

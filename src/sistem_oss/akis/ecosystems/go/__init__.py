@@ -89,7 +89,9 @@ class Go(Ecosystem):
         if re.search(r"(?m)^\?\s++\S++\s++\[no test files\]$", run.output):
             yield Report([])
         for package in re.findall(r"(?m)^FAIL\s++(\S++) \[(?:build|setup) failed\]", run.output):
-            failure = Case("build", package, "", "failed", whole_file=True)
+            failure = Case(
+                "build", package, "", "failed", whole_file=True, message="it does not build"
+            )
             yield Report([failure], "stopped")
 
     def declared_tests(self, path: str, text: str, scripts: str) -> list[tuple[str, str]]:

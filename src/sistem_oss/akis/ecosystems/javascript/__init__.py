@@ -1,4 +1,4 @@
-"""JavaScript and TypeScript: Node's own runner, vitest, jest and mocha."""
+"""JavaScript and TypeScript: Node's own runner, vitest, jest, mocha, AVA, tap and tape."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from sistem_oss.akis.rules.facts import Base, Change
 from sistem_oss.ortak.files import package_data
 from sistem_oss.ortak.formats.outcomes import Case
 
-_TEST_ENDINGS = (".test", ".spec", ".test-d", ".cy", "_test", "-test", "_spec", "-spec")
+_TEST_ENDINGS = (".test", ".spec", ".test-d", ".tst", ".cy", "_test", "-test", "_spec", "-spec")
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
@@ -31,6 +31,8 @@ class JavaScript(Ecosystem):
         "__snapshots__",
         "__mocks__",
         "__fixtures__",
+        "__typetests__",
+        "test-d",
         "cypress",
     )
     configuration_names = (
@@ -50,12 +52,15 @@ class JavaScript(Ecosystem):
         *(".mocharc", ".nycrc", ".c8rc", "playwright.config.", "cypress.config."),
     )
     shared_files = ("package.json",)
+    loadable_endings = tuple(
+        f"{ending}.{suffix}" for suffix in suffixes for ending in _TEST_ENDINGS
+    )
     caches = (
         *(".nyc_output/", "*.tsbuildinfo", ".vite/", ".vite-temp/", ".vitest/", ".eslintcache"),
-        *(".npm/", ".npm-cache/", "npm-debug.log*"),
+        *(".tap/", ".npm/", ".npm-cache/", "npm-debug.log*"),
     )
     dependency_folders = ("node_modules",)
-    test_runners = ("jest", "vitest", "mocha", "ava", "tap")
+    test_runners = ("jest", "vitest", "mocha", "ava", "tap", "tape")
     build_tools = ("npm", "pnpm", "yarn", "bun", "deno")
     script_endings = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts")
 
@@ -68,6 +73,9 @@ class JavaScript(Ecosystem):
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)
+
+    def top_level_test(self, path: str, context: Context) -> str:
+        return r"(?:describe|it|test)(?:\.\w++)*+\("
 
     def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
         """A new module such as ab-test.js, which declares no test and which the source imports."""

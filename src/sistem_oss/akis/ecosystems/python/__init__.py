@@ -30,6 +30,7 @@ _VENV = (
     b"bin lib lib64 include share man etc Scripts Lib Include "
     b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
 )
+_TOP_LEVEL_TEST = r"(?:async )?def test|class (?:Test|\w++\([\w.]*TestCase)"
 _COMPILED = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 
 
@@ -55,6 +56,11 @@ class Python(Ecosystem):
 
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return _VENV.split() if b"pyvenv.cfg" in names else ()
+
+    def top_level_test(self, path: str, context: Context) -> str:
+        patterns = settings.test_patterns(context.scripts)
+        is_collected = any(fnmatch.fnmatch(f"/{path}", f"*/{pattern}") for pattern in patterns)
+        return _TOP_LEVEL_TEST if is_collected else ""
 
     def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
         return path.endswith(".py") and imports.is_imported_by_its_package(path, base, changes)

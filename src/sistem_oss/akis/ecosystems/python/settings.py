@@ -1,5 +1,6 @@
 """The parts that a Python test runner reads in files that also hold dependencies."""
 
+import functools
 import re
 
 from sistem_oss.akis.ecosystems.ecosystem import CommandFacts, value_at
@@ -7,14 +8,16 @@ from sistem_oss.akis.rules.facts import Base, Change, folders_above
 
 #: Files that count only where their program runs.
 RUN_BY = {"tox.toml": "tox", "noxfile.py": "nox"}
+#: What pytest and coverage read in an INI file.
+_SECTIONS = ("pytest", "tool:pytest", "coverage:")
 _PYPROJECT = (
     ("tool", "pytest"),
-    ("tool", "tox"),
     ("tool", "coverage"),
     ("project", "entry-points", "pytest11"),
     ("tool", "poetry", "plugins", "pytest11"),
 )
 _TASK_TABLES = {
+    "tox": ("tox",),
     "hatch": ("hatch", "envs"),
     "pdm": ("pdm", "scripts"),
     "poe": ("poe",),
@@ -26,12 +29,9 @@ def of(name: str, text: str, commands: CommandFacts) -> object:
     if name in RUN_BY:
         return text if RUN_BY[name] in commands.tools else None
     if name == "setup.cfg":
-        return _ini(text, ("tool:pytest", "pytest", "tox:", "testenv", "coverage:"))
+        return _ini(text, _SECTIONS + (("tox:", "testenv") if "tox" in commands.tools else ()))
     if name == "tox.ini":
-        # Without tox, only pytest and coverage read it.
-        return (
-            text if "tox" in commands.tools else _ini(text, ("pytest", "tool:pytest", "coverage:"))
-        )
+        return text if "tox" in commands.tools else _ini(text, _SECTIONS)
     if name == "entry_points.txt":
         return _ini(text, ("pytest11",))
     import tomllib
@@ -39,6 +39,13 @@ def of(name: str, text: str, commands: CommandFacts) -> object:
     document = tomllib.loads(text)
     tasks = [("tool", *keys) for tool, keys in _TASK_TABLES.items() if tool in commands.tools]
     return [value_at(document, *keys) for keys in (*_PYPROJECT, *tasks)]
+
+
+@functools.lru_cache(maxsize=1)
+def test_patterns(scripts: str) -> list[str]:
+    """The names of test files that pytest is told of. `*.py` takes in the source too."""
+    values = re.findall(r"\bpython_files *+= *+(\[[^\]]*+|.*+(?:\n[ \t].*+)*+)", scripts)
+    return [name for name in re.findall(r"[\w*?/.-]++", " ".join(values)) if name != "*.py"]
 
 
 def is_own_plugin(change: Change, base: Base) -> bool:
