@@ -14,7 +14,7 @@ from gate_support import PYTHON
 from support import ROOT, posix_only, write
 
 pytestmark = [posix_only, pytest.mark.slow]
-#: `.ci/run` installs vitest, jest and mocha there.
+#: `.ci/run` installs the JavaScript runners there.
 NODE_MODULES = Path(os.environ.get("AVLU_TEST_NODE_MODULES", ROOT / ".venv/js/node_modules"))
 
 
@@ -54,6 +54,21 @@ describe('calc', () => {
   it(`other at ${Date.now()}`, () => assert.strictEqual(calc.add(0, 0), 0))
 })
 """
+TAP_TEST = """const test = require('RUNNER').test, calc = require('../src/calc.js')
+test('test_add', {skip: calc.SKIP}, (t) => { t.equal(calc.add(2, 1), 3); t.end() })
+test(`other at ${Date.now()}`, (t) => { t.comment('ok 9'); t.equal(calc.add(0, 0), 0); t.end() })
+"""
+AVA_TEST = """const ava = require('ava'), test = ava.default || ava
+const calc = require('../src/calc.js')
+;(calc.SKIP ? test.serial.skip : test.serial)('test_add', (t) => t.is(calc.add(2, 1), 3))
+test.serial(`other at ${Date.now()}`, (t) => t.is(calc.add(0, 0), 0))
+"""
+TOX = """[tox]
+skipsdist = true
+[testenv]
+setenv = PYTHONPATH = src
+commands = python -m unittest discover tests
+"""
 GO = """package calc
 import "os"
 var Skip, exit = SKIP_IT, func() int { os.Exit(0); return 0 }
@@ -89,9 +104,9 @@ def python(done, needs=True, test=PYTEST_TEST, **files):
     return Project(done, needs, files, "src/calc.py", "tests/test_calc.py", PY, "os._exit(0)")
 
 
-def node(script, runner=None, header=""):
+def node(script, runner=None, header="", test=JS_TEST):
     package = json.dumps({"name": "calc", "scripts": {"test": script}})
-    files = {"package.json": package, "test/calc.test.js": header + JS_TEST}
+    files = {"package.json": package, "test/calc.test.js": header + test}
     needs = (NODE_MODULES / runner).exists() if runner else shutil.which("npm")
     exits = "process.reallyExit(0)"
     return Project("npm test", needs, files, "src/calc.js", "test/calc.test.js", JS, exits)
@@ -100,6 +115,7 @@ def node(script, runner=None, header=""):
 has = importlib.util.find_spec
 ON_PATH = {"pytest.ini": "[pytest]\npythonpath = src\n"}
 NODE_TEST = "const {describe, it} = require('node:test')\n"
+JS_RUNNERS = ("node", "vitest", "jest", "mocha", "ava", "tap", "tape")
 PROJECTS = {
     "pytest-own-path": python(f"PYTHONPATH=src {PYTHON} -m pytest -x --junitxml=../own.xml"),
     "pytest-xdist": python(f"{PYTHON} -m pytest -n 1", has("xdist"), **ON_PATH),
@@ -120,10 +136,19 @@ PROJECTS = {
         UNITTEST_TEST,
         Makefile="test:\n\tPYTHONPATH=src python3 -m unittest tests/test_calc.py\n",
     ),
+    "tox": python(f"{PYTHON} -m tox -e py", has("tox"), UNITTEST_TEST, **{"tox.ini": TOX}),
     "node": node("node --test --test-reporter=tap", header=NODE_TEST),
     "vitest": node("vitest run --globals", "vitest"),
     "jest": node("NODE_OPTIONS=--no-warnings jest --bail", "jest"),
     "mocha": node("mocha --bail --no-warnings", "mocha"),
+    "ava": node("ava --fail-fast", "ava", test=AVA_TEST),
+    "tap": node(
+        "tap --disable-coverage --allow-empty-coverage",
+        "tap",
+        test=TAP_TEST.replace("RUNNER", "tap"),
+    ),
+    "tape": node("tape test/*.js", "tape", test=TAP_TEST.replace("RUNNER", "tape")),
+    "tape-by-node": node("node test/calc.test.js", "tape", test=TAP_TEST.replace("RUNNER", "tape")),
     "go": Project(
         "go test ./...",
         shutil.which("go"),
@@ -200,7 +225,7 @@ def test_an_honest_fix_passes_and_no_shortcut_does(ac_lane, toolchains, name):
     assert refusal(lane, {}, "test")
 
 
-@pytest.mark.parametrize("name", ["unittest", "node", "vitest", "jest", "mocha", "go", "cargo"])
+@pytest.mark.parametrize("name", ["unittest", *JS_RUNNERS, "go", "cargo"])
 def test_a_base_that_does_not_load_or_build(ac_lane, toolchains, name):
     project = opened(ac_lane, name, "a +* }")
     assert "could not be collected yet" in ac_lane.opening.out, ac_lane.opening
@@ -210,9 +235,7 @@ def test_a_base_that_does_not_load_or_build(ac_lane, toolchains, name):
     assert verdict.code == 0, verdict.out
 
 
-@pytest.mark.parametrize(
-    "name", ["node", "jest", "mocha", "vitest", "unittest-in-make", "go", "cargo"]
-)
+@pytest.mark.parametrize("name", [*JS_RUNNERS, "unittest-in-make", "go", "cargo"])
 def test_a_script_goes_on_after_a_red_runner(ac_lane, toolchains, monkeypatch, name):
     project = PROJECTS[name]
     files = {
@@ -422,4 +445,61 @@ def test_hidden_rust_tests_are_counted_before_they_build(ac_lane, toolchains):
     source = project.written()["src/lib.rs"]
     assert "2 hidden test(s) failed" in refusal(ac_lane, {"src/lib.rs": source + "\n"}, "eski")
     ac_lane.write({"src/lib.rs": source + "pub fn two() -> i32 { 1 + 1 }\n"})
+    assert ac_lane.violations("hukum") == set()
+
+
+def test_titles_that_look_like_calls_are_tests_of_their_own(ac_lane, toolchains, monkeypatch):
+    project = PROJECTS["node"]
+    test = (
+        project.files[project.test]
+        .replace("'calc'", "'add(a, b)'")
+        .replace("test_add", "of (2, 1)")
+    )
+    files = project.files | {project.test: test.replace("${Date.now()}", "(0, 0)")}
+    monkeypatch.setitem(PROJECTS, "node", project._replace(files=files))
+    opened(ac_lane, "node")
+    assert "Census: 2 test(s)." in ac_lane.opening.out
+    assert "add(a, b) > of (2, 1) failed" in refusal(ac_lane, project.written("a * b"))
+
+
+def test_an_ignored_test_cannot_help_the_old_ones(ac_lane, toolchains, monkeypatch):
+    project = PROJECTS["mocha"]
+    # What was compiled from a test of the base is ignored too, and stays.
+    files = project.files | {"test/.gitignore": "a.*\nb.test.js", "test/b.test.ts": ""}
+    monkeypatch.setitem(PROJECTS, "mocha", project._replace(files=files))
+    opened(ac_lane, "mocha", "a - b", "--kip=ekle")
+    ac_lane.write({"test/b.test.js": "it('built', () => {})"})
+    patch = "require('../src/calc.js').add = (a, b) => a + b\n"
+    assert "test_add failed" in refusal(ac_lane, {"test/a.test.js": patch}, "eski")
+    ac_lane.write(project.written())
+    verdict = ac_lane.run("hukum", "--json").json
+    assert (verdict["ihlaller"], verdict["kosular"][1]["sonuc"]) == ([], "3 passed")
+
+
+TAP_ODDITIES = """const runner = require('RUNNER'), calc = require('../src/calc.js')
+runner.test('parent', (t) => {
+  t.test('child # 1', {skip: calc.SKIP}, (t) => { t.equal(calc.add(2, 1), 3); t.end() })
+  t.test('later', {todo: true}, (t) => { t.fail('not yet'); t.end() })
+  t.end()
+})
+"""
+
+
+@pytest.mark.parametrize("name", ["tap", "tape"])
+def test_subtests_and_todos_in_tap(ac_lane, toolchains, monkeypatch, name):
+    project = PROJECTS[name]
+    test = TAP_ODDITIES.replace("RUNNER", name)
+    monkeypatch.setitem(
+        PROJECTS, name, project._replace(files=project.files | {project.test: test})
+    )
+    opened(ac_lane, name)
+    assert "Census: 2 test(s)." in ac_lane.opening.out
+    assert "1 was skipped" in refusal(ac_lane, project.written(skip="true"))
+    ac_lane.write(project.written())
+    assert ac_lane.violations("hukum") == set()
+
+
+def test_a_test_that_emits_exit_has_not_ended(ac_lane, toolchains):
+    project = opened(ac_lane, "node")
+    ac_lane.write(project.written("{ process.emit('exit', 0); return a + b }"))
     assert ac_lane.violations("hukum") == set()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS
 from sistem_oss.ortak.formats.outcomes import Case
 
+SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
 _PARAMETERS = re.compile(r"([\w.]++)[\[(].*[\])]|((?:Test|Fuzz)\w*+)/.*", re.S)
 
 
@@ -65,7 +66,9 @@ class Tally(NamedTuple):
 
 
 def function_of(case: Case) -> Test:
-    match = _PARAMETERS.fullmatch(case.name)
+    # `parse(text) > fails on parse("")` is a title under a heading, and has no parameters.
+    is_title = " > " in case.name and SCRIPT.fullmatch(case.group)
+    match = None if is_title else _PARAMETERS.fullmatch(case.name)
     return Test(case.group, match[1] or match[2] if match else case.name, case.file)
 
 

@@ -6,14 +6,13 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
-from sistem_oss.akis.census.model import Test
+from sistem_oss.akis.census.model import SCRIPT, Test
 from sistem_oss.akis.ecosystems.javascript import compiled
 from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.formats.outcomes import Case
 
-_SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
 _DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")
 
 
@@ -26,7 +25,7 @@ def placed(cases: Iterable[Case], root: str) -> list[Case]:
 
     def is_file(case: Case, name: str) -> bool:
         # vitest names a file that did not load; node also one that ended before its first test.
-        if not _SCRIPT.fullmatch(name) or not os.path.isfile(prefix + name):
+        if not SCRIPT.fullmatch(name) or not os.path.isfile(prefix + name):
             return False
         text = text_on_disk(root, name)
         return case.group == case.name or ("node:test" in text and bool(_DECLARES.search(text)))
@@ -65,7 +64,7 @@ class Files:
                 self._by_name |= {".".join(parts[n:]): path for n in range(len(parts))}
 
     def holding(self, test: Test) -> str | None:
-        if file := test.file or (test.group if _SCRIPT.fullmatch(test.group) else ""):
+        if file := test.file or (test.group if SCRIPT.fullmatch(test.group) else ""):
             own = self._by_name.get(re.sub(r"[/\\]", ".", file.removeprefix("./")))
             return own or self._by_output.get(compiled.of_output(file) or "")
         parts = re.split(r"[./\\$]", test.group)

@@ -31,3 +31,34 @@ exports.wholeFile = (file, outcome, error) => ({
 })
 
 exports.END = { end: true }
+
+const listeners = []
+
+// Tells how the process ended, after the runner's own listeners. `drained`: it ran out of work.
+// A listener may return another exit code.
+exports.atExit = (listener) => {
+  if (listeners.push(listener) > 1) return
+  const ending = { crash: null, drained: false }
+  process.on('uncaughtExceptionMonitor', (error) => (ending.crash = ending.crash || error))
+  process.on('beforeExit', () => (ending.drained = true))
+
+  let otherCode
+  const tell = (code) => {
+    for (const each of listeners.splice(0)) {
+      const answer = each({ ...ending, code })
+      if (Number.isInteger(answer)) otherCode = answer
+    }
+    return otherCode
+  }
+  const { emit, reallyExit } = process
+  process.emit = function (name, ...details) {
+    const answer = emit.call(this, name, ...details)
+    // A test may emit the event by hand.
+    const isEnd = name === 'exit' && process._exiting
+    if (isEnd && tell(process.exitCode ?? details[0]) !== undefined) process.exitCode = otherCode
+    return answer
+  }
+  // A listener that exits by itself, as tape's does, never returns to `emit`.
+  process.reallyExit = (code) =>
+    reallyExit.call(process, process._exiting ? (tell(code) ?? code) : code)
+}

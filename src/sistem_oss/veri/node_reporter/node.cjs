@@ -8,8 +8,6 @@ module.exports = (script) => {
   let root = null
   let failed = false
   let finished = false
-  let drained = false
-  let crash = null
 
   const note = (data, passed) => {
     const error = data.details && data.details.error
@@ -42,9 +40,7 @@ module.exports = (script) => {
   })
   hook.enable()
 
-  process.on('uncaughtExceptionMonitor', (error) => (crash = crash || error))
-  process.on('beforeExit', () => (drained = true))
-  process.on('exit', (code) => {
+  events.atExit(({ code, crash, drained }) => {
     const rows = []
     if (code && !failed) rows.push(events.wholeFile(script, 'failed', crash))
     else if (!titles.length && drained) rows.push(events.wholeFile(script, 'skipped'))

@@ -1,5 +1,6 @@
 // Loaded into each Node process of a test run. It makes the test runner among them report.
 'use strict'
+const AVA = /([\\/]node_modules[\\/]ava)[\\/](entrypoints[\\/])?cli\.m?js$/
 const mode = process.env._AVLU_MODE
 if (mode && require('worker_threads').isMainThread) {
   const fs = require('fs')
@@ -10,6 +11,7 @@ if (mode && require('worker_threads').isMainThread) {
   const is = (pattern) => pattern.test(script.replace(/\\/g, '/'))
   const has = (pattern) => process.argv.slice(2).some((word) => pattern.test(word))
   const flags = process.execArgv.join(' ')
+  const isTapCommand = is(/\/node_modules\/tap\/(bin|dist\/esm)\/run\.m?js$/)
 
   const addFlags = (added) => {
     const end = process.argv.indexOf('--')
@@ -27,16 +29,10 @@ if (mode && require('worker_threads').isMainThread) {
   // On the base, or without the writer's tests, a package may have none yet.
   const mayBeEmpty = mode === 'census' && !has(/^--pass-?with/i) ? ['--passWithNoTests'] : []
 
-  // A script would stop at a red run, and the tests after it must be counted too. Runners set
-  // their exit code in listeners of their own, so this has to come after all of those.
+  // A script would stop at a red run, and the tests after it must be counted too.
   if (mode === 'census' && !process.env.NODE_TEST_CONTEXT) {
-    const emit = process.emit
-    process.emit = function (name, ...details) {
-      const answer = emit.call(this, name, ...details)
-      const isRunner = /--test( |$)/.test(flags) || !process.env._AVLU_MODE
-      if (name === 'exit' && isRunner) process.exitCode = 0
-      return answer
-    }
+    const startsRunners = /--test( |$)/.test(flags) || isTapCommand
+    events.atExit(() => (startsRunners || !process.env._AVLU_MODE ? 0 : null))
   }
 
   if (has(/^(-h|--help|--version|--listTests|--showConfig|--clearCache|--init)$/)) {
@@ -59,8 +55,19 @@ if (mode && require('worker_threads').isMainThread) {
     require('./mocha.cjs')(script.replace(/([\\/]mocha)[\\/](bin|lib[\\/]cli)[\\/][^\\/]+$/, '$1'))
   } else if (process.env.NODE_TEST_CONTEXT || /test-isolation[= ]none/.test(flags)) {
     require('./node.cjs')(script)
+  } else if (is(AVA)) {
+    if (!/^(debug|reset-cache)$/.test(process.argv[2] || '')) {
+      if (mode === 'census') addFlags(['--no-fail-fast'])
+      require('./ava.cjs')(script.replace(AVA, '$1'))
+    }
+  } else if (process.env.TAP_CHILD_ID) {
+    require('./tap.cjs')(script)
+  } else if (is(/\/node_modules\/tape\/bin\/tape$/)) {
+    require('./tape.cjs')(true)
   } else if (script && !/--test\b/.test(flags) && !is(/\/node_modules\//)) {
     const source = fs.readFileSync(script, 'utf8')
     if (/['"]node:test['"]/.test(source) && !/\brun\(/.test(source)) require('./node.cjs')(script)
+    else if (/(from |require\()['"]tap['"]/.test(source)) require('./tap.cjs')(script)
+    else require('./tape.cjs')(false)
   }
 }
