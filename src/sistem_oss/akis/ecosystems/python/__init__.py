@@ -137,7 +137,9 @@ class Python(Ecosystem):
             file.write(b"\0".join(gone))
         launchers = ("python", "python3", "pytest", "uv", "coverage")
         run.extend("PYTHONPATH", package_data("python_reporter"), os.pathsep, launchers)
-        if project.is_copy and os.path.isdir(os.path.join(project.root, ".venv")):
+        # `uv run --isolated` starts from an empty environment, and not from the lent one.
+        uses_venv = os.path.isdir(f"{project.root}/.venv") and "--isolated" not in project.scripts
+        if project.is_copy and uses_venv:
             env["UV_NO_SYNC"] = "1"
         if project.is_copy:
             env.pop("UV_PROJECT_ENVIRONMENT", None)
