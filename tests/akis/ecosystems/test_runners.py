@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -503,3 +504,33 @@ def test_a_test_that_emits_exit_has_not_ended(ac_lane, toolchains):
     project = opened(ac_lane, "node")
     ac_lane.write(project.written("{ process.emit('exit', 0); return a + b }"))
     assert ac_lane.violations("hukum") == set()
+
+
+def test_an_isolated_uv_run_installs_its_dependencies_in_a_copy_too(ac_lane, toolchains):
+    if not shutil.which("uv"):
+        pytest.skip("needs uv")
+    wheel = ac_lane.folder / "dep-1-py3-none-any.whl"
+    with zipfile.ZipFile(wheel, "w") as archive:
+        archive.writestr("dep.py", "")
+        archive.writestr("dep-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: dep\nVersion: 1")
+        archive.writestr("dep-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+        archive.writestr("dep-1.dist-info/RECORD", "")
+    files = {
+        "pyproject.toml": "[project]\nname = 'calc'\nversion = '1'\n"
+        f"dependencies = ['dep @ {wheel.as_uri()}']\n",
+        "calc.py": "import dep\nSKIP = False\ndef add(a, b): return a + b\n",
+        "test_calc.py": UNITTEST_TEST,
+        ".gitignore": "uv.lock\n",
+    }
+    ac_lane.create(files).write({".venv/pyvenv.cfg": ""})
+    ac_lane.open(owned=["**"], done=f"uv run --isolated --offline -p {PYTHON} python -m unittest")
+    ac_lane.write({"test_more.py": UNITTEST_TEST})
+    assert ac_lane.violations("hukum") == set()
+
+
+def test_old_tests_that_no_longer_build_are_called_so(ac_lane, toolchains):
+    project = opened(ac_lane, "go", "a + b", "--kip=ekle")
+    files = {**project.written(), project.test: GO_TEST}
+    said = refusal(ac_lane, {p: text.replace("Add(", "Sum(") for p, text in files.items()}, "eski")
+    assert "example.org/calc/calc failed (it does not build)" in said
+    assert "the tests do not build" in said

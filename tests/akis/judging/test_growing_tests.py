@@ -45,6 +45,14 @@ def approve(found):
     assert gate(*shlex.split(found["onay_komutu"])[1:]).code == 0
 
 
+def test_a_refusal_tells_whether_the_base_fails_too(opened):
+    lane = opened({"tests/test_zero.py": TEST.replace("2, 1) == 3", "0, 0) == 0")})
+    lane.write({"app.py": BUGGY + SUB})
+    assert "fails on the base too" in lane.run("hukum").out
+    lane.write({"app.py": BUGGY.replace("- b", "- 1")})
+    assert "fails on the base too" not in lane.run("hukum").out
+
+
 def test_the_suite_runs_twice_only_if_a_test_changed(opened):
     lane = opened()
     found = verdict(lane, {"app.py": FIXED})

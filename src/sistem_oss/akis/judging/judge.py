@@ -25,6 +25,7 @@ from sistem_oss.ortak.secrets import secret_shapes
 
 NOT_COMMITTED = "HEAD lacks"
 _APPROVABLE = ("test", "kosucu", "ezber", "susturma")
+_RED_ALREADY = "What fails here fails on the base too."
 _NO_WORK = "Nothing has changed, so the contract is not done. Do the work, or say why you cannot."
 
 
@@ -118,6 +119,7 @@ class _Judging:
             verdict.facts["cikti"] = run.output[-8000:]
             if self._was_red_already(run.suite):
                 self._old_failure = verdict.violations[-1]
+                verdict.summary.append(_RED_ALREADY)
         verdict.violations += failed_items + last.violations
         for row in rows:
             if row.exit_code and not failure:

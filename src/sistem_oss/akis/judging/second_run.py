@@ -64,7 +64,7 @@ def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) 
     elif shown or hidden:
         parts = (bash.mask(listed(shown)), f"{hidden} hidden test(s) failed" * (hidden > 0))
         cause = "; ".join(filter(None, parts)).rstrip(".")
-        cause += f" ({_UNFINISHED})" if job.hidden and suite.unfinished else ""
+        cause += f" ({_UNFINISHED})" if suite.unfinished else ""
     elif found:
         cause = _UNFINISHED
     else:
