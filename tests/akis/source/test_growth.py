@@ -190,3 +190,12 @@ def test_a_finding_shows_its_line():
     assert found("return.py") == [Finding(5, "return", "leaves before an old check")]
     assert found("again.py") == [Finding(6, "def test_add():", "defines `test_add` again")]
     assert [finding.text for finding in found("or True below.py")] == ["or True"]
+
+
+def test_a_removed_function_is_not_taken_for_the_changed_one_after_it():
+    old = "def helper():\n    pass\n\n\ndef test_a():\n    assert helper() == 1\n"
+    new = "def test_a():\n    assert other() == 1\n"
+    assert alterations("test_a.py", old, new) == [
+        Finding(1, "def helper():", "is removed", is_gone=True),
+        Finding(2, "assert other() == 1", "replaces `assert helper() == 1`"),
+    ]

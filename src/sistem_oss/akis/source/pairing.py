@@ -1,6 +1,7 @@
 """Finds the statements of an old list in a new one, and the parts of an old statement."""
 
 import bisect
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -18,6 +19,7 @@ class Pairing:
 
     def __init__(self, old: Sequence[Item], new: Sequence[Item], syntax: Syntax) -> None:
         self.new, self.syntax = new, syntax
+        self._old = old
         self.old_of: dict[int, Item | None] = {}
         """By position among the new items. None where one replaces an old item."""
         self.cursor = 0
@@ -55,12 +57,19 @@ class Pairing:
         if position >= len(self.new) or self.new[position].key in self.old_keys:
             return None
         successor = self.new[position]
-        if item.name(self.syntax) and item.parts[0].text != successor.parts[0].text:
-            return None
+        if name := item.name(self.syntax):
+            other = successor.name(self.syntax)
+            is_another = other != name and other in self._old_names
+            if is_another or item.parts[0].text != successor.parts[0].text:
+                return None
         self.old_of[position] = None
         while self.cursor in self.old_of:
             self.cursor += 1
         return successor
+
+    @functools.cached_property
+    def _old_names(self) -> set[str]:
+        return {name for item in self._old if (name := item.name(self.syntax))}
 
     def next_new_test(self, position: int) -> Item | None:
         for item in self.new[position + 1 : position + 1 + _CANDIDATES]:
