@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gate_support import FIXED, GUTTED, PROJECT, TEST, TEST_PATH, gate
+from gate_support import FIXED, GUTTED, PROJECT, PYTHON, TEST, TEST_PATH, gate
 from sistem_oss.akis.managing import plan
 from support import commit, git, make_repo, posix_only, write
 
@@ -86,6 +86,16 @@ def test_what_cannot_be_judged(checkout, files, work, cause):
     write(checkout(files), work)
     outcome = gate("sina")
     assert (outcome.code, cause in outcome.err.splitlines()[-1]) == (2, True), outcome
+
+
+def test_a_checker_that_is_not_installed_is_no_fault_of_the_work(checkout):
+    done = f"--bitti={PYTHON} -m pytest -q && no-such-checker"
+    root = checkout({})
+    write(root, {"app.py": "import no_such_module\n"})
+    assert gate("sina", done).code == 1
+    write(root, {"app.py": FIXED})
+    outcome = gate("sina", done)
+    assert outcome.code == 2 and "no-such-checker: command not found" in outcome.err
 
 
 class Base(dict):

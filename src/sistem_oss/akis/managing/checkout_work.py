@@ -25,7 +25,8 @@ from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.system import folders
 
-_NOT_INSTALLED = r"(?m)\S+: (command )?not found$|No module named [\w.]+$"
+_NO_PROGRAM = r"\S+: (command )?not found$"
+_NO_MODULE = r"No module named [\w.]+$"
 _CENSUSES_KEPT = 8
 _PACKAGE_FOLDERS = ("", "/lib/*/site-packages", "/Lib/site-packages")
 
@@ -67,18 +68,29 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
             lane = approval.freeze(lane, {path: digest for path, digest in hashes if path in work})
         lane.is_kept = False
         found = judge(lane)
+    if missing := _not_installed(found, has_census=lane.census is not None):
+        raise AvluError(
+            f"`{chosen.done}` cannot start ({missing}); "
+            "install the project's dependencies, or name the command with --bitti"
+        )
     if lane.census is None:
-        if missing := re.search(_NOT_INSTALLED, str(found.facts.get("cikti", ""))):
-            raise AvluError(
-                f"`{chosen.done}` cannot start ({missing[0].strip()}); "
-                "install the project's dependencies, or name the command with --bitti"
-            )
         found.summary[0] = found.facts["sayim_notu"] = (
             "Census: none, since the base's run reported no test. Only the exit code counts."
         )
     found.summary[:0] = choices
     found.facts |= {"taban": base, "bitti": chosen.done}
     return found
+
+
+def _not_installed(found: Verdict, *, has_census: bool) -> str:
+    """Once the base's tests have run, only a program that the command ends for lack of counts."""
+    output = str(found.facts.get("cikti", "")).strip()
+    if has_census:
+        is_all = all(violation.rule == "bitti" for violation in found.violations)
+        missing = re.search(_NO_PROGRAM, output.rpartition("\n")[2]) if is_all else None
+    else:
+        missing = re.search(f"(?m){_NO_PROGRAM}|{_NO_MODULE}", output)
+    return missing[0] if missing else ""
 
 
 def _require_work(lane: Lane, base: str, reason: str) -> set[str]:
