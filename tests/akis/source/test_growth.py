@@ -72,6 +72,8 @@ GROWTH = {
     "+  void B() { }\n}\n",
     "cases.json": '-[{"in": 1}]\n+[{"in": 1}, {"in": 2}]\n',
     "new.snap": "exports[`a 1`] = `1`;\n+\n+exports[`b 1`] = `2`;\n",
+    "typed local.java": JAVA
+    + "+    Sum other = f();\n+    Map<Sum, Long> m = f();\n    check(Sum.of(total));\n  }\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -156,6 +158,8 @@ ALTERATIONS = {
     "assume.java": JAVA + "+    assumeTrue(false);\n" + JAVA_CHECK + "}\n",
     "skip.rb": "def test_a\n+  skip\n  assert f\nend\n",
     "exit.sh": '+exit 0\ntest "$(f)" = 3\n',
+    "local over a field.java": JAVA
+    + "+    Sum kept = total;\n    assertEquals(kept, total);\n  }\n}\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

@@ -13,6 +13,7 @@ _WITH_BRACES = Syntax(
     ("cs", "c", "h", "cc", "cpp", "hpp", "php", "dart"),
     comment=Syntax(()).comment + r"|#[ \t]*include[^\n]*+",
     mark="[",
+    type_first=True,
     redefines=False,
     test=r"\[(?:Fact|Theory|Test)|TEST\w*\(|(?:public )?function test|test\(",
 )

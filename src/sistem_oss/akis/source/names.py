@@ -31,7 +31,7 @@ def bound_names(item: Item, syntax: Syntax) -> list[str]:
         return []
     if item.parts[0].text in ("del", "delete"):
         end = len(item.parts)
-    return [name for name in _targets(item.parts[:end]) if name != "_"]
+    return [name for name in _targets(item.parts[:end], syntax) if name != "_"]
 
 
 def _declares(item: Item) -> bool:
@@ -42,13 +42,17 @@ def _assignment(parts: list[Part]) -> int:
     return next((n for n, part in enumerate(parts) if part.text in _ASSIGNMENTS), 0)
 
 
-def _targets(parts: list[Part]) -> Iterator[str]:
+def _targets(parts: list[Part], syntax: Syntax) -> Iterator[str]:
     untyped = parts[: next((n for n, part in enumerate(parts) if part.text == ":"), None)]
-    for target in split([part for part in untyped if part.text not in _DECLARING], {","}):
+    targets = split([part for part in untyped if part.text not in _DECLARING], {","})
+    # There a comma belongs to the type, as in `Map<String, Long> sizes`.
+    for target in targets[-1:] if syntax.type_first else targets:
         if isinstance(target[0], Group):
-            yield from (name for item in target[0].items for name in _targets(item.parts))
+            yield from (name for item in target[0].items for name in _targets(item.parts, syntax))
         elif _PATH.fullmatch(path := spell(target, strings=True)):
             yield path
+        elif syntax.type_first:
+            yield from (part.text for part in target[-1:] if part.kind == "name")
         elif len(target) <= 2 and target[0].kind == "name":
             yield target[0].text
 

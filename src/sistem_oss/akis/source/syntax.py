@@ -58,6 +58,8 @@ class Syntax(NamedTuple):
     imports: str = r"(?:import|using|use|require|require_relative)\b(?!\(|\.| var )"
     definition: str = r"(?:\w+ )*?(?:def|fn|fun|func|function|class) (\w+)"
     """The first group that matches is the name."""
+    type_first: bool = False
+    """Whether a variable is declared as `int total`, and not as `total int`."""
     redefines: bool = True
     """Whether a second definition of a name replaces the first. A compiler refuses it instead."""
     test: str = r'(?:def|function|func) test|(?:it|test|specify)\(?"|@(?:Test|test)\b'

@@ -22,6 +22,7 @@ _JAVA = Syntax(
     ("java",),
     imports=r"import\b",
     definition=r"(?:\w+ )*?(?:class|interface|enum|record|object|fun|def|void) (\w+)",
+    type_first=True,
     redefines=False,
     test=r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest)\b|public void test",
     check=r"\b(?:assert|verify|check|expect(?!ed)|should)|\bfail\(",
