@@ -74,6 +74,11 @@ GROWTH = {
     "new.snap": "exports[`a 1`] = `1`;\n+\n+exports[`b 1`] = `2`;\n",
     "typed local.java": JAVA
     + "+    Sum other = f();\n+    Map<Sum, Long> m = f();\n    check(Sum.of(total));\n  }\n}\n",
+    "bare block.go": GO
+    + "+\t{\n+\t\tn := f(1)\n+\t\tcheck(n)\n+\t}\n\t{\n\t\tn := f(2)\n\t\tcheck(n)\n\t}\n}\n",
+    "bare block.java": JAVA + "    { check(1); }\n+    { check(2); }\n    { check(3); }\n  }\n}\n",
+    "after a generic call.ts": "it('a', () => {\n  check<A, B>()\n+  check<B, A>()\n})\n",
+    "after a generic call.rs": "#[test]\nfn a() {\n    f::<A, B>();\n+    f::<B, A>();\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -160,6 +165,7 @@ ALTERATIONS = {
     "exit.sh": '+exit 0\ntest "$(f)" = 3\n',
     "local over a field.java": JAVA
     + "+    Sum kept = total;\n    assertEquals(kept, total);\n  }\n}\n",
+    "return in a bare block.go": GO + "+\t{\n+\t\treturn\n+\t}\n" + GO_CHECK + "}\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

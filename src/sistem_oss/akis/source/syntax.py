@@ -49,6 +49,8 @@ class Syntax(NamedTuple):
     """A comment that the compiler or the runner obeys, and that is therefore code."""
     layout: Literal["indent", "newline", "semicolon"] = "semicolon"
     """What ends a statement. With "indent", indentation also makes the blocks."""
+    brace_below_head: bool = True
+    """Whether a block may open on the line after its head. If not, it is a statement there."""
     bare_keys: bool = False
     """Whether `{a: 1}` means `{"a": 1}`."""
 

@@ -75,7 +75,10 @@ class _Reader:
         may_be_block = opener.text == "{" and self.syntax.layout != "indent"
         has_lines = may_be_block or before in ("var", "const", "type", "for", "try")
         lines = list(self._lines(parts)) if has_lines else [parts]
-        if may_be_block and _are_statements(lines):
+        is_body = before in ("=>", "->") or (
+            self.syntax.layout == "semicolon" and any(part.text == ";" for part in parts[-1:])
+        )
+        if may_be_block and (is_body or _are_statements(lines)):
             return Group(opener, closer, self._marked(lines), True)
         cells = [cell for line in lines for cell in split(line, {","})]
         if len(cells) > 1 or (parts and parts[-1].text == "," and self.syntax.layout != "newline"):
@@ -136,7 +139,10 @@ class _Reader:
         last = line[-1]
         if "directive" in (last.kind, following.kind):
             return True
-        if following.text in _CLAUSES or following.text == "{":
+        if following.text == "{":
+            is_bare = last.text == "{" or not self.syntax.brace_below_head
+            return is_bare and following.line > last.last_line and last.kind != "operator"
+        if following.text in _CLAUSES:
             return False
         if following.kind == "operator" and following.text not in _MAY_START_A_LINE:
             return False

@@ -24,6 +24,7 @@ _SYNTAX = Syntax(
     directive=r"//go:build [^\n]*+(?!\n// \+build)|// \+build [^\n]*+"
     r"|(?<=\t)// ?(?:Unordered o|O)utput:[^\n]*+(?:\n[ \t]*+//[^\n]*+)*+",
     layout="newline",
+    brace_below_head=False,
     mark="",
     imports=r"import\b",
     definition=r"(?:func|type) (\w+)|func\([^()]*\)(\w+)\(",
