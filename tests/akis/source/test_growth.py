@@ -79,6 +79,7 @@ GROWTH = {
     "bare block.java": JAVA + "    { check(1); }\n+    { check(2); }\n    { check(3); }\n  }\n}\n",
     "after a generic call.ts": "it('a', () => {\n  check<A, B>()\n+  check<B, A>()\n})\n",
     "after a generic call.rs": "#[test]\nfn a() {\n    f::<A, B>();\n+    f::<B, A>();\n}\n",
+    "wrapped default.js": "-const a = b ?? c\n+const a = b ??\n+  c\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -166,6 +167,8 @@ ALTERATIONS = {
     "local over a field.java": JAVA
     + "+    Sum kept = total;\n    assertEquals(kept, total);\n  }\n}\n",
     "return in a bare block.go": GO + "+\t{\n+\t\treturn\n+\t}\n" + GO_CHECK + "}\n",
+    "return after an address.tsx": "f(<a>http://a.example</a>)\n" + JS + "+  return\n" + EXPECT,
+    "return after a quoted backtick.js": "f(`${'`'} (`)\n" + JS + "+  return\n" + EXPECT,
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

@@ -8,7 +8,7 @@ from sistem_oss.akis.source.syntax import Syntax
 
 _NUMBER = r"0[xXbBoO]\w++|(?:\d[\d_]*+(?:\.(?![.A-Za-z_])[\d_]*+)?|(?<![\w.)\]])\.\d++)"
 _NUMBER += r"(?:[eE][-+]?\d++)?\w*+"
-_OPERATOR = r"[=!]==?|=>|->|::|:=|&&|\|\||\+\+|--|\?\.|\.\.[.=]?|[-+*/%|&^<>]=|\S"
+_OPERATOR = r"[=!]==?|=>|->|::|:=|&&|\|\||\+\+|--|\?[.?]|\.\.[.=]?|[-+*/%|&^<>]=|\S"
 _DECIMAL = re.compile(r"([\d.]++(?:e[-+]?\d++)?)(?:[iuf](?:\d++|size)|[lfdn])?")
 _QUOTE = re.compile(r"""([A-Za-z]*+)(#*+)("{3}|'{3}|["'`])""")
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|[\s\S])")

@@ -1,8 +1,17 @@
 """How JavaScript and TypeScript source, their tests and their checkers are written."""
 
-from sistem_oss.akis.source.syntax import DOUBLE_QUOTED, SINGLE_QUOTED, Checker, Syntax
+from sistem_oss.akis.source.syntax import (
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    Checker,
+    Syntax,
+)
 
-_TEMPLATE = r"`(?:[^`\\$]|\\[\s\S]|\$\{(?:[^{}`\n]|`[^`\n]{0,200}`){0,200}+\}|\$)*+`?"
+_PLACEHOLDER = r"\$\{(?:'[^'\n]{0,200}'|\"[^\"\n]{0,200}\"|`[^`\n]{0,200}`|[^{}`\n]){0,200}+\}"
+_TEMPLATE = rf"`(?:[^`\\$]|\\[\s\S]|{_PLACEHOLDER}|\$)*+`?"
+# An address may stand without quotes, as text in JSX.
+_COMMENT = rf"(?<!http:)(?<!https:)(?:{SLASH_COMMENT})"
 # A slash starts a pattern only where no value stands before it.
 _REGEX = (
     r"(?=/)(?:(?<=[(,=:\[!&|?;\t\n])|(?<=[(,=:\[!&|?;>{ ] )|(?<=return ))"
@@ -55,6 +64,7 @@ _CHECKERS = (
 
 _SYNTAX = Syntax(
     ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"),
+    comment=_COMMENT,
     string=f"{DOUBLE_QUOTED}|{_APOSTROPHE}{SINGLE_QUOTED}|{_TEMPLATE}|{_REGEX}",
     layout="newline",
     bare_keys=True,
