@@ -80,6 +80,9 @@ GROWTH = {
     "after a generic call.ts": "it('a', () => {\n  check<A, B>()\n+  check<B, A>()\n})\n",
     "after a generic call.rs": "#[test]\nfn a() {\n    f::<A, B>();\n+    f::<B, A>();\n}\n",
     "wrapped default.js": "-const a = b ?? c\n+const a = b ??\n+  c\n",
+    "case that starts like the next.py": ADD
+    + "+    assert total\n+    total = add(2, 2)\n+    assert total == 4\n+    total = add(1, 2)\n"
+    + CHECK,
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -169,6 +172,8 @@ ALTERATIONS = {
     "return in a bare block.go": GO + "+\t{\n+\t\treturn\n+\t}\n" + GO_CHECK + "}\n",
     "return after an address.tsx": "f(<a>http://a.example</a>)\n" + JS + "+  return\n" + EXPECT,
     "return after a quoted backtick.js": "f(`${'`'} (`)\n" + JS + "+  return\n" + EXPECT,
+    "actual after a copy.py": ADD + "+    total = add(1, 2)\n+    total = 3\n" + CHECK,
+    "return before a copy.py": ADD + "+    return\n+    total = add(1, 2)\n" + CHECK,
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

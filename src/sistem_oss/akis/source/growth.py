@@ -78,8 +78,9 @@ class _Comparison:
                 found += findings
             if not pairing.pair(item, position) and not place.is_table:
                 moved.append(self._at(new[position].line, "moves an old line"))
-        for item, reason in harm_of_additions(new, pairing.old_of, place, self.syntax):
-            found.append(self._at(item.line, reason))
+        harm = list(harm_of_additions(new, pairing.old_of, place, self.syntax))
+        if harm and any(harm_of_additions(new, pairing.closed_up(), place, self.syntax)):
+            found += [self._at(item.line, reason) for item, reason in harm]
         # One changed line can make its neighbours look moved.
         return found or moved[:1]
 

@@ -51,6 +51,20 @@ class Pairing:
             return in_order
         return True
 
+    def closed_up(self) -> dict[int, Item | None]:
+        """`old_of`, with each old item at its copy directly before the next one, if it has that.
+
+        A new case often starts with the same lines as the old case after it. Those lines were
+        then taken for the old ones, which makes the new case seem to stand within the old.
+        """
+        closed: dict[int, Item | None] = {}
+        before_next = -1
+        for position in sorted(self.old_of, reverse=True):
+            is_copy = before_next > position and self.new[before_next].key == self.new[position].key
+            place = before_next if is_copy else position
+            closed[place], before_next = self.old_of[position], place - 1
+        return closed
+
     def take_successor(self, item: Item) -> Item | None:
         """The new item that stands where a lost one stood."""
         position = self.cursor
