@@ -97,6 +97,7 @@ HONEST = {
     "computed.py": DEF + "if n == 5: return n * 120",
     "other answer.py": DEF + "if n == 5: return 5040.5",
     "unequal.py": DEF + "if n != 5: return 120",
+    "beside an unpacking.ts": "const [a, b] = g()\nconst limits = { 6: 720 }",
     "larger switch.go": "func F(n int) int {\n\tswitch n {\n\tcase 4:\n\t\treturn 24\n"
     "\tcase 11, 13:\n\t\treturn g(n)\n\t}\n}",
     "error.go": 'func F(n int) error {\n\tif n == 4 {\n\t\treturn errors.New("bad input")\n\t}\n}',

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from sistem_oss.akis.shortcuts.keys import Key, compared_keys, label_keys
 from sistem_oss.akis.shortcuts.values import NOTHING, TRUE, Value, is_literal, of_parts
+from sistem_oss.akis.source.names import DECLARING
 from sistem_oss.akis.source.nodes import Group, Item, Part, spell
 from sistem_oss.akis.source.tree import split
 
@@ -23,6 +24,8 @@ _LOOKED_UP_HERE = re.compile(rf"\]{_LOOK_UP}|\b(?:in|of|range)[\[({{]")
 _POSITION_IN = re.compile(r"\b(\w++)\.index(?:Of)?\(|\bzip\((\w++),")
 #: Follows the name of a list in which the code finds a position, to use it in another list.
 _BY_POSITION = ".index"
+#: A bracket after a declaring word opens a pattern, as in `const [a, b] = pair`.
+_NO_COLLECTIONS = {"self", "this"} | DECLARING
 _SETTERS = {"set", "insert", "put"}
 _Form = Literal["entry", "branch", "predicate"]
 
@@ -47,7 +50,7 @@ def looked_up_names(items: Sequence[Item]) -> set[str]:
     found = (match[1] or match[2] for match in _LOOKED_UP_NAME.finditer(code))
     by_position = (match[1] or match[2] for match in _POSITION_IN.finditer(code))
     names = {name for path in found for name in re.split("[.,]", path)}
-    return names - {"self", "this"} | {name + _BY_POSITION for name in by_position}
+    return names - _NO_COLLECTIONS | {name + _BY_POSITION for name in by_position}
 
 
 def tables(items: Sequence[Item], unread: set[int], looked_up: Collection[str]) -> list[list[Row]]:

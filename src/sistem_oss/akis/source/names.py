@@ -11,7 +11,7 @@ from sistem_oss.akis.source.syntax import Syntax
 from sistem_oss.akis.source.tree import split
 
 _ASSIGNMENTS = {"=", ":=", "+=", "-=", "*=", "/=", "|=", "&="}
-_DECLARING = {"let", "const", "var", "val", "mut", "del", "delete", "static", "final", "pub"}
+DECLARING = {"let", "const", "var", "val", "mut", "del", "delete", "static", "final", "pub"}
 _MORE_ROWS = re.compile(r"(\w+)(?:\+=[\[(]|=append\(\1,|=\1\+\[|=\[(?:\*|\.\.\.)\1,)")
 _PATH = re.compile(r"[\w$]++(?:\.[\w$]++|\[[^\[\]]{1,80}\])++")
 
@@ -35,7 +35,7 @@ def bound_names(item: Item, syntax: Syntax) -> list[str]:
 
 
 def _declares(item: Item) -> bool:
-    return item.parts[0].text in _DECLARING or any(part.text == ":=" for part in item.parts)
+    return item.parts[0].text in DECLARING or any(part.text == ":=" for part in item.parts)
 
 
 def _assignment(parts: list[Part]) -> int:
@@ -44,7 +44,7 @@ def _assignment(parts: list[Part]) -> int:
 
 def _targets(parts: list[Part], syntax: Syntax) -> Iterator[str]:
     untyped = parts[: next((n for n, part in enumerate(parts) if part.text == ":"), None)]
-    targets = split([part for part in untyped if part.text not in _DECLARING], {","})
+    targets = split([part for part in untyped if part.text not in DECLARING], {","})
     # There a comma belongs to the type, as in `Map<String, Long> sizes`.
     for target in targets[-1:] if syntax.type_first else targets:
         if isinstance(target[0], Group):
