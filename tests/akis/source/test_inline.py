@@ -114,6 +114,14 @@ def test_tests_are_swapped_both_ways(path, before, after):
         assert not has_changed_inline_tests(path, tests_from, mixed, doctests=True)
 
 
+def test_a_swapped_macro_stays_above_the_module_that_uses_it():
+    macro = "#[cfg(test)]\nmacro_rules! same { () => {} }\n"
+    plain = "#![no_std]\n/// Parts.\n// Private.\nmod parts;\n" + RUST.removeprefix("//! Sums.\n")
+    old = plain.replace("/// Parts.", macro + "/// Parts.")
+    for source in plain, old.replace(*GROWN[0][1:]):
+        assert with_inline_tests_of("lib.rs", source, old, doctests=True).split() == old.split()
+
+
 def test_a_swapped_doctest_runs():
     _, before, after = GROWN[3]
     names = {}

@@ -24,6 +24,8 @@ _CANDIDATES = 16
 
 
 class _Scope(NamedTuple):
+    items: list[tuple[Item, int]]
+    """Each with an offset before it, at which another statement could stand."""
     tests: list[Item]
     end: int
 
@@ -97,10 +99,13 @@ def _scopes(text: str, syntax: Syntax) -> dict[tuple[str, ...], _Scope]:
     scopes: dict[tuple[str, ...], _Scope] = {}
 
     def visit(items: Sequence[Item], name: tuple[str, ...], end: int) -> None:
-        tests = scopes.setdefault(name, _Scope([], end)).tests
+        scope, gap = scopes.setdefault(name, _Scope([], [], end)), 0
         for item in items:
+            first, last = _span(text, item)
+            scope.items.append((item, gap or first))
+            gap = last
             if item.starts_like(syntax.inline_test):
-                tests.append(item)
+                scope.tests.append(item)
             elif item.holds_definitions:
                 for block in item.blocks():
                     visit(block.items, (*name, item.name(syntax) or item.head), block.end - 1)
@@ -177,10 +182,25 @@ def _swapped_tests(source: str, tests_from: str, syntax: Syntax) -> Iterator[Edi
     for scope in own.values():
         yield from ((*_span(source, test), "") for test in scope.tests)
     for name, scope in _scopes(tests_from, syntax).items():
-        texts = [tests_from[slice(*_span(tests_from, test))] for test in scope.tests]
-        if texts:
-            end = own.get(name, own[()]).end
-            yield end, end, "\n" + "\n\n".join(texts) + "\n"
+        for test, place in _places(scope, own.get(name, own[()]), syntax):
+            yield place, place, f"\n{tests_from[slice(*_span(tests_from, test))]}\n"
+
+
+def _places(scope: _Scope, target: _Scope, syntax: Syntax) -> list[tuple[Item, int]]:
+    """Each test of `scope`, and the offset in `target` before the statements that followed it.
+
+    The order matters: a macro for the tests must stand above the modules that use it.
+    """
+    gaps = defaultdict(list)
+    for item, gap in target.items:
+        gaps[item.name(syntax) or item.head].append(gap)
+    tests, place, placed = set(scope.tests), target.end, []
+    for item, _ in reversed(scope.items):
+        if namesakes := gaps[item.name(syntax) or item.head]:
+            place = namesakes.pop()
+        if item in tests:
+            placed.append((item, place))
+    return placed[::-1]
 
 
 def _span(text: str, item: Item) -> tuple[int, int]:
