@@ -111,10 +111,20 @@ class Base(dict):
     children = below
 
 
+DJANGO_APP = {"tests/test_a.py": "from django.test import TestCase"}
+
+
+def test_django_tests_without_their_settings_have_no_command(tmp_path):
+    assert plan.test_commands(Base(DJANGO_APP), str(tmp_path)) == []
+
+
 @pytest.mark.parametrize(
     ("files", "ending"),
     [
         ({"tests/test_a.py": "class A(TestCase): ..."}, "-m unittest discover -s tests"),
+        (DJANGO_APP | {"runtests.py": "", "tests/settings.py": ""}, " runtests.py"),
+        (DJANGO_APP | {"tests/settings.py": ""}, "-m django test --settings tests.settings"),
+        (DJANGO_APP | {"runtests.py": "", "pytest.ini": ""}, "-m pytest"),
         ({"tests/test_a.py": TEST, "Makefile": "test:\n\tpytest"}, "-m pytest"),
         ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
         (

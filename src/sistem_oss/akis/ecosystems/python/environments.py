@@ -13,6 +13,13 @@ from sistem_oss.ortak.files import is_inside
 _NAMES = (".venv", "venv", "env", ".env")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+#: How to start Django's runner, by the file that shows it. An app on its own has no manage.py.
+_DJANGO = {
+    "manage.py": "manage.py test",
+    "runtests.py": "runtests.py",
+    "tests/runtests.py": "tests/runtests.py",
+    "tests/settings.py": "-m django test --settings tests.settings",
+}
 _OWN_FOLDERS = r"(?i)bin|scripts|lib|lib64|python3[\d.t]*|pypy[\d.]*|site-packages"
 _LENT = "0-avlu.pth"
 _SCRIPT_LIMIT = 1 << 20
@@ -37,8 +44,10 @@ def test_command(base: Base, root: str) -> list[str]:
         managers = (tool for name, tool in _MANAGERS.items() if base.has(name))
         python = next((f"{tool} run python" for tool in managers if programs.find(tool)), None)
     python = python or ("python" if programs.find("python") else "python3")
-    if base.has("manage.py") and not _names_pytest(base, []):
-        return [f"{python} manage.py test"]
+    is_django = base.has("manage.py") or any("from django.test" in base.text(p) for p in tests[:50])
+    if is_django and not _names_pytest(base, [] if base.has("manage.py") else tests):
+        # Plain unittest would load these tests without their settings, and fail them all.
+        return [f"{python} {words}" for path, words in _DJANGO.items() if base.has(path)][:1]
     if _names_pytest(base, tests) or not any("TestCase" in base.text(path) for path in tests[:50]):
         return [f"{python} -m pytest"]
     # unittest looks only into packages, so a plain folder of tests must be named.
