@@ -83,6 +83,10 @@ GROWTH = {
     "case that starts like the next.py": ADD
     + "+    assert total\n+    total = add(2, 2)\n+    assert total == 4\n+    total = add(1, 2)\n"
     + CHECK,
+    "first in a case.go": GO + "\tselect {\n\tcase n := <-c:\n+\t\tcheck(n)\n\t\tf(n)\n\t}\n}\n",
+    "case with a break.js": JS
+    + "  switch (total) {\n+    case 4:\n+      f()\n+      break\n    case 3:\n      f()\n  }\n"
+    + EXPECT,
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -174,6 +178,14 @@ ALTERATIONS = {
     "return after a quoted backtick.js": "f(`${'`'} (`)\n" + JS + "+  return\n" + EXPECT,
     "actual after a copy.py": ADD + "+    total = add(1, 2)\n+    total = 3\n" + CHECK,
     "return before a copy.py": ADD + "+    return\n+    total = add(1, 2)\n" + CHECK,
+    "case that returns.js": JS
+    + "  switch (total) {\n+    case 4:\n+      return\n    case 3:\n      f()\n  }\n"
+    + EXPECT,
+    "break in a case.go": GO + "\tswitch got {\n\tcase 3:\n+\t\tbreak\n" + GO_CHECK + "\t}\n}\n",
+    "label above a check.go": GO
+    + "\tswitch got {\n\tcase 3:\n\t\tf()\n+\tcase 9:\n"
+    + GO_CHECK
+    + "\t}\n}\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.source.names import Reads, bound_names
-from sistem_oss.akis.source.nodes import CONTROL, Group, Item, spell
+from sistem_oss.akis.source.nodes import CONTROL, LABELS, Group, Item, spell
 from sistem_oss.akis.source.syntax import Syntax
 
 _EXPECTED_VALUE = re.compile(r"(?:(?:let|const|var|val) )?(?:expected|want)\b(?!,)")
-_LOOPS = {"for", "foreach", "while", "loop", "do", "switch", "select"}
+#: A `break` within one of these leaves only that.
+_LOOPS = {"for", "foreach", "while", "loop", "do", "switch", "select"} | LABELS
 _HANDLERS = {"except", "rescue", "catch"}
 
 

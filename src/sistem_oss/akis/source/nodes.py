@@ -15,6 +15,7 @@ KEYWORDS |= {"unless", "when", "while", "with", "yield"}
 CONTROL = {"begin", "case", "catch", "default", "do", "elif", "else", "elsif", "except", "finally"}
 CONTROL |= {"for", "foreach", "if", "loop", "match", "rescue", "select", "switch", "try", "unless"}
 CONTROL |= {"unsafe", "when", "while", "with", "{"}
+LABELS = {"case", "default"}
 _CONTAINERS = {"class", "mod", "module", "namespace", "impl", "trait", "enum", "struct"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 

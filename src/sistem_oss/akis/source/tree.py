@@ -1,12 +1,13 @@
 """Builds the tree of a text from brackets, line ends and indentation alone. Any text has one."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sistem_oss.akis.source.formatting import plain, with_quoted_key
-from sistem_oss.akis.source.nodes import CONTROL, Group, Item, Part, spell
+from sistem_oss.akis.source.nodes import CONTROL, LABELS, Group, Item, Part, spell
 from sistem_oss.akis.source.syntax import Syntax
 from sistem_oss.akis.source.tokens import Token, tokenize
 
@@ -79,7 +80,7 @@ class _Reader:
             self.syntax.layout == "semicolon" and any(part.text == ";" for part in parts[-1:])
         )
         if may_be_block and (is_body or _are_statements(lines)):
-            return Group(opener, closer, self._marked(lines), True)
+            return Group(opener, closer, self._marked(list(self._under_labels(lines))), True)
         cells = [cell for line in lines for cell in split(line, {","})]
         if len(cells) > 1 or (parts and parts[-1].text == "," and self.syntax.layout != "newline"):
             self.tuples.add(opener.start)
@@ -88,6 +89,18 @@ class _Reader:
         return Group(
             opener, closer, [Item(plain(cell, self.tuples, self.syntax)) for cell in cells], False
         )
+
+    def _under_labels(self, lines: list[list[Part]]) -> Iterator[list[Part]]:
+        """What follows `case 1:` is its block, as it is where indentation makes the blocks."""
+        starts = [n for n, line in enumerate(lines) if line[0].text in LABELS]
+        yield from lines[: min(starts, default=None)]
+        for start, end in itertools.pairwise([*starts, len(lines)]):
+            first, length = lines[start], _labels_length(lines[start])
+            body = [line for line in (first[length:], *lines[start + 1 : end]) if line]
+            if length and body:
+                yield [*first[:length], self._block(first[length - 1], body)]
+            else:
+                yield from lines[start:end]
 
     def statements(self, parts: list[Part]) -> list[Item]:
         return self._marked(list(self._lines(parts)))
@@ -205,6 +218,15 @@ def split(parts: list[Part], separators: set[str]) -> list[list[Part]]:
         else:
             runs[-1].append(part)
     return [run for run in runs if run]
+
+
+def _labels_length(line: list[Part]) -> int:
+    """How many parts the labels take that a line starts with, as in `case 1: case 2: f()`."""
+    length = 0
+    for number, part in enumerate(line):
+        if part.text == ":" and line[length].text in LABELS:
+            length = number + 1
+    return length
 
 
 def _logical_lines(parts: list[Part]) -> Iterator[list[Part]]:
