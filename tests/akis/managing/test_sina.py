@@ -131,6 +131,11 @@ def test_django_tests_without_their_settings_have_no_command(tmp_path):
             {"package.json": '{"scripts": {}}', "Cargo.toml": "[workspace]"},
             "cargo test --workspace",
         ),
+        ({"go.work": "go 1.22\nuse ./a // one\n", "a/go.mod": ""}, "go test ./a/..."),
+        (
+            {"go.work": "use (\n\t.\n\t./a\n\t../b\n)\n", "go.mod": "", "a/go.mod": ""},
+            "go test ./... ./a/...",
+        ),
         ({"pom.xml": "", "mvnw": ""}, "./mvnw -B test"),
         ({"build.gradle.kts": ""}, "gradle test"),
         ({"Makefile": "all test: build\n\t./run"}, "make test"),

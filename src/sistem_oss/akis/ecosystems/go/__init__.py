@@ -2,7 +2,9 @@
 
 import glob
 import os
+import posixpath
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from sistem_oss.akis.ecosystems.ecosystem import Context, Danger, Ecosystem
@@ -26,6 +28,7 @@ printf '\\nexit %s' "$code" >>"$report.gotest"
 [[ $mode == census ]] || exit "$code"
 """
 _APART = r"testdata/|_(?:windows|darwin|linux|\w+bsd|js|wasm|a[rm]\w*64|386)_test\.go"
+_USED_MODULE = r'(?m)^[ \t]*+(?:use[ \t(]++)?"?([\w./-]++)"?[ \t)\r]*+(?://.*)?$'
 _TEST_MAIN = r"\bfunc\s++TestMain\b"
 _EVENT = r"=== (?:RUN|CONT|NAME) ++(\S++)|--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)"
 _OUTCOMES: dict[str, Outcome] = {"PASS": "passed", "FAIL": "failed", "SKIP": "skipped"}
@@ -56,7 +59,11 @@ class Go(Ecosystem):
         return danger
 
     def test_command(self, base: Base, root: str) -> list[str]:
-        return ["go test ./..."] if base.has("go.mod") else []
+        # `./...` stops at the border of another module, even within a workspace.
+        used = re.findall(_USED_MODULE, base.text("go.work")) or ["."]
+        folders = (posixpath.join(posixpath.normpath(name), "").removeprefix("./") for name in used)
+        patterns = [f"./{folder}..." for folder in folders if base.has(f"{folder}go.mod")]
+        return [shlex.join(["go", "test", *patterns])] if patterns else []
 
     def prepare(self, run: Run) -> None:
         from sistem_oss.ortak.system import process, programs
