@@ -87,6 +87,7 @@ GROWTH = {
     "case with a break.js": JS
     + "  switch (total) {\n+    case 4:\n+      f()\n+      break\n    case 3:\n      f()\n  }\n"
     + EXPECT,
+    "banner.snap": "-// Vitest Snapshot v1\n+// Vitest Snapshot v1, https://a.example\n`1`;\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {

@@ -20,6 +20,8 @@ _MAY_START_A_LINE = {"@", "#", "!", "*", "++", "--", "<", "..."}
 _CLAUSES = {"else", "catch", "finally", "as", "instanceof", "extends", "implements"}
 _STATEMENT_WORDS = {"=", ":=", "return", "case", "for", "if", "var", "let", "fn", "throw"}
 _BLOCK_WORDS = CONTROL | {"def", "class", "async"}
+#: A newer runner rewrites this line whenever it adds a snapshot.
+_SNAPSHOT_BANNER = re.compile(r"\A// \w+ Snapshot v\d.*")
 _IMPORT_WORDS = re.compile(r"import|from|use|using|require\w*|extern|pub|const|let|var")
 
 
@@ -60,7 +62,8 @@ def parse(text: str, syntax: Syntax) -> Tree:
 
 def parse_lines(text: str) -> list[Item]:
     """For data: each line is one token. A comma at its end comes and goes with the next row."""
-    lines = (line.rstrip().removesuffix(",") for line in text.lstrip("\ufeff").split("\n"))
+    data = _SNAPSHOT_BANNER.sub("", text.lstrip("\ufeff"))
+    lines = (line.rstrip().removesuffix(",") for line in data.split("\n"))
     return [Item([Token("line", line, 0, 0, n, n)]) for n, line in enumerate(lines, 1) if line]
 
 
