@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import shlex
 import shutil
 import sys
 import zipfile
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import pytest
 
-from gate_support import PYTHON
+from gate_support import FIXED, PYTHON
 from support import ROOT, posix_only, write
 
 pytestmark = [posix_only, pytest.mark.slow]
@@ -266,6 +267,40 @@ def test_the_second_run_and_the_proof_each_build_their_own_tree(ac_lane, toolcha
         assert verdict.code == 0, verdict.out
         assert [run["ad"] for run in verdict.json["kosular"]] == ["bitti", "eski", "kanit"]
         assert len(verdict.json["kanit"]) == 1
+
+
+def approved(lane):
+    """The verdict after the approval that the refusal prints."""
+    refused = lane.run("hukum", "--json")
+    assert refused.code == 1, refused
+    paths = shlex.split(refused.json["onay_komutu"])[4:]
+    assert lane.run("kabul", *paths).code == 0
+    return paths, lane.run("hukum").code
+
+
+@pytest.mark.parametrize("mark", ['cfg(feature = "a")', 'cfg_attr(not(feature = "a"), ignore)'])
+def test_a_feature_that_takes_an_old_test_away_can_be_approved(
+    ac_lane, toolchains, monkeypatch, mark
+):
+    project = PROJECTS["cargo"]
+    manifest = project.files["Cargo.toml"] + '[features]\na = []\ndefault = ["a"]\n'
+    files = {"Cargo.toml": manifest, "tests/a.rs": f"#[test]\n#[{mark}]\nfn a() {{}}\n"}
+    monkeypatch.setitem(PROJECTS, "cargo", project._replace(files=project.files | files))
+    opened(ac_lane, "cargo", "a + b", "--kip=ekle")
+    ac_lane.write({"Cargo.toml": manifest.replace('["a"]', "[]")})
+    assert approved(ac_lane) == (["Cargo.toml"], 0)
+
+
+@pytest.mark.parametrize("name", ["pyproject.toml", "pytest.ini"])
+def test_approved_settings_take_the_tests_that_they_leave_out_with_them(ac_lane, name):
+    other = {
+        "tests/test_other.py": "from app import add\ndef test_other():\n    assert add(1, 1)\n"
+    }
+    ac_lane.create(other | {"app.py": FIXED, name: ""})
+    ac_lane.run("ac", "--sahiplik=**", "--kip=ekle", "--bitti", f"{PYTHON} -m pytest")
+    section = "pytest" if name.endswith(".ini") else "tool.pytest.ini_options"
+    ac_lane.write({name: f'[{section}]\naddopts = "--ignore=tests/test_other.py"\n'})
+    assert approved(ac_lane) == ([name], 0)
 
 
 def test_rusts_inline_tests_may_grow_and_may_not_change(ac_lane, toolchains):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from sistem_oss.akis.census import check, model, take
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.census.places import Files, text_on_disk, title_of
-from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS, has_test_name, is_configuration
+from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS, has_test_name, holds_settings
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.lane.inspection import Inspection
@@ -53,13 +53,14 @@ def _lost_with(paths: set[str], census: Census, run: SuiteRun, tree: Inspection)
     if run.unfinished or any(c.whole_file and c.outcome == "failed" for c in run.cases):
         return set()
     context, ran = tree.context, check.under_old_names(census, model.tallies(run.cases))
-    missing = {t for t, due in census.tests.items() if due.required_passes and t not in ran}
+    executed = {test for test, tally in ran.items() if tally.passed or tally.failed}
+    missing = {t for t, due in census.tests.items() if due.required_passes and t not in executed}
     lost: set[Test] = set()
     for path in filter(tree.base.has, paths if run.cases else ()):
         if has_test_name(path):
             old, new = tree.base.text(path), tree.text_on_disk(path) or ""
             lost |= {t for t in missing if title_of(t) in old and title_of(t) not in new}
-        elif context.is_test(path) or is_configuration(path) or path in context.commands.files:
+        elif context.is_test(path) or holds_settings(path) or path in context.commands.files:
             return missing
     return lost
 

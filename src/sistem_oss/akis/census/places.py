@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.model import SCRIPT, Test
 from sistem_oss.akis.ecosystems.javascript import compiled
-from sistem_oss.akis.ecosystems.registry import BY_SUFFIX
+from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, holds_settings
 from sistem_oss.akis.tree.disk import Disk
 from sistem_oss.akis.tree.names import encode
 from sistem_oss.ortak.formats.outcomes import Case
@@ -93,7 +93,7 @@ def _may_hold(path: str, test: Test) -> bool:
         # The group is the package's folder, or in JUnit its import path.
         folder = posixpath.dirname(path)
         return f"/{test.group}".endswith(f"/{folder}") or (not folder and "." in test.group)
-    return not path.endswith(".py")
+    return not (path.endswith(".py") or holds_settings(path))
 
 
 def title_of(test: Test) -> str:

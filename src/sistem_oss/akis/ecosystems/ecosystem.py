@@ -121,6 +121,10 @@ class Ecosystem:
     def may_change_settings(self, change: Change, context: Context) -> bool:
         return False
 
+    def may_switch_tests(self, change: Change, context: Context) -> bool:
+        """Whether a shared file changed in a way that is free, but can leave old tests out."""
+        return False
+
     def dangers(self, context: Context) -> Danger:
         """The test for further files that its runners would load."""
         return lambda change: None

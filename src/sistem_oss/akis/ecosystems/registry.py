@@ -39,6 +39,12 @@ def is_configuration(path: str) -> bool:
     return name in _NAMES or name.startswith(_BEGINNINGS) or path.endswith(_ENDINGS)
 
 
+def holds_settings(path: str) -> bool:
+    """Whether a runner may read its settings from this file, among other things or alone."""
+    name = path.rpartition("/")[2]
+    return name in BY_SHARED_FILE or name.startswith("vite.config.") or is_configuration(path)
+
+
 def may_be_loaded(path: bytes) -> bool:
     """Whether the rules should see a file even though git ignores it."""
     text = path.decode("latin-1")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from sistem_oss.akis.census import check, take
 from sistem_oss.akis.documents import item_log, report
-from sistem_oss.akis.ecosystems.registry import has_test_name
+from sistem_oss.akis.ecosystems.registry import BY_SHARED_FILE, has_test_name
 from sistem_oss.akis.execution import shells
 from sistem_oss.akis.execution.suite import SuiteRun
 from sistem_oss.akis.judging import added_lines, items, proof_run, second_run, summary, writers_run
@@ -72,6 +72,7 @@ class _Judging:
         self._lane, self._tree, self._seconds, self._at_a_stop = lane, tree, seconds, at_a_stop
         self._mixed = MixedTrees(lane, tree)
         self._old_tests_failed = False
+        self._failed_with_exit_0 = False
         self._old_failure: Violation | None = None
         self.is_green = False
         self.green_items: set[int] = set()
@@ -116,6 +117,7 @@ class _Judging:
         if failure := run.failure or writers_run.moved(first, last):
             verdict.violations.append(Violation("bitti", "", failure))
             verdict.add_output("The done command printed", run.output)
+            self._failed_with_exit_0 = run.suite.result.ok and not run.suite.unfinished
             verdict.facts["cikti"] = run.output[-8000:]
             if self._was_red_already(run.suite):
                 self._old_failure = verdict.violations[-1]
@@ -175,6 +177,14 @@ class _Judging:
         violations, tree = self.verdict.violations, self._tree
         paths = {v.path for v in violations if v.rule in _APPROVABLE}
         tests = self._mixed.protected_tests
+        if self._failed_with_exit_0:
+            paths |= {
+                change.path
+                for change in map(tree.context.changes.__getitem__, tree.changed)
+                if (ecosystem := BY_SHARED_FILE.get(change.name))
+                and not change.is_approved
+                and ecosystem.may_switch_tests(change, tree.context)
+            }
         if violations and (moves := tree.context.moved_inline_tests):
             # The census may not know them by their new names.
             paths |= {*moves, *moves.values()}

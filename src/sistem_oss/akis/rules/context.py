@@ -27,7 +27,7 @@ class RuleContext:
     def scripts(self) -> str:
         """The text of the commands, the scripts that they reach, and the runners' settings."""
         near = (path for folder in self.commands.folders for path in self.base.children(folder))
-        paths = {*self.commands.files, *filter(_holds_settings, near)}
+        paths = {*self.commands.files, *filter(registry.holds_settings, near)}
         return "\n".join([self.terms.done, *self.terms.items, *map(self.base.text, sorted(paths))])
 
     def _is_test(self, path: str) -> bool:
@@ -100,9 +100,3 @@ class RuleContext:
 
     def is_configuration(self, path: str) -> bool:
         return registry.is_configuration(path)
-
-
-def _holds_settings(path: str) -> bool:
-    name = path.rpartition("/")[2]
-    is_shared = name in registry.BY_SHARED_FILE or name.startswith("vite.config.")
-    return is_shared or registry.is_configuration(path)

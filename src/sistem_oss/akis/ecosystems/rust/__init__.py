@@ -103,6 +103,16 @@ class Rust(Ecosystem):
         ]
         return switches, [value_at(document, *table.split(".")) for table in _TEST_TABLES]
 
+    def may_switch_tests(self, change: Change, context: Context) -> bool:
+        import tomllib
+
+        texts = (context.base.text(change.path), *change.texts())
+        try:
+            before, *after = (tomllib.loads(text).get("features") for text in texts)
+        except (ValueError, RecursionError):
+            return False
+        return any(features != before for features in after)
+
     def test_command(self, base: Base, root: str) -> list[str]:
         if not base.has("Cargo.toml"):
             return []
