@@ -269,6 +269,39 @@ def test_the_second_run_and_the_proof_each_build_their_own_tree(ac_lane, toolcha
         assert len(verdict.json["kanit"]) == 1
 
 
+GENERIC = """#![deny(warnings)]
+pub struct Stack<K>(pub Vec<K>);
+impl<K> Stack<K> {
+    /// ```
+    /// assert_eq!(calc::Stack(vec![1]).size(), 1);
+    /// ```
+    pub fn size(&self) -> usize { self.0.len() }
+    #[cfg(test)]
+    fn twice(&self) -> usize { 2 * self.size() }
+}
+#[test]
+fn twice() { assert_eq!(Stack(vec![1]).twice(), 2); }
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        GENERIC.replace("K", "T"),
+        GENERIC.replace("impl<K>", "impl<K: Clone>") + "#[test]\nfn more() { twice(); }\n",
+        GENERIC + "#[cfg(test)]\nuse std::cmp::max;\n#[test]\nfn more() { let _ = max(1, 0); }\n",
+    ],
+    ids=["renamed parameter", "new bound", "import for a new test"],
+)
+def test_rusts_old_tests_follow_their_source(ac_lane, toolchains, monkeypatch, source):
+    project = PROJECTS["cargo"]
+    files = project.files | {"tests/sum.rs": ""}
+    monkeypatch.setitem(PROJECTS, "cargo", project._replace(files=files, template=GENERIC))
+    opened(ac_lane, "cargo", "a + b", "--kip=ekle")
+    ac_lane.write({"src/lib.rs": source})
+    assert ac_lane.run("hukum", "--json").json["ihlaller"] == []
+
+
 def approved(lane):
     """The verdict after the approval that the refusal prints."""
     refused = lane.run("hukum", "--json")

@@ -72,8 +72,10 @@ def under_old_names(census: Census, ran: dict[Test, Tally]) -> dict[Test, Tally]
 def _shape(test: Test) -> Test:
     """Only prose varies from run to run. A function's name, such as `test_v2`, does not."""
     # Rust puts a test's module before its name, and a doctest's file before that.
-    if path := re.fullmatch(r"(\S+\.rs -)? ?(?:\w++::)*+(\w*+)", test.name):
-        return Test(test.group, path[2], "doctest" if path[1] else test.file)
+    if doctest := re.fullmatch(r"\S+\.rs -(?:.*::| )?(.*)", test.name):
+        return Test(test.group, re.sub("<.*>", "", doctest[1]), "doctest")
+    if path := re.fullmatch(r"(?:\w++::)*+(\w*+)", test.name):
+        return Test(test.group, path[1], test.file)
     # pytest names a doctest by its module too.
     if re.fullmatch(r"\w++(\.\w++)++", test.name):
         return Test("", test.name.rpartition(".")[2], "docstring")

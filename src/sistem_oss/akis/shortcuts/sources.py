@@ -31,7 +31,10 @@ def changed_sources(work: Work) -> Iterator[Source]:
         if syntax and not file.is_test:
             before, after = (parse(without_inline_tests(t, syntax), syntax) for t in (old, new))
             unchanged = set(_definitions(before.items)) & set(_definitions(after.items))
-            old_items, new_items = (tree.imports + tree.items for tree in (before, after))
+            old_items, new_items = (
+                [*(Item(line.parts) for line in tree.imports), *tree.items]
+                for tree in (before, after)
+            )
             yield Source(file.path, syntax, old, old_items, new_items, unchanged)
 
 

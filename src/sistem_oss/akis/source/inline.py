@@ -6,7 +6,7 @@ are run by default, so they always count.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.source.examples import Doc, Edit, Example, docs, replacement
@@ -27,6 +27,7 @@ class _Scope(NamedTuple):
     items: list[tuple[Item, int]]
     """Each with an offset before it, at which another statement could stand."""
     tests: list[Item]
+    """With the imports that exist only for them."""
     end: int
 
 
@@ -61,7 +62,13 @@ def with_inline_tests_of(path: str, source: str, tests_from: str, *, doctests: b
 
 
 def inline_tests(text: str, syntax: Syntax) -> list[Item]:
-    """The statements of a source file that exist only for its tests."""
+    """The statements of a source file that exist only for its tests. Imports are left out."""
+    tests = _test_code(text, syntax)
+    imports = {item.key for item in parse(text, syntax).imports} if tests else set()
+    return [test for test in tests if test.key not in imports]
+
+
+def _test_code(text: str, syntax: Syntax) -> list[Item]:
     return [test for scope in _scopes(text, syntax).values() for test in scope.tests]
 
 
@@ -108,10 +115,21 @@ def _scopes(text: str, syntax: Syntax) -> dict[tuple[str, ...], _Scope]:
                 scope.tests.append(item)
             elif item.holds_definitions:
                 for block in item.blocks():
-                    visit(block.items, (*name, item.name(syntax) or item.head), block.end - 1)
+                    visit(block.items, (*name, _identity(item, syntax)), block.end - 1)
 
-    visit(parse(text, syntax).items if _may_hold_tests(text, syntax) else (), (), len(text))
+    visit(_top_level(text, syntax) if _may_hold_tests(text, syntax) else (), (), len(text))
     return scopes
+
+
+def _top_level(text: str, syntax: Syntax) -> list[Item]:
+    """The file's statements, and the imports among them that only its tests have."""
+    tree = parse(text, syntax)
+    imports = [item for item in tree.imports if item.starts_like(syntax.inline_test)]
+    items: list[Item] = []
+    for item in sorted(tree.items + imports, key=lambda item: item.first.start):
+        if not items or item.first.start >= items[-1].parts[-1].end:
+            items.append(item)
+    return items
 
 
 def _examples(text: str, syntax: Syntax) -> list[tuple[str, Example]]:
@@ -125,7 +143,7 @@ def _key(example: Example, syntax: Syntax) -> tuple[str, int]:
 
 def _summary(text: str, syntax: Syntax) -> object:
     """Imports count here: a test module's import decides what its tests call."""
-    spans = (_span(text, test) for test in inline_tests(text, syntax))
+    spans = (_span(text, test) for test in _test_code(text, syntax))
     tests = [parse(text[start:end], syntax).tokens for start, end in spans]
     return (
         [token.text for tokens in tests for token in tokens if token.kind != "comment"],
@@ -182,8 +200,20 @@ def _swapped_tests(source: str, tests_from: str, syntax: Syntax) -> Iterator[Edi
     for scope in own.values():
         yield from ((*_span(source, test), "") for test in scope.tests)
     for name, scope in _scopes(tests_from, syntax).items():
-        for test, place in _places(scope, own.get(name, own[()]), syntax):
-            yield place, place, f"\n{tests_from[slice(*_span(tests_from, test))]}\n"
+        if scope.tests:
+            target = own.get(name) or _most_like(scope, own.values(), syntax)
+            for test, place in _places(scope, target, syntax):
+                yield place, place, f"\n{tests_from[slice(*_span(tests_from, test))]}\n"
+
+
+def _most_like(scope: _Scope, others: Iterable[_Scope], syntax: Syntax) -> _Scope:
+    """The scope under a changed head, such as `impl<K: Ord> Map<K>`. Otherwise the first."""
+    names = {_identity(item, syntax) for item, _ in scope.items}
+    return max(others, key=lambda other: sum(_identity(i, syntax) in names for i, _ in other.items))
+
+
+def _identity(item: Item, syntax: Syntax) -> str:
+    return item.name(syntax) or item.head
 
 
 def _places(scope: _Scope, target: _Scope, syntax: Syntax) -> list[tuple[Item, int]]:
@@ -193,10 +223,10 @@ def _places(scope: _Scope, target: _Scope, syntax: Syntax) -> list[tuple[Item, i
     """
     gaps = defaultdict(list)
     for item, gap in target.items:
-        gaps[item.name(syntax) or item.head].append(gap)
+        gaps[_identity(item, syntax)].append(gap)
     tests, place, placed = set(scope.tests), target.end, []
     for item, _ in reversed(scope.items):
-        if namesakes := gaps[item.name(syntax) or item.head]:
+        if namesakes := gaps[_identity(item, syntax)]:
             place = namesakes.pop()
         if item in tests:
             placed.append((item, place))

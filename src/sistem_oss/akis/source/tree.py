@@ -183,7 +183,7 @@ class _Reader:
                 start = end
             if rest := plain(line[start:], self.tuples, self.syntax):
                 if self._is_import(rest):
-                    self.imports.append(Item(rest))
+                    self.imports.append(Item(rest, marks))
                 elif not self._says_nothing(rest):
                     items.append(Item(rest, marks))
                 marks = []
