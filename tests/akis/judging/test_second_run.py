@@ -121,6 +121,20 @@ def test_an_approval_lets_go_of_the_tests_that_a_shared_file_made(ac_lane):
     assert rules(lane, {}) == set()
 
 
+@pytest.mark.parametrize(
+    ("path", "loader"),
+    [("page.py", "DocTestSuite('page')"), ("page.rst", "DocFileSuite('page.rst')")],
+)
+@pytest.mark.parametrize("is_loaded", [True, False])
+def test_doctests_that_a_test_loads_may_not_change(ac_lane, path, loader, is_loaded):
+    page = '"""\n>>> 1 + 2\n3\n\n"""\n'
+    test = f"import doctest\ndef load_tests(*_):\n    return doctest.{loader}\n" * is_loaded
+    ac_lane.create({path: page, "tests/test_more.py": test})
+    ac_lane.run("ac", "--sahiplik=**", "--kip=ekle", "--sayimsiz", "--bitti=python -m unittest")
+    ac_lane.write({path: page.replace("3", "4")})
+    assert ac_lane.run("denetle").code == int(is_loaded)
+
+
 def test_a_module_may_move_with_its_doctests(ac_lane):
     source = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'
     lane = opened(ac_lane, {"src/a.py": source}, f"{DONE} --doctest-modules src")

@@ -14,7 +14,7 @@ from sistem_oss.akis.ecosystems.ecosystem import (
     is_snake_case_test,
 )
 from sistem_oss.akis.ecosystems.launcher import Launcher
-from sistem_oss.akis.ecosystems.python import environments, imports, settings
+from sistem_oss.akis.ecosystems.python import doctests, environments, imports, settings
 from sistem_oss.akis.ecosystems.python.launchers import LAUNCHERS
 from sistem_oss.akis.ecosystems.run import Run
 from sistem_oss.akis.rules.facts import Base, Change
@@ -76,18 +76,10 @@ class Python(Ecosystem):
         return [f"{folder}__pycache__", ".pytest_cache/v/cache/*"]
 
     def runs_inline_tests(self, context: Context) -> bool:
-        base = context.base
-        near = (path for folder in ("", "tests/", "test/") for path in base.children(folder))
-        loaders = [p for p in near if re.search(r"doc\w*\.py$|/__init__\.py$", p)]
-        runs = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"
-        return any(re.search(runs, text) for text in (context.scripts, *map(base.text, loaders)))
+        return doctests.runs_docstrings(context)
 
     def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
-        if not path.endswith((".md", ".rst", ".txt")) or "doctest" not in context.scripts:
-            return None
-        globs = re.findall(r"""--doctest-glob[=\s,'"\\]++([^\s'"\\]+)""", context.scripts)
-        globs += " ".join(re.findall(r"-m doctest (.*)", context.scripts)).split()
-        if not any(fnmatch.fnmatch(f"/{path}", f"*/{g.removeprefix('./')}") for g in globs):
+        if not doctests.runs_document(path, context):
             return None
         return lambda text: 'r"""' + text.replace('"""', "'''") + '\n"""\n'
 
