@@ -88,6 +88,7 @@ GROWTH = {
     + "  switch (total) {\n+    case 4:\n+      f()\n+      break\n    case 3:\n      f()\n  }\n"
     + EXPECT,
     "banner.snap": "-// Vitest Snapshot v1\n+// Vitest Snapshot v1, https://a.example\n`1`;\n",
+    "output.go": "func Example() {\n\tf(1)\n+\tf(2)\n\t// Output:\n\t// 1\n+\t// 2\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {

@@ -111,7 +111,7 @@ def _clues(item: Item) -> list[tuple[str, ...]]:
     """What an item keeps when it grows, from the most telling to the least."""
     outline = tuple(part.text for part in item.parts)
     firsts = (group.items[0].parts[0].text for group in item.groups()[:1] if group.items)
-    return [(*outline, *firsts), outline, outline[:2]]
+    return [(*outline, *firsts), outline, tuple(text.partition("\n")[0] for text in outline[:2])]
 
 
 def pair_parts(old: Item, new: Item, may_gain_lines: bool, syntax: Syntax) -> list[int] | None:
@@ -158,8 +158,9 @@ def _first_arguments(parts: list[Part]) -> list[str]:
 def _same(old: Part, new: Part) -> bool:
     if old.text == new.text:
         return old.kind == new.kind
-    if old.kind != "string" or new.kind != "string" or old.line == old.last_line:
+    if old.kind != new.kind or old.line == old.last_line:
         return False
-    # A string of several lines is a table too.
-    lines = iter(string_value(new.text).split("\n"))
-    return all(line in lines for line in string_value(old.text).split("\n"))
+    # A string of several lines is a table too, and so is the output that an example expects.
+    before, after = (string_value(p.text) if p.kind == "string" else p.text for p in (old, new))
+    lines = iter(after.split("\n"))
+    return all(line in lines for line in before.split("\n"))
