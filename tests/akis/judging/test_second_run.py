@@ -135,6 +135,15 @@ def test_doctests_that_a_test_loads_may_not_change(ac_lane, path, loader, is_loa
     assert ac_lane.run("denetle").code == int(is_loaded)
 
 
+def test_a_readme_among_the_tests_may_change_unless_a_test_needs_it(ac_lane):
+    notes, fixture = "tests/README.md", "tests/fixtures/README.md"
+    test = f"import app\ndef test_a():\n    assert str(app.add(2, 1)) in open({notes!r}).read()\n"
+    lane = opened(ac_lane, {notes: "It is 3.", fixture: "a", TEST_PATH: test})
+    assert rules(lane, {"app.py": FIXED, notes: "The sum is 3."}) == set()
+    assert rules(lane, {"app.py": BUGGY, notes: "It is 1."}) == {"eski"}
+    assert rules(lane, {"app.py": FIXED, fixture: "b"}) == {"test"}
+
+
 def test_a_module_may_move_with_its_doctests(ac_lane):
     source = 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 1\n'
     lane = opened(ac_lane, {"src/a.py": source}, f"{DONE} --doctest-modules src")

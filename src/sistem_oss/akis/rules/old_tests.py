@@ -2,10 +2,17 @@
 
 from sistem_oss.akis.rules.context import RuleContext
 from sistem_oss.akis.rules.facts import GROWING, Change, Violation
+from sistem_oss.akis.rules.what_is_a_test import in_fixture_folder
 
 UNDO = "Tests may be added, but old ones may not change. Undo that, and fix the code."
+_PROSE = ("README", "README.md", "README.rst", "README.txt")
 _LINES_SHOWN = 3
 _TEXT_SHOWN = 100
+
+
+def _is_prose(change: Change) -> bool:
+    """Notes on the tests. Should a test read them, the second run gives it the base's."""
+    return change.name in _PROSE and not in_fixture_folder(change.path)
 
 
 def violation(change: Change, context: RuleContext) -> Violation | None:
@@ -30,7 +37,7 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
         if is_test and (version is None or is_binary):
             what = "was deleted or moved" if version is None else "is not text, so it cannot grow"
             return Violation("test", change.path, f"This test file {what}. {change.undo}")
-        findings = alterations(change.path, old, new) if is_test else []
+        findings = alterations(change.path, old, new) if is_test and not _is_prose(change) else []
         if source:
             name, wrap = source
             findings += inline_alterations(name, wrap(old), wrap(new), doctests=True)
