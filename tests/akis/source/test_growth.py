@@ -89,6 +89,9 @@ GROWTH = {
     + EXPECT,
     "banner.snap": "-// Vitest Snapshot v1\n+// Vitest Snapshot v1, https://a.example\n`1`;\n",
     "output.go": "func Example() {\n\tf(1)\n+\tf(2)\n\t// Output:\n\t// 1\n+\t// 2\n}\n",
+    "field.java": "class T {\n+  private Sum sum = f();\n  void same(Sum sum) { check(sum); }\n}\n",
+    "local in a branch.java": JAVA
+    + "+    if (a) { Sum s = f(); }\n    all(s -> check(s));\n  }\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {

@@ -135,6 +135,9 @@ def _exit(item: Item, syntax: Syntax, in_loop: bool) -> Item | None:
 
 
 def _override(item: Item, position: int, reads: Reads, place: Place, syntax: Syntax) -> str:
+    if place.in_class and syntax.type_first and not item.name(syntax):
+        # A new field hides no parameter and no local.
+        return ""
     for name in bound_names(item, syntax):
         if syntax.redefines and not place.in_function and name in reads.defined:
             return f"defines `{name}` again"

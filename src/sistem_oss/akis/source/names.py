@@ -21,7 +21,7 @@ def bound_names(item: Item, syntax: Syntax) -> list[str]:
     if item.parts[0].text in CONTROL:
         branches = (child for group in item.groups() if group.is_block for child in group.items)
         # Where braces make scopes, a name declared in a branch ends with it.
-        inner = (c for c in branches if syntax.layout == "indent" or not _declares(c))
+        inner = (c for c in branches if syntax.layout == "indent" or not _declares(c, syntax))
         return [name for child in inner for name in bound_names(child, syntax)]
     if name := item.name(syntax):
         is_accessor = any(mark.head.startswith(f"@{name}.") for mark in item.marks)
@@ -34,7 +34,10 @@ def bound_names(item: Item, syntax: Syntax) -> list[str]:
     return [name for name in _targets(item.parts[:end], syntax) if name != "_"]
 
 
-def _declares(item: Item) -> bool:
+def _declares(item: Item, syntax: Syntax) -> bool:
+    end = _assignment(item.parts) if syntax.type_first else 0
+    if end > 1 and item.parts[end - 1].kind == "name" and item.parts[end - 2].text != ".":
+        return True
     return item.parts[0].text in DECLARING or any(part.text == ":=" for part in item.parts)
 
 
@@ -106,7 +109,7 @@ class Reads:
         for item in walk([statement]):
             parts = item.parts
             end = _assignment(parts)
-            is_index = parts[end - 1].kind == "group" and not _declares(item)
+            is_index = parts[end - 1].kind == "group" and not _declares(item, self.syntax)
             if end and (parts[end].text not in ("=", ":=") or is_index):
                 end = 0
             binding = _binding_parts(item)
@@ -115,7 +118,8 @@ class Reads:
                 is_member = number and parts[number - 1].text in (".", "?.", "::")
                 if parts[number].kind == "name" and not is_member:
                     read.update({parts[number].text} - local)
-            if _declares(item) or parts[0].text in CONTROL or self.syntax.layout == "indent":
+            is_local = parts[0].text in CONTROL or self.syntax.layout == "indent"
+            if is_local or _declares(item, self.syntax):
                 local.update(token.text for token in leaves(parts[:end]))
             if parts[0].text == "if" or re.search(self.syntax.check, item.outline):
                 read.update(_PATH.findall(spell(parts, blocks=False, strings=True)))
