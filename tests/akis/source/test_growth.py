@@ -92,6 +92,8 @@ GROWTH = {
     "field.java": "class T {\n+  private Sum sum = f();\n  void same(Sum sum) { check(sum); }\n}\n",
     "local in a branch.java": JAVA
     + "+    if (a) { Sum s = f(); }\n    all(s -> check(s));\n  }\n}\n",
+    "own copy.go": GO + "+\tgot := got\n" + GO_CHECK + "}\n",
+    "second row.java": "-var rows = Stream.of(row(1));\n+var rows = Stream.of(row(1), row(2));\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -191,6 +193,7 @@ ALTERATIONS = {
     + "\tswitch got {\n\tcase 3:\n\t\tf()\n+\tcase 9:\n"
     + GO_CHECK
     + "\t}\n}\n",
+    "moved parenthesis.js": "-expect(s.match(a) + b)\n+expect(s.match(a + b))\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

@@ -32,7 +32,8 @@ def _is_spare(parts: list[Part], number: int, tuples: set[int], syntax: Syntax) 
     group, before = parts[number], parts[number - 1] if number else None
     if not isinstance(group, Group) or not group.items:
         return number == 2 and parts[0].text == "class"
-    if before and is_callee(before):
+    # After a dot, a keyword is a method's name, as in `Stream.of(row)`.
+    if before and (is_callee(before) or (number > 1 and parts[number - 2].text == ".")):
         return False
     if group.start not in tuples:
         return True

@@ -12,7 +12,8 @@ from sistem_oss.akis.source.tree import split
 
 _ASSIGNMENTS = {"=", ":=", "+=", "-=", "*=", "/=", "|=", "&="}
 DECLARING = {"let", "const", "var", "val", "mut", "del", "delete", "static", "final", "pub"}
-_MORE_ROWS = re.compile(r"(\w+)(?:\+=[\[(]|=append\(\1,|=\1\+\[|=\[(?:\*|\.\.\.)\1,)")
+#: More rows for a table, and Go's `c := c`.
+_KEEPS_VALUE = re.compile(r"(\w+)(?::=\1$|\+=[\[(]|=append\(\1,|=\1\+\[|=\[(?:\*|\.\.\.)\1,)")
 _PATH = re.compile(r"[\w$]++(?:\.[\w$]++|\[[^\[\]]{1,80}\])++")
 
 
@@ -27,7 +28,7 @@ def bound_names(item: Item, syntax: Syntax) -> list[str]:
         is_accessor = any(mark.head.startswith(f"@{name}.") for mark in item.marks)
         return [] if is_accessor or name == "_" else [name]
     end = _assignment(item.parts)
-    if _MORE_ROWS.match(item.head):
+    if _KEEPS_VALUE.match(item.head):
         return []
     if item.parts[0].text in ("del", "delete"):
         end = len(item.parts)
