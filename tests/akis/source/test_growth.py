@@ -94,6 +94,11 @@ GROWTH = {
     + "+    if (a) { Sum s = f(); }\n    all(s -> check(s));\n  }\n}\n",
     "own copy.go": GO + "+\tgot := got\n" + GO_CHECK + "}\n",
     "second row.java": "-var rows = Stream.of(row(1));\n+var rows = Stream.of(row(1), row(2));\n",
+    "arm.rs": RUST
+    + "    match total {\n        3 => f(),\n+        4 => {\n+            g();\n+        }\n"
+    + "        _ => panic!(),\n    }\n}\n",
+    "rustfmt.rs": "-match n { 1 => { f() }, 2 => return, _ => { g(); }, }\n"
+    "+match n {\n+    1 => f(),\n+    2 => {\n+        return;\n+    }\n+    _ => g(),\n+}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -194,6 +199,10 @@ ALTERATIONS = {
     + GO_CHECK
     + "\t}\n}\n",
     "moved parenthesis.js": "-expect(s.match(a) + b)\n+expect(s.match(a + b))\n",
+    "check in another arm.rs": "-match n { 1 => assert!(a), _ => {} }\n"
+    "+match n { 1 => {} 9 => assert!(a), _ => {} }\n",
+    "value of an arm.rs": "-assert!(match n { 1 => false });\n+assert!(match n { 1 => true });\n",
+    "return in an arm.rs": RUST + "match n {\n1 => {\n+return;\nassert!(a);\n}\n}\n}\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

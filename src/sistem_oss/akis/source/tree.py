@@ -77,6 +77,8 @@ class _Reader:
 
     def group(self, before: str, opener: Token, parts: list[Part], closer: Token) -> Group:
         may_be_block = opener.text == "{" and self.syntax.layout != "indent"
+        if may_be_block and self.syntax.layout == "semicolon" and _are_arms(parts):
+            return Group(opener, closer, list(self._arms(parts)), False)
         has_lines = may_be_block or before in ("var", "const", "type", "for", "try")
         lines = list(self._lines(parts)) if has_lines else [parts]
         is_body = before in ("=>", "->") or (
@@ -92,6 +94,20 @@ class _Reader:
         return Group(
             opener, closer, [Item(plain(cell, self.tuples, self.syntax)) for cell in cells], False
         )
+
+    def _arms(self, parts: list[Part]) -> Iterator[Item]:
+        """Each arm of a `match` gets a block, since its braces and its comma come and go."""
+        for cell in split(parts, {","}):
+            start = 0
+            for number, part in enumerate(cell[:-1]):
+                if part.text == "=>" and number >= start:
+                    body, end = cell[number + 1], number + 2
+                    if body.text != "{":
+                        body, end = self._block(part, [cell[number + 1 :]]), len(cell)
+                    yield Item([*plain(cell[start : number + 1], self.tuples, self.syntax), body])
+                    start = end
+            if cell[start:]:
+                yield Item(plain(cell[start:], self.tuples, self.syntax))
 
     def _under_labels(self, lines: list[list[Part]]) -> Iterator[list[Part]]:
         """What follows `case 1:` is its block, as it is where indentation makes the blocks."""
@@ -243,6 +259,11 @@ def _logical_lines(parts: list[Part]) -> Iterator[list[Part]]:
         line.append(part)
     if line:
         yield line
+
+
+def _are_arms(parts: list[Part]) -> bool:
+    texts = {part.text for part in parts}
+    return "=>" in texts and ";" not in texts
 
 
 def _are_statements(lines: list[list[Part]]) -> bool:
