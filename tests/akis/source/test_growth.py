@@ -99,6 +99,7 @@ GROWTH = {
     + "        _ => panic!(),\n    }\n}\n",
     "rustfmt.rs": "-match n { 1 => { f() }, 2 => return, _ => { g(); }, }\n"
     "+match n {\n+    1 => f(),\n+    2 => {\n+        return;\n+    }\n+    _ => g(),\n+}\n",
+    "plan.js": JS + "-  t.plan(1)\n+  t.plan(2)\n+  t.ok(total)\n" + EXPECT,
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -203,6 +204,8 @@ ALTERATIONS = {
     "+match n { 1 => {} 9 => assert!(a), _ => {} }\n",
     "value of an arm.rs": "-assert!(match n { 1 => false });\n+assert!(match n { 1 => true });\n",
     "return in an arm.rs": RUST + "match n {\n1 => {\n+return;\nassert!(a);\n}\n}\n}\n",
+    "lower plan.js": JS + "-  t.plan(2)\n+  t.plan(1)\n" + EXPECT,
+    "no plan.js": JS + "-  expect.assertions(1)\n" + EXPECT,
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

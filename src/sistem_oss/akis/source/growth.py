@@ -115,6 +115,8 @@ class _Comparison:
 
     def _item(self, old: Item, new: Item, place: Place) -> list[Finding] | None:
         """None if `new` is another statement altogether."""
+        if _counts_more(old, new, self.syntax):
+            return []
         place = place.inside(old, self.syntax)
         positions = pair_parts(old, new, not place.in_check, self.syntax)
         if positions is None:
@@ -166,6 +168,13 @@ class _Comparison:
 
     def _at(self, line: int, reason: str) -> Finding:
         return Finding(line, shown(self.new_lines, line), reason)
+
+
+def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:
+    """A test that gains a check must raise its `t.plan(2)`."""
+    before = re.fullmatch(syntax.check_count, old.head)
+    after = before and re.fullmatch(syntax.check_count, new.head)
+    return bool(before and after and old.outline == new.outline and int(after[1]) > int(before[1]))
 
 
 def shown(lines: list[str], line: int) -> str:

@@ -67,6 +67,8 @@ class Syntax(NamedTuple):
     test: str = r'(?:def|function|func) test|(?:it|test|specify)\(?"|@(?:Test|test)\b'
     """Matched at the start of a statement and of each of its marks."""
     check: str = r"(?i:\b_?(?:assert|expect|verify|should|refute|must|check))|\bfail\b"
+    check_count: str = NEVER
+    """A statement that says how many checks the test makes. The first group is the number."""
     skip_mark: str = r"(?i:skip|ignore|disabled)"
     """A mark or an argument that skips a test, even if only sometimes, or expects it to fail."""
     skip: str = (

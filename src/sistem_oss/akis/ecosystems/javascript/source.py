@@ -76,6 +76,7 @@ _SYNTAX = Syntax(
     r"[\w.]*[(\"].*(?:=>|function)",
     check=r"\b(?:assert|expect(?!ed)|check|verify)|\.should\b|\b(?:strictEqual|deepEqual|deepStrictEqual)\("
     r"|\bt\.(?:is|not|ok|true|false|equal|same|like|throws\w*|snapshot|fail)\(",
+    check_count=r"(?:t\.plan|expect\.assertions)\((\d{1,9})\)",
     skip_mark=r'^(?:skip|todo|only|fails|failing)$|^\{(?:"":[^,]*,)*"":true',
     skip=r"\b(?:this|t|ctx|context)\.(?:skip|todo)\((?:\"\")?\)|^(?:skip|pending)\(|^process\.exit\(0?\)"
     r"|^test\.(?:skip|fixme|fail)\((?!.*(?:=>|function))",
