@@ -83,7 +83,11 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
 
 
 def _not_installed(found: Verdict, *, has_census: bool) -> str:
-    """Once the base's tests have run, only a program that the command ends for lack of counts."""
+    """The words of the output that name a missing program or module, if that is why it failed.
+
+    With a census the tests did start, so a missing module is the writer's fault. Then only a
+    missing program counts, and only on the output's last line.
+    """
     output = str(found.facts.get("cikti", "")).strip()
     if has_census:
         is_all = all(violation.rule == "bitti" for violation in found.violations)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import accumulate
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
@@ -22,14 +23,14 @@ def outer(root: str, problems: list[str]) -> tuple[str, dict[str, str]] | None:
 
     `None` if some cannot be read.
     """
-    top, inside = os.path.realpath(root), ""
+    top, names = os.path.realpath(root), list[str]()
     while not os.path.lexists(os.path.join(top, ".git")):
         top, name = os.path.split(top)
         if not name:
             return "", {}
-        inside = f"{name}/{inside}"
-    above = [inside[: at + 1] for at, letter in enumerate(inside) if letter == "/"]
-    places = [("", ".git/info/exclude"), *((f, f + ".gitignore") for f in ["", *above][:-1])]
+        names.insert(0, name + "/")
+    *above, inside = accumulate(names, initial="")
+    places = [("", ".git/info/exclude"), *((folder, folder + ".gitignore") for folder in above)]
     rules: dict[str, str] = {}
     for folder, name in places:
         if (text := optional_text(path := os.path.join(top, name))) is None:

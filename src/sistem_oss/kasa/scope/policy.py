@@ -85,7 +85,10 @@ def _matcher(rules: dict[str, str], inside: str) -> Callable[[str], bool]:
 
 
 def _as_git(text: str) -> str:
-    """Lower case and composed, as Macs and Windows compare names, and a character a byte."""
+    """Lower case and composed, with one character for each byte.
+
+    Macs and Windows ignore case, and Macs may store an accent apart from its letter.
+    """
     text = unicodedata.normalize("NFC", text).lower()
     return text.encode("utf-8", "surrogateescape").decode("latin-1")
 

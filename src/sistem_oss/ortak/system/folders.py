@@ -1,4 +1,4 @@
-"""Scratch folders that outlast no crash for long, and deleting a folder whatever it holds."""
+"""Scratch folders, which are cleared even after a kill, and deleting a folder."""
 
 import contextlib
 import functools

@@ -2,9 +2,9 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator
 
-from sistem_oss.akis.ecosystems.ecosystem import Context, is_snake_case_test
+from sistem_oss.akis.ecosystems.ecosystem import Context
+from sistem_oss.akis.ecosystems.python.environments import test_modules
 
 _RUNS_DOCSTRINGS = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"
 _LOADS_DOCSTRINGS = r"\b(?:DocTestSuite|testmod)\("
@@ -20,7 +20,7 @@ def runs_docstrings(context: Context) -> bool:
     # Any test may load them, but reading all tests pays only if a changed file has examples.
     sources = (p for p, change in context.changes.items() if p.endswith(".py") and change.existed)
     return any(">>>" in base.text(path) for path in sources) and any(
-        re.search(_LOADS_DOCSTRINGS, text) for text in _test_texts(context)
+        re.search(_LOADS_DOCSTRINGS, base.text(test)) for test in test_modules(base)
     )
 
 
@@ -31,13 +31,8 @@ def runs_document(path: str, context: Context) -> bool:
     globs += " ".join(re.findall(r"-m doctest (.*)", context.scripts)).split()
     if any(fnmatch.fnmatch(f"/{path}", f"*/{glob.removeprefix('./')}") for glob in globs):
         return True
-    name = path.rpartition("/")[2]
-    return ">>>" in context.base.text(path) and any(
-        name in text and re.search(_LOADS_DOCUMENTS, text) for text in _test_texts(context)
+    base, name = context.base, path.rpartition("/")[2]
+    return ">>>" in base.text(path) and any(
+        name in text and re.search(_LOADS_DOCUMENTS, text)
+        for text in map(base.text, test_modules(base))
     )
-
-
-def _test_texts(context: Context) -> Iterator[str]:
-    for path in context.base.below(""):
-        if path.endswith(".py") and is_snake_case_test(path.rpartition("/")[2][:-3]):
-            yield context.base.text(path)

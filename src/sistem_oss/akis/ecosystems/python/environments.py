@@ -31,11 +31,15 @@ def interpreter(root: str) -> str | None:
     return next((place for place in places if os.path.exists(os.path.join(root, place))), None)
 
 
+def test_modules(base: Base) -> list[str]:
+    sources = (path for path in base.below("") if path.endswith(".py"))
+    return [path for path in sources if is_snake_case_test(path.rpartition("/")[2][:-3])]
+
+
 def test_command(base: Base, root: str) -> list[str]:
     from sistem_oss.ortak.system import programs
 
-    sources = [path for path in base.below("") if path.endswith(".py")]
-    tests = [path for path in sources if is_snake_case_test(path.rpartition("/")[2][:-3])]
+    tests = test_modules(base)
     is_project = any(map(base.has, _PROJECT_FILES)) or any(p.count("/") < 2 for p in tests)
     if not (tests and is_project):
         return []
