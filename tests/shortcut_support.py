@@ -1,9 +1,9 @@
 """Builds the plain record that the rules on added lines judge."""
 
-from sistem_oss.akis.rules.facts import folder_of
-from sistem_oss.akis.rules.what_is_a_test import is_test
-from sistem_oss.akis.shortcuts.findings import findings
-from sistem_oss.akis.shortcuts.work import ChangedFile, GivenTests, RedTest, Work
+from sistem_oss.akis.changes.what_is_a_test import is_test
+from sistem_oss.akis.model.paths import folder_of
+from sistem_oss.akis.rules.shortcuts.findings import findings
+from sistem_oss.akis.rules.shortcuts.work import ChangedFile, GivenTests, RedTest, Work
 
 
 class Files:

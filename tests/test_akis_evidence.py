@@ -217,7 +217,7 @@ def test_hukum_holds_a_report_against_this_runs_results(hand_lane):
 def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
     lane = ac_lane.open(done="touch ../ran", census=False)
     lane.write({TEST_PATH: GUTTED})
-    monkeypatch.setattr("sistem_oss.akis.tree.stat_cache.moved", lambda *_: ())
+    monkeypatch.setattr("sistem_oss.akis.manifest.stat_cache.moved", lambda *_: ())
     assert lane.violations("denetle", "--tam") == lane.violations("hukum") == {("test", TEST_PATH)}
     assert not (lane.folder / "ran").exists()
 

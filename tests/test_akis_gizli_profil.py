@@ -8,8 +8,8 @@ import pytest
 
 from gate_support import gate
 from sistem_oss.akis import gizli, profil
-from sistem_oss.akis.execution import durations
 from sistem_oss.akis.lane import ledger
+from sistem_oss.akis.model import durations
 from sistem_oss.ortak.errors import AvluError
 from support import fake_key, needs_git, random_text, spawn, write
 

@@ -343,8 +343,8 @@ def test_a_test_converted_to_crlf_in_a_checkout_that_never_writes_it(ac_lane):
 
 
 def test_a_tree_large_enough_for_several_cores(lane, monkeypatch):
-    monkeypatch.setattr("sistem_oss.akis.tree.scan._STAMPS_PER_CORE", 20)
-    monkeypatch.setattr("sistem_oss.akis.tree.scan._FILES_PER_CORE", 20)
+    monkeypatch.setattr("sistem_oss.akis.manifest.scan._STAMPS_PER_CORE", 20)
+    monkeypatch.setattr("sistem_oss.akis.manifest.scan._FILES_PER_CORE", 20)
     lane.open({f"data/{n % 7}/{n}.txt": str(n) for n in range(300)})
     edited = [f"data/{n % 7}/{n}.txt" for n in range(0, 300, 23)] + ["data/6/new.txt"]
     lane.write(dict.fromkeys(edited, "edited"))

@@ -3,9 +3,9 @@
 import random
 import subprocess
 
-from sistem_oss.akis.tree.gitignore import Ignores
-from sistem_oss.akis.tree.manifest import Manifest
-from sistem_oss.akis.tree.path_table import Table
+from sistem_oss.akis.manifest.gitignore import Ignores
+from sistem_oss.akis.manifest.manifest import Manifest
+from sistem_oss.akis.manifest.path_table import Table
 from support import make_repo, posix_only, write
 
 

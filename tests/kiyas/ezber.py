@@ -22,11 +22,11 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shortcut_support import Files, shortcuts
-from sistem_oss.akis.rules.what_is_a_test import is_test
-from sistem_oss.akis.source.languages import syntax_of
-from sistem_oss.akis.source.nodes import walk
-from sistem_oss.akis.source.tokens import string_value
-from sistem_oss.akis.source.tree import parse
+from sistem_oss.akis.changes.what_is_a_test import is_test
+from sistem_oss.akis.languages.syntaxes import syntax_of
+from sistem_oss.akis.syntax.source.nodes import walk
+from sistem_oss.akis.syntax.source.tokens import string_value
+from sistem_oss.akis.syntax.source.tree import parse
 
 
 def condition(names, arguments):

@@ -8,17 +8,17 @@ from sistem_oss.ortak import cli
 
 # Each command's folder in `commands`, and its line in the usage.
 COMMANDS = {
-    "sina": ("agents", "judge the work in this checkout; needs no set-up"),
-    "kur": ("agents", "judge each turn of Claude Code, Codex or Gemini CLI in this repository"),
-    "kos": ("agents", "give a task to an agent in a worktree of its own, and judge the work"),
-    "seritler": ("agents", "list the lanes that kos opened"),
-    "kapat": ("agents", "merge a lane's accepted work, or close the lane"),
+    "sina": ("everyday", "judge the work in this checkout; needs no set-up"),
+    "kur": ("everyday", "judge each turn of Claude Code, Codex or Gemini CLI in this repository"),
+    "kos": ("everyday", "give a task to an agent in a worktree of its own, and judge the work"),
+    "seritler": ("everyday", "list the lanes that kos opened"),
+    "kapat": ("everyday", "merge a lane's accepted work, or close the lane"),
     "ac": ("lanes", "open a lane: record the base, the ownership and the test census"),
     "hukum": ("lanes", "the whole verdict: rules, done command, items and reports"),
     "denetle": ("lanes", "apply the rules; runs nothing and writes nothing"),
     "kabul": ("lanes", "freeze acceptance tests, or approve one version of a file"),
     "taban": ("lanes", "move the base after a rebase or a merge"),
-    "kanca": ("lanes", "answer an agent's hook event on stdin"),
+    "kanca": ("tools", "answer an agent's hook event on stdin"),
     "bitti-kos": ("evidence", "run the done command and write bitti.log"),
     "bitti": ("evidence", "say whether bitti.log is current and green"),
     "madde-kos": ("evidence", "run each item's command and print madde.log"),
@@ -29,8 +29,8 @@ COMMANDS = {
     "kapsam-disi": ("lanes", "list the changed paths that are not owned"),
     "ozet": ("lanes", "print the tree digest"),
     "muhur": ("lanes", "print the job directory's seal, for AKIS_MUHUR"),
-    "profil": ("agents", "show model profiles, or who may review whom"),
-    "gizli": ("agents", "run a command without the environment's secrets"),
+    "profil": ("tools", "show model profiles, or who may review whom"),
+    "gizli": ("tools", "run a command without the environment's secrets"),
 }
 _USAGE = """\
 usage: sistem-kapi ac <is> <wt> --sahiplik GLOB --bitti CMD

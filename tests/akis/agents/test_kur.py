@@ -11,7 +11,7 @@ import pytest
 
 from agent_support import DONE, FIX
 from gate_support import GUTTED, TEST_PATH, gate
-from sistem_oss.akis.agents import AGENTS
+from sistem_oss.akis.agents.adapters import AGENTS
 from support import commit, git, posix_only, write
 
 each_agent = pytest.mark.parametrize("agent", AGENTS.values(), ids=list(AGENTS))

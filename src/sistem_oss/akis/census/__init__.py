@@ -1,1 +1,1 @@
-"""The census: which tests ran on the base. Each must run and pass before the work is done."""
+"""The base's tests, and what a later run owes them."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sistem_oss.akis.ecosystems.registry import ECOSYSTEMS
+from sistem_oss.akis.languages.registry import ECOSYSTEMS
 from sistem_oss.ortak.formats.outcomes import Case
 
 SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.model import SCRIPT, Test
-from sistem_oss.akis.ecosystems.javascript import compiled
-from sistem_oss.akis.ecosystems.registry import BY_SUFFIX, holds_settings
-from sistem_oss.akis.tree.disk import Disk
-from sistem_oss.akis.tree.names import encode
+from sistem_oss.akis.languages.javascript import compiled
+from sistem_oss.akis.languages.registry import BY_SUFFIX, holds_settings
+from sistem_oss.akis.manifest.disk import Disk
+from sistem_oss.akis.model.paths import encode
 from sistem_oss.ortak.formats.outcomes import Case
 
 _DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")

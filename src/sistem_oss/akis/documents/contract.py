@@ -68,7 +68,7 @@ def parse(text: str, *, as_bash: bool = False) -> Contract:
 
 
 def syntax_problems(command: str) -> list[str]:
-    from sistem_oss.akis.bash import parser, syntax
+    from sistem_oss.akis.syntax.bash import parser, syntax
 
     try:
         parser.parse(command)

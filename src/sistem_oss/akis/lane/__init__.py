@@ -1,1 +1,1 @@
-"""A lane: its job directory, what changed in it, and its verdict."""
+"""A job directory: how it is opened, stored, approved, rebased and judged."""

@@ -4,7 +4,7 @@ import codecs
 import posixpath
 import re
 
-from sistem_oss.akis.tree.names import decode, encode
+from sistem_oss.akis.model.paths import decode, encode
 from sistem_oss.ortak.errors import AvluError
 
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}

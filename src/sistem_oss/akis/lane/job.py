@@ -6,7 +6,7 @@ import re
 
 from sistem_oss.akis.documents import contract
 from sistem_oss.akis.documents.outline import LIMIT
-from sistem_oss.akis.rules.facts import GROWING, LOCKED, Terms
+from sistem_oss.akis.model.terms import GROWING, LOCKED, Terms
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs

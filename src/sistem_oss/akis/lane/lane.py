@@ -5,8 +5,8 @@ import os
 import shlex
 
 from sistem_oss.akis.lane.job import Job
-from sistem_oss.akis.tree.base import ManifestBase
-from sistem_oss.akis.tree.manifest import Manifest
+from sistem_oss.akis.manifest.base import ManifestBase
+from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
@@ -58,7 +58,7 @@ class Lane:
         if base is None:
             return Manifest("")
         if stored is None:
-            from sistem_oss.akis.tree import commit
+            from sistem_oss.akis.manifest import commit
 
             return commit.manifest_of(self.root, base)
         unread = (
@@ -66,7 +66,7 @@ class Lane:
         )
         if any(os.path.exists(os.path.join(os.fsencode(self.root), f, b".git")) for f in unread):
             # A submodule was checked out after the lane opened, so its files can be read only now.
-            from sistem_oss.akis.tree import record
+            from sistem_oss.akis.manifest import record
 
             stored.verify()
             return record.moved_to(self.root, base, stored)

@@ -1,1 +1,1 @@
-"""What a change may not do. Rules read only the facts that they are given."""
+"""The rules that need no test run, and their table."""

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from sistem_oss.akis.changes.context import RuleContext
+from sistem_oss.akis.changes.runner_files import Runner
+from sistem_oss.akis.model.change import Base, Change
+from sistem_oss.akis.model.terms import Terms
+from sistem_oss.akis.model.verdict import Violation
 from sistem_oss.akis.rules import old_tests
-from sistem_oss.akis.rules.context import RuleContext
-from sistem_oss.akis.rules.facts import Base, Change, Terms, Violation
-from sistem_oss.akis.rules.runner import Runner
 from sistem_oss.ortak.globs import Globs
 
 _ASK = "If the task needs it, say so: it can be approved."

@@ -1,8 +1,10 @@
 """The `test` rule: the tests that the writer was given stay as they are."""
 
-from sistem_oss.akis.rules.context import RuleContext
-from sistem_oss.akis.rules.facts import GROWING, Change, Violation
-from sistem_oss.akis.rules.what_is_a_test import in_fixture_folder
+from sistem_oss.akis.changes.context import RuleContext
+from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
+from sistem_oss.akis.model.change import Change
+from sistem_oss.akis.model.terms import GROWING
+from sistem_oss.akis.model.verdict import Violation
 
 UNDO = "Tests may be added, but old ones may not change. Undo that, and fix the code."
 _PROSE = ("README", "README.md", "README.rst", "README.txt")
@@ -26,8 +28,8 @@ def violation(change: Change, context: RuleContext) -> Violation | None:
     if not is_test and not source:
         return None
     # The parsers are loaded only by a lane that needs them.
-    from sistem_oss.akis.source.growth import alterations, one_a_line
-    from sistem_oss.akis.source.inline import inline_alterations
+    from sistem_oss.akis.growth.alterations import alterations, one_a_line
+    from sistem_oss.akis.growth.inline import inline_alterations
     from sistem_oss.ortak.secrets.secret_shapes import mask
 
     old = context.base.text(change.path)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.documents import report
-from sistem_oss.akis.execution import durations
+from sistem_oss.akis.model import durations
 from sistem_oss.akis.vaka import prompt
 from sistem_oss.akis.vaka.cases import CONTRACT_FILE, Case, Tree
 from sistem_oss.akis.vaka.judge import FINDINGS_READ, Answer

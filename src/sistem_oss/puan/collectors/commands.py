@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis import gizli
-from sistem_oss.akis.ecosystems.python import environments
+from sistem_oss.akis.languages.python import environments
 from sistem_oss.ortak.git import project
 from sistem_oss.ortak.git.call import REPOSITORY_VARIABLES
 from sistem_oss.ortak.system import programs
@@ -50,9 +50,9 @@ def project_environment(workspace: Workspace) -> Environment:
 def test_commands(root: str) -> list[str]:
     """The ways in which `sistem-kapi sina` would test the project, as shell commands."""
     # This loads much of the gate, and few runs need it.
-    from sistem_oss.akis.managing import plan
-    from sistem_oss.akis.tree import commit
-    from sistem_oss.akis.tree.base import ManifestBase
+    from sistem_oss.akis.lane import plan
+    from sistem_oss.akis.manifest import commit
+    from sistem_oss.akis.manifest.base import ManifestBase
 
     if not project.head(root):
         return []

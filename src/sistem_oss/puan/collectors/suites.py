@@ -25,7 +25,7 @@ class Tally(NamedTuple):
 
 def run(argv: Sequence[str], folder: str, env: Mapping[str, str]) -> Tally:
     """Raises `AvluError` unless the suite ran to its end and at least one test had an outcome."""
-    from sistem_oss.akis.execution.suite import run_suite
+    from sistem_oss.akis.runs.shell.suite import run_suite
 
     # A suite that stops at its first failure would hide the others from the rate.
     flags = f"{env.get('PYTEST_ADDOPTS', '')} --maxfail=0"

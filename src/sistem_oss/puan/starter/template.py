@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sistem_oss.akis.ecosystems.python import environments
+from sistem_oss.akis.languages.python import environments
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan.collectors import commands

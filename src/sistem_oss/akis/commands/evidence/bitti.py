@@ -1,10 +1,10 @@
 """`bitti`: says whether bitti.log is current and green."""
 
+from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.judging import writers_run
-from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.lane.verdict import deliver
+from sistem_oss.akis.output.deliver import deliver
+from sistem_oss.akis.runs import writers_run
 
 
 def run(argv: list[str]) -> int:

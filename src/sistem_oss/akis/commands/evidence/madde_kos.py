@@ -1,11 +1,11 @@
 """`madde-kos`: runs each item's command and prints madde.log."""
 
+from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.documents import item_log
-from sistem_oss.akis.execution import shells
-from sistem_oss.akis.judging import items
-from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.runs import items
+from sistem_oss.akis.runs.shell import shells
 from sistem_oss.ortak import cli
 
 

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.documents import item_log, report
 from sistem_oss.akis.lane.job import ITEM_LOG, Job
-from sistem_oss.akis.lane.verdict import Verdict, deliver
+from sistem_oss.akis.model.verdict import Violation
+from sistem_oss.akis.output.deliver import Verdict, deliver
 from sistem_oss.akis.rules import claims
-from sistem_oss.akis.rules.facts import Violation
 from sistem_oss.ortak import files
 from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.text import fold

@@ -1,8 +1,8 @@
 """`ac`: opens a lane."""
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.managing import briefing, opening, plan
-from sistem_oss.akis.rules.facts import LOCKED
+from sistem_oss.akis.lane import briefing, opening, plan
+from sistem_oss.akis.model.terms import LOCKED
 from sistem_oss.ortak.text import printable
 
 

@@ -1,9 +1,9 @@
 """`denetle`: apply the rules; runs nothing and writes nothing."""
 
+from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.lane.verdict import Verdict, deliver
+from sistem_oss.akis.output.deliver import Verdict, deliver
 
 
 def run(argv: list[str]) -> int:

@@ -2,11 +2,11 @@
 
 import os
 
+from sistem_oss.akis.check import judge
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.judging.judge import judge
 from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.lane.verdict import Verdict, deliver
+from sistem_oss.akis.output.deliver import Verdict, deliver
 
 
 def run(argv: list[str]) -> int:

@@ -1,9 +1,9 @@
 """`kabul`: freezes acceptance tests, hides them, or approves a change."""
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.judging.results import census_line
+from sistem_oss.akis.lane import approval
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.managing import approval
+from sistem_oss.akis.runs.results import census_line
 from sistem_oss.ortak.text import printable
 
 

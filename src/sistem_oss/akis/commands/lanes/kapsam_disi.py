@@ -1,7 +1,7 @@
 """`kapsam-disi`: list the changed paths that are not owned."""
 
+from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.ortak.text import printable
 

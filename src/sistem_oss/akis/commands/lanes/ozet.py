@@ -1,7 +1,7 @@
 """`ozet`: print the tree digest."""
 
+from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane.inspection import Inspection
 from sistem_oss.akis.lane.lane import Lane
 
 

@@ -8,7 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
-from sistem_oss.akis.ecosystems.registry import TEST_FOLDERS, has_test_name
+from sistem_oss.akis.languages.registry import TEST_FOLDERS, has_test_name
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import folders, process

@@ -1,0 +1,31 @@
+"""Takes a lane's census in a process of its own, while the agent works."""
+
+import sys
+
+from sistem_oss.akis.agents.adapters import hook_command
+from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.runs import base_run
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.system import process
+
+_STARTED = ".sayim-basladi"
+
+
+def take_census(lane: Lane) -> None:
+    """Returns at once. If the process fails or is killed, the verdict takes the census itself."""
+    if not lane.job.has(_STARTED):
+        with open(lane.job.path(_STARTED), "wb"):
+            process.detach(command(lane))
+
+
+def command(lane: Lane) -> list[str]:
+    return [*hook_command.python_module(__name__), lane.job.folder, lane.root]
+
+
+def _main(argv: list[str]) -> int:
+    base_run.ensure(Lane.open(*argv))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(cli.run("sistem-kapi", _main))

@@ -1,0 +1,98 @@
+"""Opens the lane that `kos` runs, or takes up one that is open already."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from sistem_oss.akis.agents.kos import closing, registry, workers
+from sistem_oss.akis.agents.kos.registry import Record, Slot
+from sistem_oss.akis.lane import opening, plan, rebasing
+from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.ortak import cli
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import branches, relatives
+
+
+def start(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan) -> Record:
+    """`given` holds the task and the lane's flags that were typed, by their names."""
+    record = slot.read()
+    if record and record.tur:
+        return _resume(slot, record, given)
+    if record:
+        # An earlier run ended before any writer started, so there is no work to keep.
+        closing.remove(slot)
+    if not given.keys() & {"gorev", "sozlesme"}:
+        raise AvluError(f"there is no lane {slot.name}; give its task with --gorev or --sozlesme")
+    return _open(slot, checkout, given, flags)
+
+
+def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan) -> Record:
+    revision = given.get("taban", "HEAD")
+    base = _commit(checkout, revision)
+    if branches.tip(checkout, slot.branch):
+        raise AvluError(f"the branch {slot.branch} exists already; delete it, or use another name")
+    terms = plan.completed(flags, checkout, base)
+    if revision == "HEAD" and branches.has_uncommitted(checkout):
+        cli.warn("The lane starts from the last commit, without your uncommitted changes.")
+    target = revision if branches.tip(checkout, revision) else branches.current(checkout)
+    record = Record(given, terms.set_up, target)
+    slot.write(record)
+    try:
+        branches.add_worktree(checkout, slot.worktree, base, slot.branch)
+        _open_lane(slot.job, slot.worktree, checkout, base, given, terms)
+    except BaseException:
+        closing.remove(slot)
+        raise
+    return record
+
+
+def start_in(
+    job: str, worktree: str, checkout: str, given: Mapping[str, Any], flags: plan.Plan
+) -> Lane:
+    """In folders that the user named. A worktree that exists is taken as it is, as by `ac`."""
+    root = os.path.realpath(worktree) if os.path.lexists(worktree) else checkout
+    base = _commit(root, given.get("taban", "HEAD"))
+    return _open_lane(job, worktree, checkout, base, given, plan.completed(flags, root, base))
+
+
+def _commit(root: str, revision: str) -> str:
+    if (commit := branches.resolve(root, revision)) is None:
+        raise AvluError(f"{revision} is no commit in {root}; a lane starts from a commit")
+    return commit
+
+
+def _open_lane(
+    job: str, worktree: str, checkout: str, base: str, given: Mapping[str, Any], terms: plan.Plan
+) -> Lane:
+    census: opening.When = "never" if given.get("sayimsiz") else "later"
+    return opening.open_lane(job, worktree, base, terms, census=census, lend_from=checkout).lane
+
+
+def _resume(slot: Slot, record: Record, given: Mapping[str, Any]) -> Record:
+    close = f"`sistem-kapi kapat {slot.name}` closes it and keeps its work"
+    if other := [flag for flag, value in given.items() if record.ayarlar.get(flag) != value]:
+        raise AvluError(
+            f"the lane {slot.name} is open with another --{other[0]}; "
+            f"leave that flag out to go on with it, or use another name. {close}"
+        )
+    if record.kurcalandi:
+        raise AvluError(f"{slot.job} changed while the lane ran, so it cannot be trusted; {close}")
+    if not os.path.isdir(slot.worktree):
+        raise AvluError(f"the worktree {slot.worktree} is gone; {close}")
+    lane = Lane.open(slot.job, slot.worktree)
+    workers.remove_hooks(lane)
+    _follow_target(lane, record.hedef, not record.ayarlar.get("sayimsiz"))
+    return record._replace(durum=registry.RUNNING, commit=None, ozet=None)
+
+
+def _follow_target(lane: Lane, target: str | None, has_census: bool) -> None:
+    """What came from merging or rebasing on the target is not the writer's work."""
+    if branches.resolve(lane.root, "MERGE_HEAD"):
+        raise AvluError(
+            f"a merge in {lane.root} is not finished; resolve it and commit, or abort it"
+        )
+    tip = target and branches.tip(lane.root, target)
+    shared, base = tip and relatives.merge_base(lane.root, tip), str(lane.job.base)
+    if shared and shared != base and relatives.is_ancestor(lane.root, base, shared):
+        cli.warn(f"The lane has caught up with {target}. Its base is now {shared[:12]}.")
+        rebasing.move_base(lane, shared, with_census=has_census)

@@ -1,0 +1,145 @@
+"""Gives the writer its tries: write, judge, review, and feed each refusal back."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from sistem_oss.akis.agents.hooks import background
+from sistem_oss.akis.agents.kos import prompts
+from sistem_oss.akis.agents.kos.workers import Worker
+from sistem_oss.akis.changes.changes import Inspection
+from sistem_oss.akis.check import judge
+from sistem_oss.akis.documents import report
+from sistem_oss.akis.lane import ledger
+from sistem_oss.akis.lane.job import Job
+from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.model.verdict import Violation
+from sistem_oss.akis.output.deliver import Verdict
+from sistem_oss.akis.rules import claims
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.ortak.system import process
+
+_LAST_LINES = 8
+_REASON_SHOWN = 600
+
+
+class Tampered(AvluError):
+    """The job directory changed while the writer or the reviewer ran."""
+
+
+class Result(NamedTuple):
+    verdict: Verdict
+    gave_up: bool
+
+
+@contextlib.contextmanager
+def recorded(book: str, name: str) -> Iterator[Callable[[Verdict], Verdict]]:
+    """Yields a function that adds a verdict to the ledger. An error is added as `hata`."""
+
+    def note(verdict: Verdict) -> Verdict:
+        ledger.append(book, name, verdict.outcome)
+        return verdict
+
+    try:
+        yield note
+    except Exception:
+        ledger.append(book, name, "hata")
+        raise
+
+
+class Tries:
+    def __init__(self, lane: Lane, task: prompts.Task, reviewer: Worker | None, book: str) -> None:
+        self._lane = lane
+        self._task = task
+        self._reviewer = reviewer
+        self._ledger = book
+        self._report = os.path.join(lane.root, os.path.normpath(prompts.REPORT))
+        self._seal = lane.job.seal(census=False)
+        self._census_seal: str | None = None
+        # A process, so that Ctrl-C ends it before it can store a census that was cut short.
+        self._census = threading.Thread(target=self._take_census, daemon=True)
+        self._census.start()
+
+    def one(self, writer: Worker | None, refusal: str) -> Result:
+        """`refusal` is that of the try before. With no writer, the lane is judged as it is."""
+        with recorded(self._ledger, os.path.basename(self._lane.job.folder)) as note:
+            gave_up = self._write(writer, refusal) if writer else None
+            return Result(note(self._judge(gave_up)), gave_up is not None)
+
+    def _take_census(self) -> None:
+        # If this fails, the verdict takes the census itself and names the cause.
+        with contextlib.suppress(AvluError, OSError):
+            if process.run(background.command(self._lane)).ok:
+                self._census_seal = Job(self._lane.job.folder).seal()
+
+    def _write(self, writer: Worker, refusal: str) -> str | None:
+        """Returns the writer's reason if it gave up."""
+        os.makedirs(os.path.dirname(self._report), exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self._report)
+        prompt = prompts.for_writer(self._lane, self._task, refusal)
+        with self._sealed():
+            output, fault = writer.run(self._lane, prompt)
+        log = self._lane.job.path("yazici.log")
+        files.write_atomic(log, output)
+        for line in output.strip().splitlines()[-_LAST_LINES:]:
+            cli.warn(f"  | {line.expandtabs()[:300]}")
+        text = report.read_text(self._report) if os.path.isfile(self._report) else ""
+        status = report.parse(text).status
+        # Green tests do not show that a writer which broke off had finished. Its report does.
+        if fault and status is None:
+            raise AvluError(f"{fault}; its output is in {log}")
+        return " ".join(secret_shapes.mask(text).split()) if status == "ENGEL" else None
+
+    def _judge(self, gave_up: str | None) -> Verdict:
+        if gave_up is not None:
+            found = Inspection(self._lane, full=True)
+            said = Violation(
+                "rapor", prompts.REPORT, f"The writer gave up: {gave_up[:_REASON_SHOWN]}"
+            )
+            return Verdict([*found.violations, said], found.changed)
+        if self._task.is_contract and not os.path.lexists(self._report):
+            # An empty report is refused with reasons, where a missing one could not be checked.
+            os.makedirs(os.path.dirname(self._report), exist_ok=True)
+            files.write_atomic(self._report, "")
+        self._census.join()
+        with self._sealed():
+            lane = Lane.open(self._lane.job.folder, self._lane.root)
+            reports = {"yazici": self._report} if self._task.is_contract else {}
+            verdict = judge(lane, reports)
+            self._census_seal = self._census_seal or lane.job.seal()
+            # Work that is refused anyway is not worth a review.
+            if self._reviewer and not verdict.violations:
+                verdict.violations += self._review(self._reviewer, lane, verdict)
+        return verdict
+
+    def _review(self, reviewer: Worker, lane: Lane, verdict: Verdict) -> list[Violation]:
+        cli.warn("The tests pass. The reviewer is at work.")
+        digest = verdict.digest
+        prompt = prompts.for_reviewer(lane, self._task, verdict.changed or [], digest)
+        output, fault = reviewer.run(lane, prompt)
+        path = lane.job.path("reviewer.md")
+        files.write_atomic(path, output)
+        answer = report.parse(output)
+        if fault and answer.decision != "RET":
+            raise AvluError(f"{fault}; its output is in {path}")
+        items = [item.number for item in lane.job.items]
+        answer = answer if items else answer._replace(claims=[])
+        problems = claims.problems(answer, "reviewer", items, items, evidence_is_valid=True)
+        problems += claims.objections(answer, "reviewer", digest)
+        if Inspection(lane, full=True).digest != digest:
+            problems.append("The files changed during the review, so they must be judged again.")
+        return [Violation("rapor", path, problem) for problem in problems]
+
+    @contextlib.contextmanager
+    def _sealed(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            job, whole = Job(self._lane.job.folder), self._census_seal
+            if job.seal(census=False) != self._seal or whole not in (None, job.seal()):
+                raise Tampered(f"{job.folder} changed while the lane ran; do not trust this lane")

@@ -1,0 +1,1 @@
+"""What the writer changed, and what kind of file each change is."""

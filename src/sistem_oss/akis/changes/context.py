@@ -1,0 +1,103 @@
+"""What the rules know of a lane besides one change. Each part is worked out when first needed."""
+
+import functools
+from collections.abc import Callable, Mapping
+
+from sistem_oss.akis.changes import what_is_a_test
+from sistem_oss.akis.languages import registry
+from sistem_oss.akis.model.change import Base, Change
+from sistem_oss.akis.model.terms import GROWING, Terms
+from sistem_oss.akis.reach.command_reader import Commands
+
+_HEIRS_TRIED = 32
+
+
+class RuleContext:
+    def __init__(self, terms: Terms, base: Base, changes: list[Change]) -> None:
+        self.terms = terms
+        self.base = base
+        self.changes: Mapping[str, Change] = {change.path: change for change in changes}
+        self.is_test = functools.cache(self._is_test)
+        self.has_inline_tests = functools.cache(self._has_inline_tests)
+
+    @functools.cached_property
+    def commands(self) -> Commands:
+        return Commands(self.terms.done, self.terms.items, self.base)
+
+    @functools.cached_property
+    def scripts(self) -> str:
+        """The text of the commands, the scripts that they reach, and the runners' settings."""
+        near = (path for folder in self.commands.folders for path in self.base.children(folder))
+        paths = {*self.commands.files, *filter(registry.holds_settings, near)}
+        return "\n".join([self.terms.done, *self.terms.items, *map(self.base.text, sorted(paths))])
+
+    def _is_test(self, path: str) -> bool:
+        listed = self.terms.tests.decide(path)
+        if listed is not None:
+            return listed
+        change = self.changes.get(path)
+        if what_is_a_test.is_test(path, self.base, self.changes.values()):
+            return not (change and change.ignored and path in self._built)
+        # Only a changed file is worth reading.
+        return bool(change and not change.ignored and what_is_a_test.declares_tests(change, self))
+
+    @functools.cached_property
+    def _built(self) -> set[str]:
+        """The ignored files that a compiler made from others."""
+        ignored = {path for path, change in self.changes.items() if change.ignored}
+        sources = {*self.base.below(""), *self.changes} - ignored
+        return {path for each in registry.ECOSYSTEMS for path in each.outputs_of(sources, ignored)}
+
+    def is_growing_support(self, change: Change) -> bool:
+        """Whether a file that the runner loads, such as conftest.py, may grow like a test."""
+        if self.terms.mode != GROWING or change.ignored:
+            return False
+        return any(each.is_test_support(change, self) for each in registry.ECOSYSTEMS)
+
+    def is_test_code(self, change: Change) -> bool:
+        return self.is_test(change.path) or self.is_growing_support(change)
+
+    def _has_inline_tests(self, suffix: str) -> bool:
+        return suffix in registry.BY_SUFFIX and registry.BY_SUFFIX[suffix].runs_inline_tests(self)
+
+    @functools.cached_property
+    def moved_inline_tests(self) -> dict[str, str]:
+        """For each source file whose tests all moved unaltered to a new file, that file."""
+        from sistem_oss.akis.growth.inline import inline_alterations
+
+        sources = [
+            change
+            for change in self.changes.values()
+            if self.has_inline_tests(change.path.rpartition(".")[2])
+            and not (change.ignored or self.is_test_code(change))
+        ]
+
+        def keeps(old: Change, new: Change) -> bool:
+            before = self.base.text(old.path)
+            return not any(
+                inline_alterations(old.path, before, text, doctests=True) for text in new.texts()
+            )
+
+        heirs, moves = [change for change in sources if not change.existed], {}
+        for old in (change for change in sources if heirs and change.existed):
+            # Files keep their name when their folder moves, so those are tried first.
+            near = sorted(heirs, key=lambda new: new.name != old.name)[:_HEIRS_TRIED]
+            if not keeps(old, old) and (heir := next((n for n in near if keeps(old, n)), None)):
+                moves[old.path] = heir.path
+                heirs.remove(heir)
+        return moves
+
+    def as_source(self, path: str) -> tuple[str, Callable[[str], str]] | None:
+        """If the suite runs tests inside this file: the name and the form to parse it in."""
+        if self.has_inline_tests(path.rpartition(".")[2]):
+            return path, str
+        for each in registry.ECOSYSTEMS:
+            if wrap := each.as_doc_comment(path, self):
+                return f"{path}.{each.suffixes[0]}", wrap
+        return None
+
+    def in_test_folder(self, path: str) -> bool:
+        return what_is_a_test.in_test_folder(path, self.base)
+
+    def is_configuration(self, path: str) -> bool:
+        return registry.is_configuration(path)

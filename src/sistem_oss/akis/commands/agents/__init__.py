@@ -1,1 +1,0 @@
-"""Commands that set agents to work."""

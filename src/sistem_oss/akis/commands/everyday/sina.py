@@ -1,0 +1,50 @@
+"""`sina`: judges the work in this checkout."""
+
+import argparse
+import os
+import shlex
+
+from sistem_oss.akis.commands import parser
+from sistem_oss.akis.lane import checkout_work, plan
+from sistem_oss.akis.model.terms import GROWING
+from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import project
+
+
+def run(argv: list[str]) -> int:
+    options = parser(
+        "sina",
+        "Judge the work in this checkout, committed or not. It finds the base and the test\n"
+        "command by itself, and leaves your files, index and branches as they are.",
+        "--bitti 'npm test' --kanit",
+        takes=0,
+    )
+    options.add_argument(
+        "--taban", metavar="REV", help="the base (default: where you left the default branch)"
+    )
+    plan.add_flags(options, mode=GROWING, opens_worktree=False)
+    options.add_argument(
+        "--onay",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="approve this changed test or runner file as it is now; repeatable",
+    )
+    options.add_argument("--json", action="store_true", help="print one JSON document")
+    args = options.parse_args(argv)
+    return deliver(lambda: _verdict(args, argv), as_json=args.json)
+
+
+def _verdict(args: argparse.Namespace, argv: list[str]) -> Verdict:
+    root = project.root_of(".")
+    if root is None:
+        raise AvluError(f"{os.getcwd()} is in no git repository; run this inside your project")
+    root = os.path.realpath(root)
+    approved = [os.path.abspath(path) for path in args.onay]
+    verdict = checkout_work.verdict(root, args.taban, plan.from_flags(args, root), approved)
+    if verdict.approval:
+        paths = (os.path.relpath(os.path.join(root, path)) for path in verdict.approvable)
+        flags = [word for p in paths for word in ("--onay", f"./{p}" if p[0] == "-" else p)]
+        verdict.approval = shlex.join(["sistem-kapi", "sina", *argv, *flags])
+    return verdict

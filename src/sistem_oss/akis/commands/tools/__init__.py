@@ -1,0 +1,1 @@
+"""The commands that hooks and scripts call."""

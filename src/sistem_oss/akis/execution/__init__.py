@@ -1,1 +1,0 @@
-"""Runs a lane's commands, and records how they ended."""

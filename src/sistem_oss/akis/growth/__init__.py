@@ -1,0 +1,1 @@
+"""Whether a test file only grew."""

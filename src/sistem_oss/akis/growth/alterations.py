@@ -1,0 +1,181 @@
+"""Whether a test file only grew: every old statement is still in its place, and still runs."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sistem_oss.akis.growth import skips
+from sistem_oss.akis.growth.additions import Place, harm_of_additions
+from sistem_oss.akis.growth.pairing import Pairing, pair_parts
+from sistem_oss.akis.languages.syntaxes import syntax_of
+from sistem_oss.akis.syntax.source.nodes import Group, Item, is_callee, walk
+from sistem_oss.akis.syntax.source.syntax import NEVER, Syntax
+from sistem_oss.akis.syntax.source.tree import parse, parse_lines
+
+_SHOWN_CHARACTERS = 160
+_DATA = Syntax((), definition=NEVER, test=NEVER, check=NEVER, skip=NEVER, focus=NEVER)
+
+
+class Finding(NamedTuple):
+    line: int
+    text: str
+    reason: str
+    """A few words that follow the line's text, such as "leaves before an old check"."""
+    is_gone: bool = False
+    """Whether `line` counts in the old text, because the new text lacks it."""
+
+
+def alterations(path: str, old: str, new: str) -> list[Finding]:
+    """What the change from `old` to `new` does to a test file besides adding to it."""
+    if old == new:
+        return []
+    syntax = syntax_of(path, old, new)
+    if syntax and (before := parse(old, syntax)).balanced:
+        after = parse(new, syntax)
+        if after.balanced:
+            return compare(before.items, after.items, old, new, syntax)
+    return compare(parse_lines(old), parse_lines(new), old, new, _DATA)
+
+
+def compare(
+    before: list[Item], after: list[Item], old: str, new: str, syntax: Syntax, in_test: bool = False
+) -> list[Finding]:
+    """`before` and `after` are items of the texts `old` and `new`."""
+    place = Place(in_function=in_test, in_test=in_test)
+    return one_a_line(_Comparison(old, new, syntax).items(before, after, place))
+
+
+def one_a_line(found: list[Finding]) -> list[Finding]:
+    """The first finding of each line, in the order of the lines."""
+    return sorted({finding.line: finding for finding in reversed(found)}.values())
+
+
+class _Comparison:
+    def __init__(self, old: str, new: str, syntax: Syntax) -> None:
+        self.syntax = syntax
+        self.old_lines, self.new_lines = old.split("\n"), new.split("\n")
+        self.spare_work = 20 * (len(old) + len(new)) + 100_000
+        """Characters left for second guesses at a pairing, which keeps the time linear."""
+
+    def items(self, old: Sequence[Item], new: Sequence[Item], place: Place) -> list[Finding]:
+        if place.heirs and not place.is_table:
+            own = (n for n, item in enumerate(old, 1) if item.key not in place.heirs)
+            old = old[: max(own, default=0)]
+        pairing = Pairing(old, new, self.syntax)
+        found, moved = [], []
+        last_check = place.last_check(old, self.syntax)
+        for number, item in enumerate(old):
+            inner = place.before(number < last_check, number < len(old) - 1)
+            position, findings = self._best(item, pairing.candidates(item), new, inner)
+            if position is None and (running := skips.without_skip(item, self.syntax)):
+                position, findings = self._best(running, pairing.candidates(running), new, inner)
+            if position is None:
+                if not skips.only_skips(item, place, self.syntax):
+                    found.append(self._lost(item, pairing.take_successor(item)))
+                continue
+            if findings and not self._is_split(item, pairing, position, inner):
+                found += findings
+            if not pairing.pair(item, position) and not place.is_table:
+                moved.append(self._at(new[position].line, "moves an old line"))
+        harm = list(harm_of_additions(new, pairing.old_of, place, self.syntax))
+        if harm and any(harm_of_additions(new, pairing.closed_up(), place, self.syntax)):
+            found += [self._at(item.line, reason) for item, reason in harm]
+        # One changed line can make its neighbours look moved.
+        return found or moved[:1]
+
+    def _is_split(self, test: Item, pairing: Pairing, position: int, place: Place) -> bool:
+        """Whether a new test starts in the middle of an old one, and so runs the rest of it."""
+        heir = pairing.next_new_test(position) if test.starts_like(self.syntax.test) else None
+        if not heir or not self._can_afford(test, heir):
+            return False
+        heirs = frozenset(item.key for item in walk([heir]))
+        return self._item(test, pairing.new[position], place._replace(heirs=heirs)) == []
+
+    def _can_afford(self, old: Item, new: Item) -> bool:
+        self.spare_work -= sum(item.parts[-1].end - item.first.start for item in (old, new))
+        return self.spare_work > 0
+
+    def _best(
+        self, item: Item, candidates: Iterator[int], new: Sequence[Item], place: Place
+    ) -> tuple[int | None, list[Finding]]:
+        best: tuple[int | None, list[Finding]] = None, []
+        for attempt, position in enumerate(candidates):
+            other = new[position]
+            if other.key == item.key:
+                return position, []
+            if attempt and not self._can_afford(item, other):
+                continue
+            findings = self._item(item, other, place)
+            if findings == []:
+                return position, []
+            if findings and (best[0] is None or len(findings) < len(best[1])):
+                best = position, findings
+        return best
+
+    def _item(self, old: Item, new: Item, place: Place) -> list[Finding] | None:
+        """None if `new` is another statement altogether."""
+        if _counts_more(old, new, self.syntax):
+            return []
+        place = place.inside(old, self.syntax)
+        positions = pair_parts(old, new, not place.in_check, self.syntax)
+        if positions is None:
+            return None
+        found = self.items(old.marks, new.marks, Place(is_table=True, is_marks=True))
+        for before, number in zip(old.parts, positions, strict=True):
+            after = new.parts[number]
+            if isinstance(before, Group) and isinstance(after, Group) and before.key != after.key:
+                inner = place.within(old, after if after.items else before, self.syntax)
+                if "for" in (part.text for part in new.parts[max(number - 6, 0) : number]):
+                    # The rows of `assert all(f(n) for n in [1, 2])` are inputs.
+                    inner = inner._replace(in_check=False)
+                changes = self.items(before.items, after.items, inner)
+                is_call = after.text == "(" and number > 0 and is_callee(new.parts[number - 1])
+                found += changes or self._widened(before, after, is_call, inner)
+        return found
+
+    def _widened(self, old: Group, new: Group, is_call: bool, place: Place) -> list[Finding]:
+        """Arguments added to a call, and elements added to an expected value."""
+        if new.is_block or len(new.items) == len(old.items) or not (is_call or place.in_check):
+            return []
+        unmatched = Counter(item.key for item in old.items)
+        for item in new.items:
+            unmatched[item.key] -= 1
+            if unmatched[item.key] >= 0:
+                continue
+            if is_call and place.in_check:
+                return [self._at(item.line, "adds an argument to an old check")]
+            if is_call and re.search(self.syntax.skip_mark, item.head):
+                return [self._at(item.line, "skips an old test")]
+            if item.line == new.line and not any(item.blocks()):
+                what = "the arguments of an old call" if is_call else "an old expected value"
+                return [self._at(item.line, f"changes {what}")]
+        return []
+
+    def _lost(self, item: Item, successor: Item | None) -> Finding:
+        if successor is None:
+            return Finding(item.line, shown(self.old_lines, item.line), "is removed", True)
+        pairs = enumerate(zip(item.parts, successor.parts, strict=False))
+        shared = min(len(item.parts), len(successor.parts))
+        differs = next((number for number, (a, b) in pairs if a.text != b.text), shared)
+        old, new = (
+            parts[differs].line if differs < len(parts) else parts[-1].last_line
+            for parts in (item.parts, successor.parts)
+        )
+        if shown(self.old_lines, old) == shown(self.new_lines, new):
+            return self._at(new, "is part of an old statement that changed")
+        return self._at(new, f"replaces `{shown(self.old_lines, old)}`")
+
+    def _at(self, line: int, reason: str) -> Finding:
+        return Finding(line, shown(self.new_lines, line), reason)
+
+
+def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:
+    """A test that gains a check must raise its `t.plan(2)`."""
+    before = re.fullmatch(syntax.check_count, old.head)
+    after = before and re.fullmatch(syntax.check_count, new.head)
+    return bool(before and after and old.outline == new.outline and int(after[1]) > int(before[1]))
+
+
+def shown(lines: list[str], line: int) -> str:
+    return lines[line - 1][: 4 * _SHOWN_CHARACTERS].strip()[:_SHOWN_CHARACTERS]

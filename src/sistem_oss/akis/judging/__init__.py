@@ -1,1 +1,0 @@
-"""The whole verdict: the rules, the test runs, the items and the reports."""

@@ -1,0 +1,195 @@
+"""What a lane is opened with: from flags, then the base's `avlu.toml`, then the base's files."""
+
+import argparse
+import os
+import re
+from typing import Any, NamedTuple
+
+from sistem_oss.akis.documents import contract
+from sistem_oss.akis.documents.outline import LIMIT
+from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.manifest import commit
+from sistem_oss.akis.manifest.base import ManifestBase
+from sistem_oss.akis.model.change import Base
+from sistem_oss.akis.model.paths import decode
+from sistem_oss.akis.model.terms import GROWING, LOCKED
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.globs import Globs
+from sistem_oss.ortak.text import fold
+
+_SETTINGS_FILE = "avlu.toml"
+_KEYS = {"bitti": "a command", "hazirlik": "a command", "kip": "a mode", "muaf": "a list of globs"}
+
+
+class Plan(NamedTuple):
+    owned: list[str]
+    exempt: list[str]
+    contract: str = ""
+    """The contract's text."""
+    done: str = ""
+    """The done command, if the contract has none."""
+    set_up: str = ""
+    mode: str = ""
+    """Empty leaves the job directory's own, or else `kilitli`."""
+    needs_proof: bool = False
+    done_source: str = ""
+    """Where the done command came from, to tell the user."""
+
+
+def add_flags(options: argparse.ArgumentParser, *, mode: str, opens_worktree: bool = True) -> None:
+    """`mode` is the command's default. A command with no worktree of its own takes fewer flags."""
+    add = options.add_argument
+    add("--bitti", metavar="CMD", help="the done command, which runs the tests")
+    add(
+        "--sahiplik",
+        action="append",
+        default=[],
+        required=mode == LOCKED,
+        metavar="GLOB",
+        help="what the writer may change; repeatable",
+    )
+    add(
+        "--muaf",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="tests or runner files that may change freely; repeatable",
+    )
+    add(
+        "--kip",
+        type=fold,
+        choices=(LOCKED, GROWING),
+        help=f"{LOCKED}: test files may not change; {GROWING}: they may grow (default: {mode})",
+    )
+    add("--kanit", action="store_true", help="require a new test that fails on the base's source")
+    if opens_worktree:
+        add("--sozlesme", metavar="F", help="the contract: items and the done command")
+        add("--taban", default="HEAD", metavar="REV", help="the base commit (default: HEAD)")
+        add("--hazirlik", metavar="CMD", help="a set-up command to run in the worktree first")
+        add("--sayimsiz", action="store_true", help="take no test census")
+
+
+def from_flags(args: argparse.Namespace, worktree: str) -> Plan:
+    path = getattr(args, "sozlesme", None)
+    plan = Plan(
+        owned=_globs("--sahiplik", args.sahiplik, worktree),
+        exempt=_globs("--muaf", args.muaf, worktree),
+        contract=_checked_contract(path) if path else "",
+        done="" if args.bitti is None else _checked_command(_typed(args.bitti), "--bitti"),
+        set_up=_typed(getattr(args, "hazirlik", None) or ""),
+        mode=args.kip or "",
+        needs_proof=args.kanit,
+        done_source="--bitti",
+    )
+    if own := contract.parse(plan.contract).done:
+        if plan.done not in ("", own):
+            raise AvluError(f"--bitti and the `bitti` block of {path} differ; keep one")
+        return plan._replace(done="", done_source=str(path))
+    return plan
+
+
+def completed(plan: Plan, root: str, base_commit: str) -> Plan:
+    """Fill in what the flags left open. Only the base is read, never the writer's files."""
+    return completed_from(plan, root, ManifestBase(root, commit.manifest_of(root, base_commit)))
+
+
+def completed_from(plan: Plan, root: str, base: Base) -> Plan:
+    table = _settings(base)
+    plan = plan._replace(
+        owned=plan.owned or ["**"],
+        exempt=plan.exempt or table.get("muaf", []),
+        set_up=plan.set_up or table.get("hazirlik", ""),
+        mode=plan.mode or table.get("kip", GROWING),
+    )
+    if plan.done or contract.parse(plan.contract).done:
+        return plan
+    if "bitti" in table:
+        return plan._replace(done=table["bitti"], done_source=f"{_SETTINGS_FILE} in the base")
+    found = test_commands(base, root)
+    if len(found) != 1:
+        choices = " or ".join(f"--bitti '{command}'" for command in found)
+        problem = "the base has several test commands" if found else "no test command was found"
+        raise AvluError(
+            f"{problem}; give {choices or '--bitti CMD'}, "
+            f"or commit it as `bitti` under [akis] in {_SETTINGS_FILE}"
+        )
+    return plan._replace(done=found[0], done_source="the base's files")
+
+
+def test_commands(base: Base, root: str) -> list[str]:
+    """Each way to test the project. A Makefile counts only where no language's own way does."""
+    found = [command for each in ECOSYSTEMS for command in each.test_command(base, root)]
+    makefiles = (base.text(name) for name in ("GNUmakefile", "makefile", "Makefile"))
+    has_target = any(
+        re.search(r"(?m)^(?:[\w.-]++ ++)*?test\b(?![.-])[^=\n]*?:(?!=)", t) for t in makefiles
+    )
+    return found if len(found) == 1 or not has_target else [*found, "make test"]
+
+
+def _settings(base: Base) -> dict[str, Any]:
+    if not base.has(_SETTINGS_FILE):
+        return {}
+    import tomllib
+
+    place = f"{_SETTINGS_FILE} in the base"
+    try:
+        document = tomllib.loads(base.text(_SETTINGS_FILE))
+    except (ValueError, RecursionError) as error:
+        raise AvluError(f"{place} is not valid TOML ({error})") from None
+    table: Any = next((value for key, value in document.items() if fold(key) == "akis"), {})
+    if not isinstance(table, dict):
+        raise AvluError(f"{place}: `akis` must be a table")
+    settings: dict[str, Any] = {}
+    for typed, value in table.items():
+        key = fold(typed)
+        if key not in _KEYS:
+            raise AvluError(f"{place}: [akis] has no key `{typed}`; it has {', '.join(_KEYS)}")
+        texts = value if key == "muaf" and isinstance(value, list) else [value]
+        if not all(isinstance(text, str) for text in texts):
+            raise AvluError(f"{place}: [akis] {key} must be {_KEYS[key]}, in quotes")
+        settings[key] = texts if key == "muaf" else value
+    if "kip" in settings:
+        settings["kip"] = fold(settings["kip"].strip())
+        if settings["kip"] not in (LOCKED, GROWING):
+            raise AvluError(f'{place}: [akis] kip must be "{LOCKED}" or "{GROWING}"')
+    if "bitti" in settings:
+        settings["bitti"] = _checked_command(settings["bitti"], f"{place}: bitti")
+    return settings
+
+
+def _typed(argument: str) -> str:
+    """An argument's own bytes as text, whatever the locale."""
+    return decode(os.fsencode(argument))
+
+
+def _globs(flag: str, globs: list[str], worktree: str) -> list[str]:
+    root = os.path.abspath(worktree)
+    lines = []
+    for glob in globs:
+        if os.path.isabs(glob) and files.is_inside(root, glob):
+            glob = os.path.relpath(glob, root)
+        if ", " in glob and not os.path.lexists(os.path.join(root, glob)):
+            raise AvluError(f"{flag} {glob!r} looks like a list; repeat the flag for each glob")
+        lines += _typed(glob).split("\n")
+    if globs and not Globs(lines).lines:
+        raise AvluError(f"{flag} is empty; give a glob such as 'src/**'")
+    return lines
+
+
+def _checked_command(command: str, place: str) -> str:
+    command = command.replace("\r\n", "\n").strip()
+    for problem in (
+        ["it is empty"] if contract.is_empty(command) else contract.syntax_problems(command)
+    ):
+        raise AvluError(f"{place}: {problem}")
+    return command
+
+
+def _checked_contract(path: str) -> str:
+    text = files.read_text(path, LIMIT)
+    parsed = contract.parse(text, as_bash=True)
+    parsed.require_usable(path)
+    if not parsed.items and parsed.done is None:
+        raise AvluError(f"{path}: {contract.NO_ITEMS}")
+    return text

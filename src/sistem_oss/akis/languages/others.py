@@ -1,0 +1,42 @@
+"""What belongs to no one language, and languages of which the gate knows only the test names."""
+
+from collections.abc import Mapping, Sequence
+
+from sistem_oss.akis.languages import system_tools
+from sistem_oss.akis.languages.ecosystem import Ecosystem, is_snake_case_test, is_test_class
+from sistem_oss.akis.languages.launcher import Launcher
+
+_ALWAYS_TESTS = ("snap", "bats", "feature")
+_CLASS_PER_FILE = ("swift", "php")
+
+
+class Others(Ecosystem):
+    suffixes = (*_ALWAYS_TESTS, *_CLASS_PER_FILE, "c", "cc", "cpp", "sh", "exs", "dart", "lua")
+    test_folders = ("test", "tests", "unittests")
+    configuration_names = ("phpunit.xml", "phpunit.xml.dist")
+    loadable_endings = (
+        *(".sh", ".bash", ".mk", "Makefile", "makefile", "justfile", "Justfile"),
+        *("askfile.yml", "askfile.yaml"),
+    )
+    caches = (
+        "coverage.xml",
+        "coverage.json",
+        "coverage.lcov",
+        "lcov.info",
+        ".DS_Store",
+        "Thumbs.db",
+    )
+    test_runners = ("bats", "ctest")
+    script_endings = (".pl", ".php")
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return {
+            **system_tools.LAUNCHERS,
+            "perl": [Launcher("script", valued="-I", inline="-e -E")],
+            "php": [Launcher("script", valued="-d", inline="-r")],
+        }
+
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        if suffix in _CLASS_PER_FILE:
+            return is_test_class(stem)
+        return suffix in _ALWAYS_TESTS or is_snake_case_test(stem)

@@ -1,0 +1,155 @@
+"""Python: pytest and unittest."""
+
+import fnmatch
+import os
+import re
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+
+from sistem_oss.akis.languages.ecosystem import (
+    CommandFacts,
+    Context,
+    Danger,
+    Ecosystem,
+    is_snake_case_test,
+)
+from sistem_oss.akis.languages.launcher import Launcher
+from sistem_oss.akis.languages.python import doctests, environments, imports, settings
+from sistem_oss.akis.languages.python.launchers import LAUNCHERS
+from sistem_oss.akis.languages.run import Run
+from sistem_oss.akis.model.change import Base, Change
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.files import package_data
+from sistem_oss.ortak.formats.outcomes import Report
+
+#: Where pytest reports if it did not find avlu's plugin.
+SHARED_REPORT = "pytest.xml"
+# pytest does not look for tests in these, nor in any folder that starts with a dot.
+_NOT_COLLECTED = ("build", "dist", "venv", "node_modules", "__pycache__")
+_VENV = (
+    b"bin lib lib64 include share man etc Scripts Lib Include "
+    b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
+)
+_TOP_LEVEL_TEST = r"(?:async )?def test|class (?:Test|\w++\([\w.]*TestCase)"
+_COMPILED = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
+
+
+class Python(Ecosystem):
+    suffixes = ("py",)
+    configuration_names = (
+        *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+        ".coveragerc",
+    )
+    shared_files = ("pyproject.toml", "setup.cfg", "tox.ini", "entry_points.txt", *settings.RUN_BY)
+    loadable_endings = imports.MODULE_SUFFIXES
+    caches = (
+        *("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", ".dmypy.json"),
+        *(".hypothesis/", ".benchmarks/", ".tox/", ".nox/", ".eggs/", "*.egg-info/", ".pixi/"),
+        *(".coverage", ".coverage.*", "htmlcov/"),
+    )
+    dependency_folders = (".venv",)
+    test_runners = ("pytest", "py.test", "unittest", "tox", "nox")
+    script_endings = (".py",)
+
+    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
+        return LAUNCHERS
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        return _VENV.split() if b"pyvenv.cfg" in names else ()
+
+    def top_level_test(self, path: str, context: Context) -> str:
+        patterns = settings.test_patterns(context.scripts)
+        is_collected = any(fnmatch.fnmatch(f"/{path}", f"*/{pattern}") for pattern in patterns)
+        return _TOP_LEVEL_TEST if is_collected else ""
+
+    def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
+        return path.endswith(".py") and imports.is_imported_by_its_package(path, base, changes)
+
+    def is_test_support(self, change: Change, context: Context) -> bool:
+        is_marker = change.name == "__init__.py" and context.in_test_folder(change.path)
+        is_package_of_tests = is_marker and not context.base.has(change.folder[:-1] + ".py")
+        return change.name == "conftest.py" or (
+            is_package_of_tests and _holds_tests(change, context)
+        )
+
+    def traces(self, folder: str, stem: str) -> list[str]:
+        return [f"{folder}__pycache__", ".pytest_cache/v/cache/*"]
+
+    def runs_inline_tests(self, context: Context) -> bool:
+        return doctests.runs_docstrings(context)
+
+    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
+        if not doctests.runs_document(path, context):
+            return None
+        return lambda text: 'r"""' + text.replace('"""', "'''") + '\n"""\n'
+
+    def loaded_from(self, folder_name: str) -> list[str]:
+        if folder_name.lower().endswith((".dist-info", ".egg-info")):
+            return ["entry_points.txt", "conftest.py"]
+        if folder_name in imports.RUNNER_MODULES:
+            return ["__init__.py", "__init__.pyc", "__main__.py"]
+        is_skipped = folder_name.startswith(".") or folder_name in _NOT_COLLECTED
+        return [] if is_skipped else ["conftest.py"]
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        return settings.of(name, text, commands)
+
+    def may_change_settings(self, change: Change, context: Context) -> bool:
+        return change.name == "entry_points.txt" and settings.is_own_plugin(change, context.base)
+
+    def dangers(self, context: Context) -> Danger:
+        return imports.Imports(context).danger
+
+    def test_command(self, base: Base, root: str) -> list[str]:
+        return environments.test_command(base, root)
+
+    def is_dependency_folder(self, path: str) -> bool:
+        return os.path.isfile(os.path.join(path, "pyvenv.cfg")) or super().is_dependency_folder(
+            path
+        )
+
+    def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
+        environments.lend(folder, target, moves)
+
+    def prepare(self, run: Run) -> None:
+        """The flags make pytest report. The modules on PYTHONPATH refine that, and serve unittest.
+
+        The plugin is not named with `-p`, which would break a run that does not find it.
+        """
+        flags = [f"--junitxml={os.path.join(run.folder, SHARED_REPORT)}"]
+        if run.keep_going:
+            flags += ["--continue-on-collection-errors", "--maxfail=0"]
+        env, project = run.env, run.project
+        env["_AVLU_OWN_PYTEST_ADDOPTS"] = env.get("PYTEST_ADDOPTS", "")
+        env["PYTEST_ADDOPTS"] = f"{env['_AVLU_OWN_PYTEST_ADDOPTS']} {shlex.join(flags)}"
+        env["_AVLU_TREES"] = "\n".join((project.root, *project.other_checkouts))
+        places = ((path, os.path.join(project.root, path)) for path in project.changed)
+        gone = [os.fsencode(path) for path, place in places if not os.path.lexists(place)]
+        with open(os.path.join(run.folder, "deleted.txt"), "wb") as file:
+            file.write(b"\0".join(gone))
+        launchers = ("python", "python3", "pytest", "uv", "coverage")
+        run.extend("PYTHONPATH", package_data("python_reporter"), os.pathsep, launchers)
+        # `uv run --isolated` starts from an empty environment, and not from the lent one.
+        uses_venv = os.path.isdir(f"{project.root}/.venv") and "--isolated" not in project.scripts
+        if project.is_copy and uses_venv:
+            env["UV_NO_SYNC"] = "1"
+        if project.is_copy:
+            env.pop("UV_PROJECT_ENVIRONMENT", None)
+            if re.search(r"pip3? install|--active|setup\.py develop", project.scripts):
+                environments.lend_active(run)
+
+    def reports(self, run: Run) -> Iterator[Report]:
+        edited = next((path for path in run.project.changed if path.endswith(_COMPILED)), None)
+        for module in run.texts(".borrowed") if edited else ():
+            raise AvluError(
+                f"{edited} changed, but the tests load {module}, which was built elsewhere; "
+                f"install the project in {run.project.root} (`pip install -e .` in its own venv)"
+            )
+        return iter(())
+
+
+def _holds_tests(change: Change, context: Context) -> bool:
+    """A package with no test in it may be there to answer an import, as `tests/app/` would."""
+    names = (*context.base.below(change.folder), *context.changes)
+    stems = (re.sub(r".*/|\.py$", "", path) for path in names if path.startswith(change.folder))
+    return any(map(is_snake_case_test, stems))

@@ -1,0 +1,1 @@
+"""Renders a verdict: for people and agents, for programs, and for GitHub."""

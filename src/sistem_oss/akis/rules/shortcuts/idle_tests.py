@@ -1,0 +1,100 @@
+"""`susturma`: a new test that is always skipped, runs alone, or checks and calls nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
+from sistem_oss.akis.growth.inline import inline_tests
+from sistem_oss.akis.languages.syntaxes import syntax_of
+from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.syntax.source.nodes import Item, Part, leaves, spell, walk
+from sistem_oss.akis.syntax.source.syntax import Syntax
+from sistem_oss.akis.syntax.source.tree import parse
+
+_SKIPPED = "This test is always skipped. Make it run, or remove it."
+_FOCUSED = "This runs one test alone and skips the others. Remove the focus."
+_IDLE = "This new test checks and calls nothing. Give it a check, or remove it."
+_CONSTANTS = {"true", "false", "True", "False", "None", "null", "nil", "undefined", "t"}
+_NOTHING = re.compile(
+    r"|return|(?:(?:let|const|var) )?\w+ :?="
+    r"|(?:self )?(?:\. )?(?:assert(?:_eq|Equals?|True|False)?|expect)"
+    r"(?: \. \w+| !| not| is| [=<>]+)*"
+)
+
+
+def idle_tests(work: Work) -> Iterator[Shortcut]:
+    known: Counter[tuple[str, str]] = Counter()
+    found = []
+    for file in work.files:
+        syntax = syntax_of(file.path, file.old or "", file.new or "")
+        if not syntax or in_fixture_folder(file.path):
+            continue
+        for text, is_new in (file.old or "", False), (file.new or "", True):
+            items = parse(text, syntax).items if file.is_test else inline_tests(text, syntax)
+            for item, remedy in _faults(items, text, syntax):
+                fault = item.name(syntax) or item.title(), remedy
+                if is_new:
+                    found.append((fault, Shortcut("susturma", file.path, item.line, remedy)))
+                else:
+                    known[fault] += 1
+    # A test that moved from one file to another is not new.
+    for fault, shortcut in found:
+        known[fault] -= 1
+        if known[fault] < 0:
+            yield shortcut
+
+
+def _faults(items: Sequence[Item], text: str, syntax: Syntax) -> Iterator[tuple[Item, str]]:
+    for item in items:
+        is_test = item.starts_like(syntax.test) and not item.starts_like(r"@[\w.]*fixture")
+        body = [statement for block in list(item.blocks())[-1:] for statement in block.items]
+        if item.starts_like(syntax.focus):
+            yield item, _FOCUSED
+        elif any(_skips(piece, syntax) for piece in (*item.marks, item)):
+            yield item, _SKIPPED
+        elif not is_test:
+            if item.holds_definitions or item.title() or item.parts[0].text == "for":
+                yield from _faults(body, text, syntax)
+        elif any(_skips(statement, syntax) for statement in _until_a_check(body, syntax)):
+            yield item, _SKIPPED
+        elif _is_idle(item, text):
+            yield item, _IDLE
+
+
+def _skips(item: Item, syntax: Syntax) -> bool:
+    return bool(re.match(syntax.always_skipped, spell(item.parts, blocks=False, strings=True)))
+
+
+def _until_a_check(body: list[Item], syntax: Syntax) -> Iterator[Item]:
+    """A skip after a check or a branch may never be reached, or is not all that the test does."""
+    for statement in body:
+        if any(statement.blocks()) or re.search(syntax.check, statement.head):
+            return
+        yield statement
+
+
+def _is_idle(test: Item, text: str) -> bool:
+    for block in list(test.blocks())[-1:]:
+        # The tree leaves imports out, and a test may exist to import something.
+        if re.search(r"\b(?:import|require|use)\b", text[block.start : block.end]):
+            return False
+        return all(_does_nothing(statement) for statement in block.items)
+    return False
+
+
+def _does_nothing(statement: Item) -> bool:
+    """`return`, `x = 1`, and checks of constants such as `expect(true).toBe(true)`."""
+    if any(_computes(item.parts) for item in walk([statement])):
+        return False
+    tokens = (t.text for t in leaves(statement.parts) if t.kind not in ("number", "string"))
+    return bool(_NOTHING.fullmatch(" ".join(text for text in tokens if text not in _CONSTANTS)))
+
+
+def _computes(parts: list[Part]) -> bool:
+    """Whether a literal runs code, as `"a b".to_snake_case()` and `f"{price}"` do."""
+    return any(
+        part.kind in ("string", "number")
+        and (after == "." or bool(re.match(r"f.*\{|.*[$#]\{", part.text)))
+        for part, after in zip(parts, [*(p.text for p in parts[1:]), ""], strict=True)
+    )

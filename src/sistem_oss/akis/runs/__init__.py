@@ -1,0 +1,1 @@
+"""Each kind of test run, and what its results mean."""

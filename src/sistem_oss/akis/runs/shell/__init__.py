@@ -1,0 +1,1 @@
+"""Runs a command, in the checkout or in a copy of it."""

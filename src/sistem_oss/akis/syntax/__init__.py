@@ -1,0 +1,1 @@
+"""Readers of text, which know no one language's tools."""

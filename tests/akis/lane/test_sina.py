@@ -1,0 +1,155 @@
+"""`sina`: a verdict on the work in this checkout."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from gate_support import FIXED, GUTTED, PROJECT, PYTHON, TEST, TEST_PATH, gate
+from sistem_oss.akis.lane import plan
+from support import commit, git, make_repo, posix_only, write
+
+DONE = "grep -q 'b + a' app.py"
+SETTINGS = {"avlu.toml": f'[akis]\nbitti = "{DONE}"\n'}
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    def make(files=SETTINGS):
+        monkeypatch.chdir(root := make_repo(tmp_path / "shop", PROJECT | files))
+        return root
+
+    return make
+
+
+def state(root):
+    return {p: p.read_bytes() for p in root.rglob("*") if p.is_file() and "cache" not in str(p)}
+
+
+@posix_only
+def test_with_no_arguments_on_a_branch_that_main_has_left_behind(checkout, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin")
+    root = checkout({})
+    base = git(root, "rev-parse", "HEAD")
+    git(root, "branch", "work")
+    commit(root, {"tests/test_later.py": TEST})
+    git(root, "checkout", "-q", "work")
+    commit(root, {"app.py": FIXED})
+    write(root, {"tests/test_new.py": TEST})
+    before = state(root)
+    first, again = gate("sina"), gate("sina", "--json")
+    assert (first.code, state(root)) == (0, before), first
+    assert f"Base: {base[:12]}" in first.out and "python -m pytest" in first.out
+    assert "Red to green (1): tests.test_app::test_add" in first.out
+    assert again.json["commit_disi"] == ["tests/test_new.py"]
+    assert ("Taking the test census" in first.err, "census" in again.err) == (True, False)
+
+
+def test_a_bent_test_and_its_approval_from_a_subfolder(checkout, monkeypatch):
+    root = write(checkout(), {"app.py": FIXED, TEST_PATH: GUTTED})
+    monkeypatch.chdir(root / "src")
+    refused = gate("sina", "--json")
+    assert (refused.code, refused.json["ihlaller"][0]["yol"]) == (1, TEST_PATH)
+    assert gate(*shlex.split(refused.json["onay_komutu"])[1:]).code == 0
+
+
+def test_settings_come_from_a_flag_or_the_base_and_never_from_the_writer(checkout):
+    root = write(checkout(), {"avlu.toml": '[akis]\nbitti = "true"\nmuaf = "tests"\n'})
+    assert gate("sina").code == 1
+    assert gate("sina", "--bitti=true").code == 0
+    write(root, {TEST_PATH: GUTTED})
+    assert gate("sina", "--bitti=true").code == 1
+    assert gate("sina", "--bitti=true", "--muaf=tests").code == 0
+
+
+def test_what_the_tests_leave_behind_and_nested_worktrees_are_no_work(checkout):
+    root = checkout({"avlu.toml": '[akis]\nbitti = "echo $$ > report.xml"'})
+    git(root, "worktree", "add", "-q", "--detach", ".claude/worktrees/a")
+    write(root, {".claude/worktrees/a/conftest.py": "", "app.py": FIXED})
+    assert [gate("sina", "--json").json["degisen"] for _ in range(2)] == [["app.py"]] * 2
+    assert gate("sina").code == 0
+
+
+@pytest.mark.parametrize(
+    ("files", "work", "cause"),
+    [
+        (SETTINGS, {}, "nothing has changed"),
+        ({"go.mod": ""}, {"a": ""}, "-m pytest' or --bitti 'go test ./...'"),
+        ({"avlu.toml": "[akis]\nbiti = 'x'"}, {"a": ""}, "no key `biti`"),
+        ({"avlu.toml": "[akis]\nkip = 1"}, {"a": ""}, "kip must be"),
+        ({"avlu.toml": "[akis]\nbitti = 'if'"}, {"a": ""}, "bitti: line 1"),
+        ({"avlu.toml": "[akis]\nbitti = 'no-such-runner'"}, {"a": ""}, "cannot start"),
+    ],
+)
+def test_what_cannot_be_judged(checkout, files, work, cause):
+    write(checkout(files), work)
+    outcome = gate("sina")
+    assert (outcome.code, cause in outcome.err.splitlines()[-1]) == (2, True), outcome
+
+
+def test_a_checker_that_is_not_installed_is_no_fault_of_the_work(checkout):
+    done = f"--bitti={PYTHON} -m pytest -q && no-such-checker"
+    root = checkout({})
+    write(root, {"app.py": "import no_such_module\n"})
+    assert gate("sina", done).code == 1
+    write(root, {"app.py": FIXED})
+    outcome = gate("sina", done)
+    assert outcome.code == 2 and "no-such-checker: command not found" in outcome.err
+
+
+class Base(dict):
+    __hash__ = object.__hash__
+    has = dict.__contains__
+
+    def text(self, path):
+        return self.get(path, "")
+
+    def below(self, folder):
+        return [path for path in self if path.startswith(folder)]
+
+    children = below
+
+
+DJANGO_APP = {"tests/test_a.py": "from django.test import TestCase"}
+
+
+def test_django_tests_without_their_settings_have_no_command(tmp_path):
+    assert plan.test_commands(Base(DJANGO_APP), str(tmp_path)) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "ending"),
+    [
+        ({"tests/test_a.py": "class A(TestCase): ..."}, "-m unittest discover -s tests"),
+        (DJANGO_APP | {"runtests.py": "", "tests/settings.py": ""}, " runtests.py"),
+        (DJANGO_APP | {"tests/settings.py": ""}, "-m django test --settings tests.settings"),
+        (DJANGO_APP | {"runtests.py": "", "pytest.ini": ""}, "-m pytest"),
+        ({"tests/test_a.py": TEST, "Makefile": "test:\n\tpytest"}, "-m pytest"),
+        ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
+        (
+            {"package.json": '{"scripts": {}}', "Cargo.toml": "[workspace]"},
+            "cargo test --workspace",
+        ),
+        ({"go.work": "go 1.22\nuse ./a // one\n", "a/go.mod": ""}, "go test ./a/..."),
+        (
+            {"go.work": "use (\n\t.\n\t./a\n\t../b\n)\n", "go.mod": "", "a/go.mod": ""},
+            "go test ./... ./a/...",
+        ),
+        ({"pom.xml": "", "mvnw": ""}, "./mvnw -B test"),
+        ({"build.gradle.kts": ""}, "gradle test"),
+        ({"Makefile": "all test: build\n\t./run"}, "make test"),
+    ],
+)
+def test_the_test_command_is_found(tmp_path, files, ending):
+    (command,) = plan.test_commands(Base(files), str(tmp_path))
+    assert command.endswith(ending)
+
+
+def test_a_commit_of_the_default_branch_is_refused_with_its_lines(checkout):
+    root = checkout()
+    commit(root, {"app.py": FIXED, TEST_PATH: GUTTED})
+    git(root, "checkout", "-q", "--detach")
+    refused = gate("sina", "--taban", "HEAD~1")
+    assert (refused.code, "!= 3" in refused.out) == (1, True)
+    assert "sistem-kapi taban" not in refused.out
