@@ -74,14 +74,17 @@ def _parse_json(text: str, path: StrPath, first_line: int) -> Any:
         raise AvluError(f"{path}:{first_line} has JSON too deep or a number too long") from None
 
 
-def write_atomic(path: StrPath, content: str | bytes) -> None:
-    """Replace the file in one step. It keeps its permissions, and a symlink keeps its target."""
+def write_atomic(path: StrPath, content: str | bytes, *, shared: bool = False) -> None:
+    """Replace the file in one step. It keeps its permissions, and a symlink keeps its target.
+
+    A new file is for its owner alone, unless it is `shared`, as one that users commit is.
+    """
     from sistem_oss.ortak.system import temporary
 
     target = os.path.realpath(path)
     try:
         with temporary.name_in(os.path.dirname(target)) as draft:
-            with open(draft, "xb") as file:
+            with open(draft, "xb", opener=None if shared else _open_privately) as file:
                 if os.path.exists(target):
                     os.chmod(draft, os.stat(target).st_mode)
                 file.write(_encode(content) if isinstance(content, str) else content)
@@ -92,10 +95,15 @@ def write_atomic(path: StrPath, content: str | bytes) -> None:
         raise AvluError(f"cannot write {path}: {error.strerror}") from None
 
 
-def write_json(path: StrPath, document: object) -> None:
+def _open_privately(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def write_json(path: StrPath, document: object, *, shared: bool = False) -> None:
     import json
 
-    write_atomic(path, json.dumps(document, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
+    text = json.dumps(document, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+    write_atomic(path, text, shared=shared)
 
 
 def json_line(row: object) -> str:
@@ -125,6 +133,21 @@ def append_json_line(path: StrPath, row: object, limit: int | None = None) -> No
         except OSError as error:
             file.truncate(size)
             raise AvluError(f"cannot write {path}: {error.strerror}") from None
+
+
+def make_private_folder(path: StrPath) -> None:
+    """Create a folder of avlu's that only its owner can enter, or close one that is open."""
+    os.makedirs(path, mode=0o700, exist_ok=True)
+    close_to_others(path)
+
+
+def close_to_others(path: StrPath) -> None:
+    """Some file systems have no permissions, and only the owner may change them."""
+    try:
+        if (mode := os.stat(path).st_mode) & 0o077:
+            os.chmod(path, mode & 0o7700)
+    except OSError:
+        pass
 
 
 def make_ignored_folder(path: StrPath) -> None:

@@ -15,7 +15,7 @@ def add(root: str, path: str) -> None:
     if not covers(root, path):
         place, content = _read(root)
         os.makedirs(os.path.dirname(place), exist_ok=True)
-        files.write_atomic(place, content + _lines(path))
+        files.write_atomic(place, content + _lines(path), shared=True)
 
 
 def remove(root: str, path: str) -> None:

@@ -2,6 +2,8 @@
 
 import os
 
+from sistem_oss.ortak import files
+
 
 def locate(*below: str) -> str:
     """The path of `below` in avlu's part of the folder. Nothing is created."""
@@ -10,3 +12,10 @@ def locate(*below: str) -> str:
         windows = os.environ.get("LOCALAPPDATA") if os.name == "nt" else None
         base = windows or os.path.join(os.path.expanduser("~"), ".local", "state")
     return os.path.join(base, "avlu", *below)
+
+
+def make(*below: str) -> str:
+    """Create a folder there. All of avlu's part is for the owner alone."""
+    files.make_private_folder(locate())
+    os.makedirs(path := locate(*below), exist_ok=True)
+    return path
