@@ -354,7 +354,9 @@ def test_a_last_comma_in_one_line_of_json_costs_no_key():
 
 def test_a_file_name_can_mark_a_note():
     assert codes("x", "Diary (private).md") == codes("x", "a.private.md") == {states.LOCAL}
-    assert codes("x", "secret.md") == codes("x", "Funds - private equity.md") == set()
+    for name in ("secret.md", "private-diary.md", "private___therapy.md", "Secrets/bank.md"):
+        assert codes("x", name) == {states.LOCAL}
+    assert codes("x", "Secret Santa.md") == codes("x", "Funds - private equity.md") == set()
 
 
 def test_a_damaged_block_still_supersedes():

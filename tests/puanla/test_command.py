@@ -32,7 +32,7 @@ def test_word_search_needs_only_a_vault_and_questions(bench):
         "sistem_oss.puanla", *arguments, env={"BEYIN_VAULT": str(bench.vault), "LANG": "C"}
     )
     assert (done.code, done.err) == (0, "")
-    [saved] = (bench.vault / "araclar/beyin-puan/sonuclar").glob("*.json")
+    [saved] = (bench.vault / ".tmp/beyin-puan/sonuclar").glob("*.json")
     assert re.fullmatch(r"\d{4}-\d\d-\d\d-\d{4}\.json", saved.name)
     assert json.loads(saved.read_bytes()) == done.json
     assert (done.json["yontem"], done.json["k"], done.json["tam"]) == ("sozcuk", 5, True)

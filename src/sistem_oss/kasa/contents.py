@@ -3,10 +3,11 @@
 import codecs
 import contextlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sistem_oss.kasa import note as note_file
 from sistem_oss.kasa import paths, states, supersession
+from sistem_oss.kasa.kinds import registry
 from sistem_oss.kasa.links import Resolver
 from sistem_oss.kasa.note import Note
 from sistem_oss.kasa.scope import settings
@@ -38,6 +39,9 @@ class Contents:
         self.superseded_by = replaced.by
         self.notes = {n.path: _with(n, replaced.reasons.get(n.path, {})) for n in readable}
         """All the others, in any state, and outside the chosen folders too."""
+        # A copy's name is longer than its original's, which may be a copy too.
+        for copy in sorted((n for n in readable if n.copy_of), key=lambda n: len(n.path)):
+            self.notes[copy.path] = self._as_closed_as_original(copy)
         self.chosen = {p: n for p, n in self.notes.items() if states.OUTSIDE not in n.reasons}
         """Those of `notes` that lie in the chosen folders."""
 
@@ -55,6 +59,19 @@ class Contents:
         """Lines for stderr."""
         self._by_key: dict[str, Note] = {}
 
+    def _as_closed_as_original(self, copy: Note) -> Note:
+        """An old copy lacks the marks that its note got later."""
+        original = self.notes.get(copy.copy_of) or self.skipped.get(copy.copy_of)
+        reasons = {
+            states.LOCAL
+            if code in states.SKIPPED_CODES
+            else code: f"it is a copy of {copy.copy_of}"
+            for code in (original.reasons if original else ())
+        }
+        if copy.path in self.superseded_by.get(copy.copy_of, ()):
+            reasons = {c: why for c, why in reasons.items() if c not in states.ARCHIVE_CODES}
+        return _with(self.notes[copy.path], reasons)
+
     def find(self, path: str) -> Note | None:
         """The note at this vault-relative path, in any spelling."""
         self._by_key = self._by_key or {paths.key(p): note for p, note in self.notes.items()}
@@ -64,19 +81,26 @@ class Contents:
 def load(vault: Vault) -> Contents:
     """Read every note afresh. Nothing is written."""
     listing = vault.listing()
-    found = Contents((read(vault, path) for path in sorted(listing.paths())), listing.policy)
+    kinds = Policy(listing.policy).kinds
+    notes = (read(vault, path, kinds=kinds) for path in sorted(listing.paths()))
+    found = Contents(notes, listing.policy)
     found.problems[:0] = listing.problems
     return found
 
 
-def read(vault: Vault, path: str, supersedes_before: Sequence[str] | None = None) -> Note:
+def read(
+    vault: Vault,
+    path: str,
+    supersedes_before: Sequence[str] | None = None,
+    kinds: registry.Kinds = registry.NONE,
+) -> Note:
     """The note. One that cannot be read has no text, and keeps only what it supersedes.
 
     `supersedes_before` is what it superseded when it could last be read, if it ever was.
     """
     names = set(supersedes_before or ())
     try:
-        return note_file.parse(path, vault.read(path))
+        return note_file.parse(path, vault.read(path), kinds)
     except OSError as error:
         reasons = {states.UNOPENED: f"skipped: {cli.describe(error)}"}
     except AvluError as error:
@@ -87,8 +111,19 @@ def read(vault: Vault, path: str, supersedes_before: Sequence[str] | None = None
                 text = head.decode(encoding, "replace").replace("\r\n", "\n")
                 names.update(note_file.parse(path, text).supersedes)
     was_read = supersedes_before is not None or states.UNOPENED not in reasons
-    empty = note_file.parse(path, "")
+    empty = note_file.parse(path, "", kinds)
     return empty._replace(supersedes=sorted(names), reasons=reasons, was_read=was_read)
+
+
+def is_always_judged(note: Note) -> bool:
+    """Whether it must be among the notes of a `Contents` that is made of only some."""
+    return bool(note.supersedes or note.copy_of or why_unread(note))
+
+
+def possible_names(note: Note) -> Iterator[str]:
+    """The notes with these names must be judged together with this one."""
+    yield from supersession.possible_names(note)
+    yield from filter(None, [note.copy_of])
 
 
 def unopened_cause(unopened: Sequence[str]) -> str:

@@ -36,4 +36,4 @@ def _why_unlisted(vault: Vault, key: str) -> str:
             return f"it is among the {gaps.MEANINGS[reason]}; {gaps.remedy(reason, path)}"
     if not key.endswith(".md"):
         return f"it is not a Markdown file; {gaps.remedy(FILE_TYPE, key)}"
-    return "dot files, tools' own folders, beyin's receipts and avlu's reports are never read"
+    return "dot files, tools' own folders, backups, receipts and avlu's reports are never read"

@@ -3,19 +3,25 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from sistem_oss.kasa import paths
+from sistem_oss.kasa.kinds.registry import BY_NAME
 from sistem_oss.kasa.note import Note
+from sistem_oss.ortak.formats import fences
 
 _LINK = re.compile(
     r"\[(?:\[([^\[\]\n]{1,500}+)\]\]"
-    r"|([^\[\]]{0,500}+)\]\((?:<([^<>\n]{1,500}+)>|((?:[^()\s]|\([^()\s]{0,99}+\)){1,500}+))"
+    r"|([^\[\]]{0,500}+)\]\((?!https?:)(?:\[\[([^\[\]\n]{1,500}+)\]\]"
+    r"|<([^<>\n]{1,500}+)>|((?:[^()\s]|\([^()\s]{0,99}+\)){1,500}+))"
     r"(?: \"[^\"\n]{0,200}+\")?\))"
 )
 _PATH = re.compile(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
+_MOST_BLOCKS = 200
+_LONGEST_BLOCK = 2000
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
 
 
@@ -26,26 +32,48 @@ class Link(NamedTuple):
     """The words that the link shows in place of its target, if any."""
     start: int
     end: int
+    place: str = ""
+    """The `#heading`."""
 
 
-def find(text: str) -> Iterator[Link]:
-    """The `[[wiki]]` and `[markdown](links)` that might point to a note."""
+def find(text: str, kind: str = "") -> Iterator[Link]:
+    """The `[[wiki]]` and `[markdown](links)` that might point to a note. `kind` is `Note.kind`."""
+    split = BY_NAME[kind].split_link
     for match in _LINK.finditer(text):
-        if match[1]:
+        wiki, label, labelled_wiki, bracketed, address = match.groups()
+        if wiki or labelled_wiki:
             # Inside a table the bar is escaped.
-            target, _, shown = match[1].replace("\\|", "|").partition("|")
-        elif _EXTERNAL.match(address := match[3] or match[4]):
+            target, place, shown = split((wiki or labelled_wiki).replace("\\|", "|"))
+        elif _EXTERNAL.match(bracketed or address):
             continue
         else:
-            target, shown = unquote(address), match[2]
-        if target := target.partition("#")[0].strip():
-            yield Link(target, shown.strip(), match.start(), match.end())
+            target, _, place = unquote(bracketed or address).partition("#")
+        if target := target.strip():
+            yield Link(target, (shown if wiki else label).strip(), *match.span(), place)
 
 
-def mentions(text: str) -> Iterator[Link]:
+def with_blocks(text: str, kind: str, text_of: Callable[[str], str | None]) -> str:
+    """`text` with each block reference as the words that it refers to, on the same line.
+
+    `text_of` gives the text of the note with some name, if that may be shown.
+    """
+    speller = BY_NAME[kind]
+    prose = fences.CODE_SPAN.sub(
+        lambda code: " " * len(code[0]), fences.without_code(text, filler=" ")
+    )
+    pieces: list[str] = []
+    position = 0
+    for name, block, start, end in islice(speller.block_references(prose), _MOST_BLOCKS):
+        if words := speller.block((text_of(name) or "") if name else text, block).split():
+            pieces += text[position:start], " ".join(words)[:_LONGEST_BLOCK]
+            position = end
+    return "".join([*pieces, text[position:]])
+
+
+def mentions(text: str, kind: str = "") -> Iterator[Link]:
     """The links, and the bare paths such as `notes/plan.md`."""
     position = 0
-    for link in [*find(text), Link("", "", len(text), len(text))]:
+    for link in [*find(text, kind), Link("", "", len(text), len(text))]:
         for match in _PATH.finditer(text, position, link.start):
             if (path := match[0].rstrip(".")).lower().endswith(".md"):
                 yield Link(path, "", match.start(), match.start() + len(path))
@@ -62,6 +90,7 @@ class Resolver:
         self._by_ending: dict[str, list[str]] = defaultdict(list)
         self._by_id: dict[str, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
+        self._by_other_name: dict[str, list[str]] = defaultdict(list)
         for note in notes:
             key = paths.key(note.path)
             # A link may leave out the suffix. `.md` is taken off a link before it is looked up.
@@ -74,6 +103,8 @@ class Resolver:
                 self._by_id[paths.key(note.id)].append(note.path)
             for alias in {paths.key(alias) for alias in note.aliases}:
                 self._by_alias[alias].append(note.path)
+            for other in {paths.key(other) for other in note.other_names}:
+                self._by_other_name[other].append(note.path)
 
     def resolve(self, name: str, source: str = "", *, strict: bool = False) -> str | None:
         """The path of the one note that `name` means in the note `source`, else `None`."""
@@ -96,9 +127,13 @@ class Resolver:
             self._by_path.get(bare.strip("/")),
             self._by_path.get(beside) if "/" in name else None,
             self._by_ending.get(bare.strip("/")),
+            self._by_other_name.get(bare),
             self._by_alias.get(key),
         ):
             # A new note often keeps the name, id or alias of the one that it replaces.
             if others := [path for path in found or () if path != source]:
                 return [name] if name in others else others
-        return []
+        # An address may name a vault that has since been renamed.
+        return (
+            self.candidates(key.rpartition("/")[2], source, strict=strict) if "://" in key else []
+        )

@@ -22,9 +22,12 @@ def _words(listed: str) -> frozenset[str]:
 TRUE = _words("true yes on y 1 evet")
 _FALSE = _words("false no off n 0 hayir yok")
 _PRIVATE_WORDS = _words("private confidential secret sensitive gizli ozel mahrem hassas")
+_PRIVATE_NAMES = _PRIVATE_WORDS | _words("secrets privates sirlar sirlarim")
 _FILLERS = _words("my note notes files docs documents stuff journal diary personal and")
+_FILLERS |= _words("thoughts log stuff info life ideas page pages")
 _FILLERS |= _words("notlar notlarim belgeler dosyalar gunluk kisisel ve")
-_NAME_PARTS = re.compile(r"[()\[\].]| [-\u2013\u2014] ")
+_HAS_PRIVATE_WORD = re.compile("|".join(sorted(_PRIVATE_NAMES)))
+_NAME_PARTS = re.compile(r"[()\[\]./]|___|%2[Ff]| [-\u2013\u2014] ")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ARCHIVE_FOLDERS = _words("archive archives archived arsiv arsivler")
 # `replaced tyres` and `eski model` describe a thing, so those two words need the right neighbours.
@@ -80,8 +83,7 @@ def own_reasons(
     `inline` holds its `key:: value` fields, and `loose` the keys outside any sound block.
     """
     reasons = dict(_folder_reasons(path.rpartition("/")[0]))
-    # `secret.md` may be about secrets, but `Diary (secret).md` is one.
-    if len(parts := _NAME_PARTS.split(paths.stem(path))) > 1 and any(map(_says_private, parts)):
+    if _is_private_name(paths.stem(path)):
         reasons[LOCAL] = "its name marks it as private"
     if any(_says_private(part) for tag in tags for part in tag.split("/")):
         reasons[LOCAL] = "a tag marks it as private"
@@ -129,11 +131,18 @@ def _is_refusal(name: str, value: str) -> bool:
     return value.isalpha() and bool(_reason(name, value))
 
 
+def _is_private_name(name: str) -> bool:
+    """`Diary (secret)` is one, and so is the page `private/therapy` in any spelling."""
+    return bool(_HAS_PRIVATE_WORD.search(fold(name))) and any(
+        map(_says_private, _NAME_PARTS.split(name))
+    )
+
+
 @functools.lru_cache(maxsize=1024)
 def _says_private(name: str) -> bool:
     """`Private notes` does, and `Private equity` does not."""
     words = set(letters(_CAMEL_HUMP.sub(" ", name)).split()) - _FILLERS
-    return bool(words) and words <= _PRIVATE_WORDS
+    return bool(words) and words <= _PRIVATE_NAMES
 
 
 def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
@@ -157,6 +166,6 @@ def _folder_reasons(folder: str) -> Reasons:
     for name in folder.split("/"):
         if letters(name) in _ARCHIVE_FOLDERS:
             reasons[ARCHIVED] = "it lies in an archive folder"
-        elif any(map(_says_private, _NAME_PARTS.split(name))):
+        elif _is_private_name(name):
             reasons[LOCAL] = "it lies in a private folder"
     return reasons

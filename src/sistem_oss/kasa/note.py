@@ -1,15 +1,19 @@
 """One note, as its own file describes it."""
 
 import re
+from collections.abc import Iterator
+from datetime import date
 from typing import Any, NamedTuple
 
 from sistem_oss.kasa import marks, paths, properties, states
-from sistem_oss.kasa.properties import plain_key, texts
+from sistem_oss.kasa.kinds import registry
+from sistem_oss.kasa.properties import Pairs, plain_key, texts
+from sistem_oss.kasa.scope import copies
 from sistem_oss.ortak.formats import front_matter
 
-_OUTCOMES = "knowledge/v3/outcomes.md"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")
 _TAG_KEYS = ("tags", "tag", "etiket", "etiketler")
+_LIST_KEYS = (*_TAG_KEYS, "alias", "aliases", "project")
 _DATE_KEYS = ("date", "tarih", "created", "createdat", "datecreated", "creationdate", "published")
 
 
@@ -19,9 +23,9 @@ class Note(NamedTuple):
     text: str
     body_start: int
     fields: dict[str, Any]
-    """The front matter as written. `values` looks a key up in any spelling."""
+    """Its front matter and its own `key:: value` fields. `values` takes a key in any spelling."""
     heading: str
-    """The title that the note gives itself, if any."""
+    """The title in its front matter or first line, if any."""
     id: str
     aliases: list[str]
     projects: list[str]
@@ -29,14 +33,22 @@ class Note(NamedTuple):
     tags: list[str]
     """As `properties.tag_key` spells them."""
     date: str
-    """The day in its front matter or file name, as YYYY-MM-DD. Empty if it has none."""
+    """The day in its fields or its path, as YYYY-MM-DD. Empty if it has none."""
     reasons: states.Reasons
     was_read: bool = True
     """False if it has never been opened, so that nobody knows what it supersedes."""
+    page_name: str = ""
+    """A title that a field or the vault's kind gives it, if any."""
+    other_names: tuple[str, ...] = ()
+    """What the vault's kind lets a link call it."""
+    kind: str = ""
+    """The name of the kind in whose way its links are written."""
+    copy_of: str = ""
+    """The path of the note that its name makes it a copy of, if any."""
 
     @property
     def title(self) -> str:
-        return self.heading or paths.stem(self.path)
+        return self.page_name or self.heading or paths.stem(self.path)
 
     @property
     def body(self) -> str:
@@ -57,8 +69,16 @@ class Note(NamedTuple):
         found = _under(self.fields, *names)
         return [text for value in found for text in texts(value)]
 
+    def properties(self) -> Iterator[tuple[str, str]]:
+        """Each key and value at any depth and in any field, as `plain_key` and `value_key`."""
+        own, of_parts = properties.field_lines(self.body)
+        fields = [(key, [value, *properties.items(value)]) for key, value in own + of_parts]
+        pairs = [*self.fields.items(), *fields, *properties.inline_fields(self.body)]
+        for key, value in properties.nested_pairs(pairs):
+            yield from ((plain_key(key), properties.value_key(text)) for text in texts(value))
+
     def facts(self, name: str) -> list[str]:
-        """The scalars under `facts.<name>`, as text. There beyin keeps a user's own fields."""
+        """The scalars under `facts.<name>`, as text."""
         found = _under(self.fields, f"facts.{name}")
         for facts in _under(self.fields, "facts"):
             for entry in facts if isinstance(facts, list) else [facts]:
@@ -67,33 +87,39 @@ class Note(NamedTuple):
         return [text for value in flat for text in texts(value)]
 
 
-def parse(path: str, text: str) -> Note:
+def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
     """The note on its own. `Contents` adds the reasons that come from the rest of the vault."""
     front = front_matter.parse(text)
-    said: dict[str, list[str]] = {}
-    for key, value in front.pairs:
-        said.setdefault(plain_key(key), []).extend(texts(value))
-    titles = [title for title in said.get("title", ()) if "{{" not in title]
-    if not titles and (top := _TOP_HEADING.match(text, front.body_start)):
-        titles = [(top[1] or top[2]).strip().removesuffix(" #")]
-    inline = properties.inline_fields(text)
+    said = _by_key(front.pairs)
+    heading = _title(said)
+    if not heading and (top := _TOP_HEADING.match(text, front.body_start)):
+        heading = " ".join((top[1] or top[2]).strip().removesuffix(" #").split())
+    page_name = ""
+    of_parts: Pairs = []
+    if inline := properties.inline_fields(text):
+        own, of_parts = properties.field_lines(text[front.body_start :])
+        own = [(k, properties.items(v) if plain_key(k) in _LIST_KEYS else v) for k, v in own]
+        # Front matter comes last, so that it wins in `fields`, and first in `said`.
+        page_name = "" if _title(said) else _title(_by_key(own))
+        said = _by_key(front.pairs + own)
+        front = front._replace(pairs=own + front.pairs)
+    kind, own_path = kinds.speller(path)
+    other_names = kind.names(own_path, text)
+    page_name = page_name or ("" if heading else kind.title(own_path))
     loose = properties.loose_pairs(front.leftover)
     loose += [] if front.body_start else properties.header_pairs(text)
     listed = (value for key, value in front.pairs + inline + loose if plain_key(key) in _TAG_KEYS)
     tags = properties.tags(listed, text)
-    dates = [written for key in _DATE_KEYS for written in said.get(key, ())]
-    day = next(filter(None, map(properties.day, [*dates, paths.stem(path)])), None)
     reasons = marks.own_reasons(path, front, inline, loose, tags)
-    if paths.key(path) == _OUTCOMES or any(
-        value.lower() in marks.TRUE for value in said.get("generated", ())
-    ):
+    if any(value.lower() in marks.TRUE for value in said.get("generated", ())):
         reasons = {states.GENERATED: "it is generated"}
-    return Note(
+    day = next(filter(None, _days(path, said, of_parts + inline)), None)
+    note = Note(
         path=path,
         text=text,
         body_start=front.body_start,
         fields=front.fields,
-        heading=" ".join(titles[0].split())[:300] if titles else "",
+        heading=heading,
         id=next(iter(said.get("id", ())), ""),
         aliases=said.get("aliases", []) + said.get("alias", []),
         projects=[name.strip("[]") for name in said.get("project", ())],
@@ -102,7 +128,38 @@ def parse(path: str, text: str) -> Note:
         tags=tags,
         date=day.isoformat() if day else "",
         reasons=reasons,
+        page_name=page_name,
+        other_names=(*filter(None, (*other_names, _title(said))),) if other_names else (),
+        kind=kind.name,
+        copy_of=copies.duplicated(path),
     )
+    if original := copies.original(path):
+        # The names belong to the note. A copy that shared them would make each one ambiguous.
+        return note._replace(id="", aliases=[], other_names=(), copy_of=original)
+    return note
+
+
+def _by_key(pairs: Pairs) -> dict[str, list[str]]:
+    said: dict[str, list[str]] = {}
+    for key, value in pairs:
+        said.setdefault(plain_key(key), []).extend(texts(value))
+    return said
+
+
+def _title(said: dict[str, list[str]]) -> str:
+    for title in said.get("title", ()):
+        if "{{" not in title:
+            return " ".join(title.split())[:300]
+    return ""
+
+
+def _days(path: str, said: dict[str, list[str]], fields: Pairs) -> Iterator[date | None]:
+    """The surest first. An app's timestamp may be from long after the day that a name gives."""
+    written = [value for key in _DATE_KEYS if key in said for value in said[key]]
+    yield from map(properties.day, [*written, paths.stem(copies.original(path) or path)])
+    yield properties.day_in_folders(path)
+    yield from map(properties.day_of_timestamp, written)
+    yield from (properties.day(",".join(texts(v))) for k, v in fields if plain_key(k) in _DATE_KEYS)
 
 
 def _under(fields: object, *names: str) -> list[Any]:

@@ -15,7 +15,7 @@ _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 # Not the `#` of a web address, of `C#` or of a link to a heading.
 _TAG = re.compile(
     r"#(?:(?<![^\s*_,>(%|~\u200b]#)|(?<===#))(?<!\]\(#)"
-    # Logseq writes `#[[tag]]`, and a tag may begin with an emoji.
+    # A tag may be written `#[[tag]]`, and may begin with an emoji.
     r"(?:\[\[)?([\d\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]*+[^\W\d][\w/\u0300-\u036f-]*+)"
 )
 _LOOSE_PAIR = re.compile(
@@ -26,7 +26,14 @@ _HEADER = re.compile(r"\s*+(?:<!--|%%|[\u2013\u2014-]++\n)?\s*+((?:\w[\w-]{0,40}
 _INLINE_FIELD = re.compile(
     r"(?:^[ \t>*-]*+|[\[(])(\w[\w -]{0,40}+)\**+::[ \t]([^\n\])]{0,200}+)", re.MULTILINE
 )
-_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+_FIELD_LINE = re.compile(
+    r"^([ \t>]*+(?:[-*] ++)?)\**+(\w[\w -]{0,40}+)\**+::(?:[ \t]++([^\n]*+)|$)", re.MULTILINE
+)
+_LIST_ITEM = re.compile(r"(?:\[\[[^\[\]]*+\]\]|[^,\uff0c])++")
+_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/._](\d\d?)[-/._](\d\d?)(?!\d)")
+# As in `2021/02/20.md` and `2021/02-February/20.md`.
+_IN_FOLDERS = re.compile(r"(?<![^/])(\d{4})[-/_](\d\d?)(?:[ -][^\W\d]++)?[-/_](\d\d?)(?![^\W_])")
+_EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
 # With dots the day comes first everywhere. With slashes it depends on the country.
 _DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
 _SLASHED = re.compile(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
@@ -94,10 +101,39 @@ def tags(listed: Iterable[Any], text: str) -> list[str]:
 
 
 def inline_fields(body: str) -> Pairs:
-    """The `key:: value` fields of Dataview and Logseq."""
+    """The `key:: value` fields, also those in brackets within a line."""
     if ":: " not in body:
         return []
     return [(key, value.split(",")) for key, value in _INLINE_FIELD.findall(_prose(body))]
+
+
+def field_lines(body: str) -> tuple[Pairs, Pairs]:
+    """The lines that are a `key:: value` field: those about the note, and those about a part.
+
+    A field in a list describes its item, unless only fields and headings come before it.
+    """
+    own: Pairs = []
+    of_parts: Pairs = []
+    prose, position, is_at_top = _prose(body) if ":: " in body else "", 0, True
+    for field in _FIELD_LINE.finditer(prose):
+        between = prose[position : field.start()].strip()
+        # What is indented below a heading is a block of an outline.
+        is_title = between.startswith("# ") and "\n" not in between and field[1][:1] in "-*>"
+        is_at_top &= not between or (is_title and not position)
+        is_at_top &= not (own and field[1].strip() and "\n\n" in prose[position : field.start()])
+        (own if is_at_top or not field[1] else of_parts).append((field[2].strip(), field[3] or ""))
+        position = field.end()
+    return own, of_parts
+
+
+def items(value: str) -> list[str]:
+    """The items of a field such as `alias:: Car, [[Auto, mobile]]`."""
+    return [item for part in _LIST_ITEM.findall(value) if (item := part.strip(' "[]'))]
+
+
+def value_key(value: str) -> str:
+    """Equal for two spellings of one value, such as `[[Çay]]` and `cay`."""
+    return " ".join(fold(value).strip(" \"'#[]").split())
 
 
 def loose_pairs(text: str) -> Pairs:
@@ -129,6 +165,16 @@ def day(text: str) -> date | None:
     except ValueError:
         pass
     return None
+
+
+def day_in_folders(path: str) -> date | None:
+    found = _IN_FOLDERS.search(path)
+    return day("-".join(found.groups())) if found and "/" in found[0] else None
+
+
+def day_of_timestamp(text: str) -> date | None:
+    """The day of a count of seconds or milliseconds since 1970."""
+    return date.fromtimestamp(int(found[1])) if (found := _EPOCH.fullmatch(text)) else None
 
 
 def _prose(text: str) -> str:

@@ -32,7 +32,7 @@ MEANINGS = {
     SUPERSEDED: "superseded",
     OUTSIDE: "outside the chosen folders",
     LOCAL: "marked local",
-    IGNORED: "ignored by git or Obsidian",
+    IGNORED: "ignored by git or the notes app",
     UNCHOSEN: "not chosen for sending",
 }
 CODES = tuple(MEANINGS)

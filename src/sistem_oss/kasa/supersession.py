@@ -51,7 +51,7 @@ class Replaced:
 def names(note: Note, resolver: Resolver) -> Iterator[str]:
     """People list several names on one line, and a file name may hold a comma too."""
     for value in note.supersedes:
-        if linked := [link.target for link in links.find(value)]:
+        if linked := [link.target for link in links.find(value, note.kind)]:
             yield from linked
         elif "," in value and not resolver.candidates(value, note.path, strict=True):
             yield from map(str.strip, value.split(","))
@@ -62,4 +62,5 @@ def names(note: Note, resolver: Resolver) -> Iterator[str]:
 def possible_names(note: Note) -> Iterator[str]:
     """All that `names` could give, whatever notes there are."""
     for value in note.supersedes:
-        yield from (value, *value.split(","), *(link.target for link in links.find(value)))
+        yield from (value, *value.split(","))
+        yield from (link.target for link in links.find(value, note.kind))

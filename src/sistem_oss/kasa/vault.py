@@ -8,6 +8,9 @@ import os
 from collections.abc import Sequence
 
 from sistem_oss.kasa import paths
+from sistem_oss.kasa.kinds import registry
+from sistem_oss.kasa.kinds.beyin import RECEIPTS
+from sistem_oss.kasa.kinds.kind import NOTE_FOLDERS
 from sistem_oss.kasa.scope import ignore_rules
 from sistem_oss.kasa.scope import settings as settings_file
 from sistem_oss.kasa.scope.listing import Listing, Walker
@@ -16,8 +19,6 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
 NOTE_LIMIT = 16 * files.MB
-_BEYIN_FOLDERS = ("knowledge/", "notes/", "tasks/")
-_RECEIPTS = "receipts/"
 _OPEN_MARK = "tum-kasa"
 # Format 2 of marshal writes equal values as equal bytes.
 _COMPARABLE = 2
@@ -40,23 +41,31 @@ class Vault:
         """The folders that are searched."""
         return self.listing().folders
 
-    def is_beyin(self, listing: Listing) -> bool:
-        return listing.has_notes_in("knowledge/") or os.path.isfile(self._at("beyin.py"))
+    def listing(self, planned: str = "") -> Listing:
+        """Every note file, also those outside the folders that are searched.
 
-    def listing(self) -> Listing:
-        """Every note file, also those outside the folders that are searched."""
+        With `planned`, the listing as it will be once that note is written.
+        """
         settings = self.settings()
         listing = Walker(self.root, settings).vault()
+        if planned:
+            folder, slash, name = planned.rpartition("/")
+            listing.names.setdefault(folder + slash, []).append(name)
+        kinds = registry.sightings(self.root, listing.with_marker, listing.names)
+        layout = listing.layout = registry.layout(kinds)
         added = [path + "/" for path in settings.added]
         chosen = self._chosen or self._standing(settings)
         usual = chosen or self._usual_folders(listing) or [""]
         listing.folders = chosen or [""]
-        if self.is_beyin(listing):
-            listing.names = {f: n for f, n in listing.names.items() if not f.startswith(_RECEIPTS)}
-            if not chosen and usual != [""]:
-                listing.folders = usual + [
-                    p if os.path.isdir(self._at(p)) else p[:-1] for p in added
-                ]
+        listing.names = {
+            f: n for f, n in listing.names.items() if not f.startswith(layout.not_notes)
+        }
+        if layout.searches_only_note_folders and not chosen and usual != [""]:
+            listing.folders = usual + [p if os.path.isdir(self._at(p)) else p[:-1] for p in added]
+        sends_note_folders = set(usual) <= set(NOTE_FOLDERS)
+        listing.write_folder = settings.write_folder or (
+            "notes/hafiza/" if sends_note_folders else "hafiza/"
+        )
         unopened = [f for f in sorted(listing.unopened) if _overlap(f, listing.folders)]
         listing.problems += settings.problems
         listing.problems += (f"skipped {f or '.'}: {listing.unopened[f]}" for f in unopened)
@@ -65,13 +74,13 @@ class Vault:
         facts = {
             "searched": listing.folders,
             "usual": usual,
-            "unusual": [_RECEIPTS, *added],
+            "unusual": [RECEIPTS, *added],
             "mirrors": [path for path in added if self._leads_back_inside(path)],
             "sent": settings.sent,
             "unopened": unopened,
             "gitignore": ignore_rules.own(self.root, ignoring, problems),
             "repository": ignore_rules.outer(self.root, problems) if honours else ("", {}),
-            "obsidian": ignore_rules.optional_text(self._at(".obsidian/app.json")),
+            "kinds": kinds,
         }
         listing.policy = marshal.dumps(facts, _COMPARABLE)
         return listing
@@ -96,8 +105,9 @@ class Vault:
                 f"{settings_file.FILE} chooses other folders than --klasor; change klasor there"
             )
         is_new = not os.path.isdir(self.cache)
+        files.make_private_folder(self.cache)
         files.make_ignored_folder(self.cache)
-        if is_new and all(map(Walker(self.root, settings).vault().is_empty, _BEYIN_FOLDERS)):
+        if is_new and all(map(Walker(self.root, settings).vault().is_empty, NOTE_FOLDERS)):
             files.write_atomic(os.path.join(self.cache, _OPEN_MARK), "")
         settings_file.remember(self.root, self.cache, folders, settings.text)
 
@@ -126,11 +136,12 @@ class Vault:
         return [self.folder(f, given_by) for f in settings.folders] or settings.remembered_folders
 
     def _usual_folders(self, listing: Listing) -> list[str]:
-        """Those of beyin's three folders that the vault has. Only they are sent by default."""
+        """Those of the note folders that the vault has. Only they are sent by default."""
         # The directory gives the true spelling on file systems that ignore case.
         with os.scandir(self.root) as entries:
             present = {e.name + "/" for e in entries if e.is_dir(follow_symlinks=False)}
-        usual = [folder for folder in _BEYIN_FOLDERS if folder in present]
+        present |= {folder.partition("/")[0] + "/" for folder in listing.names}
+        usual = [folder for folder in NOTE_FOLDERS if folder in present]
         # Empty folders count for nothing. But if they held notes back when the cache was made,
         # they still do: finishing the last task must not send the rest of the vault.
         was_open = not os.path.isdir(self.cache) or os.path.exists(

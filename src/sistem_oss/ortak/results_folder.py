@@ -17,11 +17,19 @@ def prepare(root: str) -> str:
     if os.environ.get(VARIABLE):
         make(path)
     else:
-        files.make_ignored_folder(path)
+        _make_own(path)
     return path
 
 
 def make(path: str) -> None:
-    """Results may name private things, so git ignores a new folder. One in use is the user's."""
-    if not os.path.isdir(path) or all(name.endswith(".tmp") for name in os.listdir(path)):
-        files.make_ignored_folder(path)
+    """Results may name private things, so a new folder is closed. One in use is the user's."""
+    names = os.listdir(path) if os.path.isdir(path) else []
+    marker = os.path.join(path, ".gitignore")
+    is_own = os.path.isfile(marker) and files.read_bytes(marker, files.MB) == b"*\n"
+    if is_own or all(name.endswith(".tmp") for name in names):
+        _make_own(path)
+
+
+def _make_own(path: str) -> None:
+    files.make_private_folder(path)
+    files.make_ignored_folder(path)

@@ -10,7 +10,7 @@ Backlinks = dict[str, dict[str, list[links.Link]]]
 def collect(contents: Contents) -> Backlinks:
     found: Backlinks = {}
     for note in contents.chosen.values():
-        for link in links.mentions(note.text):
+        for link in links.mentions(note.text, note.kind):
             if target := contents.resolver.resolve(link.target, note.path):
                 found.setdefault(target, {}).setdefault(note.path, []).append(link)
     return found

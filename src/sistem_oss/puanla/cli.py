@@ -26,7 +26,7 @@ def _parser() -> cli.Parser:
     vaults.add_arguments(parser)
     add = parser.add_argument
     add("--sorular", required=True, metavar="FILE", help="the question set, in JSON Lines")
-    add("--sonuclar", metavar="DIR", help="default: <vault>/araclar/beyin-puan/sonuclar")
+    add("--sonuclar", metavar="DIR", help="where the result goes (default: a folder in the vault)")
     add("--k", type=_count, default=outcome.DEFAULT_K, help="the cut-off (default: 5)")
     add("--set", choices=question_set.SETS, help="ask only this set's questions")
     add("--yontem", choices=selection.NAMES, help="default: beyin if the vault has it, else sozcuk")

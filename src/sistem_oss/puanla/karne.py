@@ -44,7 +44,7 @@ def _command(argv: list[str]) -> int:
     vault = vaults.from_arguments(args)
     result = result_file.read(args.puan_sonucu) if args.puan_sonucu else None
     karne = _karne(vault, result, args.bugun, with_tasks=bool(args.klasor))
-    folder = args.cikti or _default_folder(vault)
+    folder = args.cikti or os.path.join(vault.root, vault.listing().layout.reports_folder)
     try:
         results_folder.make(folder)
     except OSError as error:
@@ -64,13 +64,6 @@ def _day(value: str) -> date:
         return date.fromisoformat(value)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{value!r} is not a date such as 2026-11-07") from None
-
-
-def _default_folder(vault: vaults.Vault) -> str:
-    """beyin keeps its reports in the vault. In any other, the table would show up as a note."""
-    if vault.is_beyin(vault.listing()):
-        return result_file.default_folder(vault.root)
-    return os.path.join(vault.root, ".tmp", "beyin-puan")
 
 
 def _karne(

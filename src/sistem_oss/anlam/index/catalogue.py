@@ -24,7 +24,7 @@ class Card(NamedTuple):
     note: Note
     """Without its text."""
     names: list[int]
-    """The keys of its file name, id and aliases."""
+    """The keys of its file name, id, aliases and other names."""
     links: list[tuple[int, str, str]]
     """Each link's key, target and text."""
     link_texts: list[str]
@@ -37,7 +37,7 @@ class Card(NamedTuple):
         """Each role and key that it is filed under."""
         places = [(ANSWERS_TO, key) for key in self.names]
         places += {(LINKS_TO, key) for key, _, _ in self.links}
-        if self.note.supersedes or contents.why_unread(self.note):
+        if contents.is_always_judged(self.note):
             places.append((ALWAYS_JUDGED, 0))
         return places
 
@@ -48,20 +48,27 @@ def from_plain(values: tuple[Any, ...]) -> Card:
 
 def card_of(note: Note, seen: str) -> Card:
     """`seen` is the note's body as `markup.visible` gives it."""
-    aliases = note.aliases if states.is_indexed(note.reasons) else []
     facts = note._replace(
-        text="", body_start=0, fields={}, heading="", aliases=aliases, projects=[], tags=[], date=""
+        text="", body_start=0, fields={}, heading="", page_name="", projects=[], tags=[], date=""
     )
+    if not states.is_indexed(note.reasons):
+        facts = facts._replace(aliases=[], other_names=())
     # Only an open note lends link texts: a model could probe for them over MCP.
     found = {
         (link.target, link.text)
-        for link in (links.find(note.text) if note.sendable else ())
+        for link in (links.find(note.text, note.kind) if note.sendable else ())
         if link.start < note.body_start
         or seen[link.start - note.body_start : link.end - note.body_start].strip(markup.BLANK)
     }
     return Card(
         facts,
-        list({key_of(name) for name in (note.path, note.id, *aliases) if name}),
+        list(
+            {
+                key_of(name)
+                for name in (note.path, note.id, *facts.aliases, *facts.other_names)
+                if name
+            }
+        ),
         sorted((key_of(target), target, text) for target, text in found),
         [],
     )

@@ -1,4 +1,4 @@
-"""Reads the files in which an owner tells git and Obsidian what to pass over."""
+"""Reads the files in which an owner tells git and other tools what to pass over."""
 
 import os
 from collections.abc import Iterable

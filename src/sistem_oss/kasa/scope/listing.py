@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from sistem_oss.kasa import paths
+from sistem_oss.kasa.kinds import registry
 from sistem_oss.kasa.scope.settings import FILE, Settings
 
 FILE_TYPE = "uzanti"
@@ -22,11 +23,10 @@ OTHER_TEXT = (
 _MARKDOWN = (".md", ".mdx", ".markdown")
 # What tools keep for themselves is no gap in the notes, so it is not counted.
 _TOOL_FOLDERS = {
-    *(".git", ".hg", ".svn", ".obsidian", ".trash", ".tmp", ".stversions"),
+    *(".git", ".hg", ".svn", ".tmp", ".stversions", ".dropbox.cache", ".history"),
     *(".pytest_cache", ".mypy_cache", ".ruff_cache", ".idea"),
     *("__pycache__", "lost+found", "$RECYCLE.BIN", "System Volume Information"),
 }
-_REPORTS = "araclar/beyin-puan"
 _DEPENDENCY_FOLDERS = {"node_modules", "bower_components", "site-packages", "venv", ".venv", ".tox"}
 _DEPENDENCY_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
 _VENDOR_MARKS = {"modules.txt", "autoload.php", "bundle"}
@@ -45,17 +45,18 @@ class Listing:
         self.unopened: dict[str, str] = {}
         """The folders that could not be listed, with the cause."""
         self.with_gitignore: list[str] = []
+        self.with_marker: list[str] = []
+        """The folders that may be the top of some kind of vault."""
         self.folders = [""]
-        """The folders that are searched. `Vault.listing` sets this and the next two."""
+        """The folders that are searched. `Vault.listing` sets this and the rest."""
+        self.layout = registry.layout(())
+        self.write_folder = ""
         self.policy = b""
         """All that bears on the notes' states, besides their texts. `Policy` reads it."""
         self.problems: list[str] = []
 
     def paths(self) -> Iterator[str]:
         return (folder + name for folder, names in self.names.items() for name in names)
-
-    def has_notes_in(self, folder: str) -> bool:
-        return any(name.startswith(folder) for name in self.names)
 
     def is_empty(self, folder: str) -> bool:
         """Whether it has no notes, and nothing that was passed over and might be one."""
@@ -136,9 +137,11 @@ class Walker:
         """Put an entry among the notes' `names`, the `pending` folders, or the passed over."""
         name, path = entry.name, folder + entry.name
         is_note = name[0] != "." and name.lower().endswith(self._suffixes)
+        if name in registry.MARKER_NAMES:
+            listing.with_marker.append(folder)
         if name == ".gitignore":
             listing.with_gitignore.append(folder)
-        elif name in _TOOL_FOLDERS or path == _REPORTS:
+        elif name in _TOOL_FOLDERS or f"/{path}".endswith(registry.OWN_FOLDERS):
             pass
         elif name in _DEPENDENCY_FOLDERS:
             listing.passed_over.append((DEPENDENCIES, path + "/"))

@@ -1,12 +1,12 @@
 """The reasons that a note's place gives: the chosen folders, the settings and ignore rules."""
 
-import json
 import marshal
-import re
 import unicodedata
 from collections.abc import Callable
 
 from sistem_oss.kasa import paths, states
+from sistem_oss.kasa.kinds.registry import Kinds
+from sistem_oss.kasa.scope import copies
 from sistem_oss.kasa.scope.settings import FILE
 from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
 
@@ -25,10 +25,19 @@ class Policy:
         self._sent = None if facts["sent"] is None else paths.matcher(facts["sent"])
         self.unopened_folders: list[str] = facts["unopened"]
         self._git_ignores = _git_rules(facts["gitignore"], facts["repository"])
-        self._obsidian = _obsidian_filters(facts["obsidian"])
+        self.kinds = Kinds(facts["kinds"])
 
     def reasons(self, path: str) -> states.Reasons:
-        reasons = {}
+        reasons = self._of_place(path)
+        if original := copies.original(path):
+            reasons[states.LOCAL] = "it is a conflict copy; merge it into its note and delete it"
+        # Rules name a note, and know nothing of its copies.
+        if original := original or copies.duplicated(path):
+            reasons = self._of_place(original) | reasons
+        return reasons
+
+    def _of_place(self, path: str) -> states.Reasons:
+        reasons = self.kinds.reasons(path)
         if not path.startswith(self._searched):
             reasons[states.OUTSIDE] = (
                 f"it lies outside {', '.join(self._searched)}; --klasor . searches the whole vault"
@@ -40,10 +49,6 @@ class Policy:
             reasons[states.UNCHOSEN] = f"{cause}; {_ADVICE}"
         if self._git_ignores(path):
             reasons[states.IGNORED] = "a .gitignore or .git/info/exclude names it"
-        elif self._obsidian is None:
-            reasons[states.IGNORED] = "the excluded files in .obsidian/app.json cannot be read"
-        elif any(rule.search(unicodedata.normalize("NFC", path)) for rule in self._obsidian):
-            reasons[states.IGNORED] = "Obsidian's excluded files name it"
         return reasons
 
     def is_usual(self, path: str) -> bool:
@@ -91,23 +96,3 @@ def _as_git(text: str) -> str:
     """
     text = unicodedata.normalize("NFC", text).lower()
     return text.encode("utf-8", "surrogateescape").decode("latin-1")
-
-
-def _obsidian_filters(settings: str | None) -> list[re.Pattern[str]] | None:
-    """Each filter is the start of a path, or a `/regular expression/`. `None` if unreadable."""
-    if settings is None:
-        return None
-    try:
-        filters = json.loads(settings.strip() or "{}").get("userIgnoreFilters") or []
-        return [
-            re.compile(
-                text[1:-1]
-                if len(text) > 2 and text[0] == text[-1] == "/"
-                else "^" + re.escape(text),
-                re.IGNORECASE,
-            )
-            for written in filters
-            if (text := unicodedata.normalize("NFC", written).strip())
-        ]
-    except (ValueError, TypeError, AttributeError, RecursionError, OverflowError, re.error):
-        return None

@@ -17,7 +17,9 @@ from sistem_oss.ortak.text import fold
 
 FILE = "avlu-kasa.toml"
 _VERSION = 1
+_KEPT_IN = "kasalar"
 _LISTS = ("klasor", "haric", "uzanti", "ekle", "gonder")
+_WRITE_FOLDER = "yazma_klasoru"
 
 
 class Settings:
@@ -28,10 +30,12 @@ class Settings:
         self.folders = _texts(table.get("klasor", []))
         self.excluded = _texts(table.get("haric", []))
         self.suffixes = ["." + end.lstrip("*.").lower() for end in _texts(table.get("uzanti", []))]
-        self.added = [_inside(path, source) for path in _texts(table.get("ekle", []))]
+        self.added = [_inside(p, f"{source}: ekle") for p in _texts(table.get("ekle", []))]
         """Dot folders, dependency folders and links to read."""
         self.sent = _texts(table["gonder"]) if "gonder" in table else None
         self.honours_gitignore = table.get("gitignore", True)
+        named = str(table.get(_WRITE_FOLDER, "")).strip()
+        self.write_folder = named and _inside(named, f"{source}: {_WRITE_FOLDER}") + "/"
         self.remembered_folders: list[str] = []
         self.problems: list[str] = []
 
@@ -57,6 +61,8 @@ def remember(root: str, cache: str, folders: list[str], text: str) -> None:
     """Keep the chosen `folders`, and a copy of the settings file's `text`."""
     _write(_in_cache(cache), folders, "")
     try:
+        if folders or text:
+            state_folder.make(_KEPT_IN)
         _write(_in_state_folder(root), folders, text)
     except (OSError, AvluError) as error:
         cli.warn(f"the vault's settings have no copy outside it: {cli.describe(error)}")
@@ -64,7 +70,6 @@ def remember(root: str, cache: str, folders: list[str], text: str) -> None:
 
 def _write(path: str, folders: list[str], copy: str) -> None:
     if _remembered(path) != (folders, copy):
-        os.makedirs(os.path.dirname(path), exist_ok=True)
         document = {"surum": _VERSION, "klasor": folders}
         files.write_json(path, document | ({"ayarlar": copy} if copy else {}))
 
@@ -76,7 +81,7 @@ def _in_cache(cache: str) -> str:
 def _in_state_folder(root: str) -> str:
     place = os.path.normcase(os.path.realpath(root))
     name = f"{os.path.basename(place)[:40]}-{binascii.crc32(os.fsencode(place)):08x}.json"
-    return state_folder.locate("kasalar", name)
+    return state_folder.locate(_KEPT_IN, name)
 
 
 def _remembered(path: str) -> tuple[list[str], str]:
@@ -101,8 +106,12 @@ def _checked(text: str, source: str) -> dict[str, object]:
         if key == "gitignore":
             if not isinstance(value, bool):
                 raise AvluError(f"{source}: gitignore must be true or false, without quotes")
+        elif key == _WRITE_FOLDER:
+            if not isinstance(value, str) or not value.strip().isprintable():
+                raise AvluError(f'{source}: {key} must be one folder, such as "notes/agent"')
         elif key not in _LISTS:
-            raise AvluError(f"{source}: unknown key {key}; use {', '.join(_LISTS)} or gitignore")
+            known = ", ".join((*_LISTS, _WRITE_FOLDER))
+            raise AvluError(f"{source}: unknown key {key}; use {known} or gitignore")
         elif not all(isinstance(item, str) and item.strip().isprintable() for item in items):
             raise AvluError(f'{source}: {key} must be a list of texts, such as ["notes/work"]')
     return table
@@ -113,8 +122,8 @@ def _texts(value: object) -> list[str]:
     return [text for item in items if (text := str(item).strip())]
 
 
-def _inside(path: str, source: str) -> str:
+def _inside(path: str, given_by: str) -> str:
     parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or ".." in parts or os.path.isabs(path):
-        raise AvluError(f"{source}: ekle takes paths inside the vault, and {path} is not one")
+        raise AvluError(f"{given_by} takes paths inside the vault, and {path} is not one")
     return "/".join(parts)

@@ -15,11 +15,17 @@ _BARE_TAGS = (
     "b|br|center|details|div|em|hr|i|kbd|li|mark|ol|p|small|span|strong|sub|summary|sup|"
     "table|tbody|td|th|thead|tr|u|ul|h[1-6]"
 )
+_ASIDE = (
+    r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
+    r"|%%(?:[^%]++|%(?!%))*+%%"
+    r"|#\+(?i:BEGIN_COMMENT(?:[^#]++|#(?!\+(?:BEGIN|END)_COMMENT))*+#\+END_COMMENT)"
+    r"|\[(?<![^\n]\[)(?://|comment)\]: *+(?:#|<>) [^\n]*+"
+)
+_ASIDES = re.compile(_ASIDE)
 # Every alternative begins with a fixed character, which lets the scan skip plain prose.
 _INLINE_CODE_OR_UNSEEN = re.compile(
     r"(`(?:`[^\n]{1,300}?``|[^`\n]++`)"
-    r"|<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
-    r"|%%(?:[^%]++|%(?!%))*+%%"
+    rf"|{_ASIDE}"
     r"|<(?:style|script|svg)\b(?:[^<]++|<(?!/?(?:style|script|svg)\b))*+</\w++>"
     rf"|<(?:/[A-Za-z][\w-]*+|(?:{_BARE_TAGS}) ?/?|[A-Za-z][\w-]*+(?:\s++[\w:-]++)++=[^<>]*+)>"
     rf"|!\[(?:[^\[\]]*+\](?:{_TARGET}|\[[^\[\]\n]*+\])"
@@ -36,10 +42,7 @@ _DRAWING = re.compile(r'[`~]++(?:compressed-json|json\s++\{\s*+"type": ?"excalid
 
 def visible(text: str) -> str:
     """`text` with `BLANK` for all that a reader does not see. Code is seen as it is written."""
-    blocks = [(start, end) for start, end, _ in fences.spans(text)]
-    # Markup means nothing inside a code block, but a comment may hold a whole block.
-    prose = _replaced(text, [(start, " " * (end - start)) for start, end in blocks])
-    parts = _INLINE_CODE_OR_UNSEEN.split(prose)
+    blocks, parts = _scanned(text)
     parts[1::2] = [part if part[0] == "`" else BLANK * len(part) for part in parts[1::2]]
     seen = _WIKI_LINK.sub(_link_text, "".join(parts))
     code = [
@@ -48,6 +51,20 @@ def visible(text: str) -> str:
         if seen[start] != BLANK
     ]
     return _ENCODED_FILE.sub(lambda found: BLANK * len(found[0]), _replaced(seen, code))
+
+
+def without_asides(text: str) -> str:
+    """`text` without its comments, and with every line where it was."""
+    pieces: list[str] = []
+    position = start = 0
+    for number, part in enumerate(_scanned(text)[1]):
+        # An image's label or a tag may hold a comment too.
+        for aside in _ASIDES.finditer(part) if number % 2 and part[0] != "`" else ():
+            first, last = start + aside.start(), start + aside.end()
+            pieces += text[position:first], "\n" * text.count("\n", first, last)
+            position = last
+        start += len(part)
+    return "".join([*pieces, text[position:]])
 
 
 def closed_up(seen: str) -> str:
@@ -60,6 +77,14 @@ def closed_up(seen: str) -> str:
 def plain(line: str) -> str:
     """One line, such as a title, as a reader sees it."""
     return closed_up(visible(line)).strip() if "<" in line or "[" in line or "%" in line else line
+
+
+def _scanned(text: str) -> tuple[list[tuple[int, int]], list[str]]:
+    """The code blocks, and the text in parts. Every second part is inline code or is unseen."""
+    blocks = [(start, end) for start, end, _ in fences.spans(text)]
+    # Markup means nothing inside a code block, but a comment may hold a whole block.
+    prose = _replaced(text, [(start, " " * (end - start)) for start, end in blocks])
+    return blocks, _INLINE_CODE_OR_UNSEEN.split(prose)
 
 
 def _link_text(link: re.Match[str]) -> str:

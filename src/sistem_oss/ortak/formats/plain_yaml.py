@@ -13,7 +13,7 @@ _QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*+(?:#.*)?", re.DOTALL)
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?")
 _TAG_OR_ANCHOR = re.compile(r"(?:(?:!!|&)\w++(?:[ \t]++|$))*+")
 _COMMENT = re.compile(r"(?:^|[ \t])#.*")
-# Obsidian users write `[[links]]` and `{{placeholders}}` without quotes and mean them as text.
+# People write `[[links]]` and `{{placeholders}}` without quotes and mean them as text.
 _VERBATIM = r"\[\[[^\[\]]*+\]\]|\{\{[^{}]*+\}\}"
 _FLOW_TOKEN = re.compile(
     rf"\s*+(?:#[^\n]*+\s*+)*+({_QUOTED}|(?:{_VERBATIM}|[^\s\"'\[\]{{}},:])"

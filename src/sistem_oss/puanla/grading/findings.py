@@ -81,7 +81,7 @@ def _broken_links(
     for note in notes:
         missing = [
             link
-            for link in links.find(note.text)
+            for link in links.find(note.text, note.kind)
             if (note.path, link.start) not in sound
             and _is_checkable(note.text, link)
             and not found.resolver.candidates(link.target, note.path, strict=False)

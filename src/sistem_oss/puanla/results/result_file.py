@@ -10,6 +10,9 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from sistem_oss.kasa.kinds import registry
+from sistem_oss.kasa.scope.listing import Walker
+from sistem_oss.kasa.scope.settings import FILE, Settings
 from sistem_oss.ortak import cli, files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puanla.questions.question_set import Question
@@ -43,7 +46,20 @@ class Result(NamedTuple):
 
 
 def default_folder(vault_root: files.StrPath) -> str:
-    return os.path.join(vault_root, "araclar", "beyin-puan", "sonuclar")
+    root = os.fspath(vault_root)
+    folders = Walker(root, Settings("", FILE)).vault().names
+    layout = registry.layout(registry.sightings(root, (), folders))
+    return os.path.join(root, *layout.results_folder.split("/"))
+
+
+def _with_other_defaults(folder: files.StrPath) -> list[str]:
+    """A vault's results stay in reach when its default folder changes."""
+    place = os.fspath(folder)
+    defaults = {os.path.normpath(kind.results_folder) for kind in registry.BY_NAME.values()}
+    for default in defaults:
+        if place.endswith(os.sep + default):
+            return [place.removesuffix(default) + other for other in defaults]
+    return [place]
 
 
 @contextlib.contextmanager
@@ -120,9 +136,9 @@ def newest_first(folder: files.StrPath) -> Iterator[Result]:
     One that cannot be read is named on stderr and passed over.
     """
     timed = []
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if _NAME.fullmatch(name):
-            with _passing_over(path := os.path.join(folder, name)):
+    for place in filter(os.path.isdir, _with_other_defaults(folder)):
+        for name in filter(_NAME.fullmatch, os.listdir(place)):
+            with _passing_over(path := os.path.join(place, name)):
                 stamp = _TIME.search(files.read_bytes(path, FILE_LIMIT))
                 timed.append((_time(stamp[1].decode() if stamp else ""), path))
     for _, path in sorted(timed, reverse=True):

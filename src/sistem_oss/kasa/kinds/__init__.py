@@ -1,0 +1,1 @@
+"""The kinds of vault, one module each. `registry` lists them."""

@@ -1,0 +1,73 @@
+"""Dendron: a workspace of vaults, with links that put the label first."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from sistem_oss.kasa import paths, states
+from sistem_oss.kasa.kinds.kind import Kind
+
+
+class Dendron(Kind):
+    name = "dendron"
+    marker = "dendron.yml"
+    # People list in the second file the vaults that they do not share with their team.
+    settings_files = ("dendron.yml", "dendronrc.yml")
+
+    def __init__(self, settings: Sequence[str | None]) -> None:
+        self._names: dict[str, str] = {}
+        """Each vault's name, by its folder."""
+        self._private: list[str] = []
+        for text in settings:
+            private = 0
+            for vault in _vaults(text or ""):
+                folder = _folder(vault)
+                self._names[folder] = str(vault.get("name") or posixpath.basename(folder[:-1]))
+                if str(vault.get("visibility") or "public").lower() != "public":
+                    self._private.append(folder)
+                    private += 1
+            # A mark that was not read may belong to any vault.
+            if text is None or private < _private_marks(text):
+                self._private.append("")
+        self.spelling = self._names or "everywhere"
+
+    def reasons(self, path: str) -> states.Reasons:
+        if paths.key(path).startswith(tuple(self._private)):
+            return {states.LOCAL: "dendron.yml marks its vault as private, or cannot be read"}
+        return {}
+
+    def spells(self, path: str) -> bool:
+        return not self._names or paths.key(path).startswith(tuple(self._names))
+
+    def names(self, path: str, text: str) -> list[str]:
+        holders = [folder for folder in self._names if paths.key(path).startswith(folder)]
+        return [f"dendron://{self._names[max(holders)]}/{paths.stem(path)}"] if holders else []
+
+    @staticmethod
+    def split_link(written: str) -> tuple[str, str, str]:
+        label, _, address = written.rpartition("|")
+        target, _, place = address.partition("#")
+        # `![[journal.*]]` embeds all the children of a note that need not exist.
+        return "" if target.endswith("*") else target, place, label
+
+
+def _vaults(text: str) -> Iterator[dict[str, object]]:
+    """Old versions list them at the top, and new ones under `workspace`."""
+    # A search that finds nothing changed reads no settings, and need not load the parser.
+    from sistem_oss.ortak.formats import plain_yaml
+
+    top = {entry.key: entry.value for entry in plain_yaml.entries(text.replace("\r", ""))}
+    for section in (top, top.get("workspace")):
+        if isinstance(section, dict) and isinstance(listed := section.get("vaults"), list):
+            yield from (v for v in listed if isinstance(v, dict) and v.get("fsPath"))
+
+
+def _folder(vault: dict[str, object]) -> str:
+    above = f"seeds/{vault['seed']}" if vault.get("seed") else str(vault.get("workspace") or "")
+    folder = posixpath.normpath(paths.key(posixpath.join(above, str(vault["fsPath"]))))
+    # Where an absolute path leads in this workspace is not known, so it stands for all of it.
+    return "" if folder == "." or folder[0] in "/~" or ":" in folder else folder + "/"
+
+
+def _private_marks(text: str) -> int:
+    lines = (line.partition("#")[0].lower() for line in text.split("\n"))
+    return sum("private" in line.partition("visibility")[2] for line in lines)
