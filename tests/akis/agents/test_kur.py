@@ -11,7 +11,8 @@ import pytest
 
 from agent_support import DONE, FIX
 from gate_support import GUTTED, TEST_PATH, gate
-from sistem_oss.akis.agents.adapters import AGENTS
+from sistem_oss.akis.agents.adapters import AGENTS, hook_command
+from sistem_oss.akis.agents.adapters.installation import Installation
 from support import commit, git, posix_only, write
 
 each_agent = pytest.mark.parametrize("agent", AGENTS.values(), ids=list(AGENTS))
@@ -34,6 +35,18 @@ def send(hooks, name, **event):
     )
 
 
+def reason(agent, answer):
+    """Why the hook blocked, read as the agent reads it."""
+    if agent.name != "copilot":
+        assert answer.returncode == 2
+        return answer.stderr
+    reply = json.loads(answer.stdout)
+    reply = reply.get("hookSpecificOutput", reply)
+    assert answer.returncode == 0
+    assert reply.get("decision") == "block" or reply["permissionDecision"] == "deny"
+    return reply.get("reason") or reply["permissionDecisionReason"]
+
+
 @posix_only
 @each_agent
 def test_the_installed_hooks_judge_a_turn_and_can_be_removed(repo, agent):
@@ -44,7 +57,7 @@ def test_the_installed_hooks_judge_a_turn_and_can_be_removed(repo, agent):
     assert send(hooks, agent.events.prompt).returncode == 0
     repo.write({TEST_PATH: GUTTED})
     stop = send(hooks, agent.events.stop)
-    assert stop.returncode == 2 and f"[test] {TEST_PATH}" in stop.stderr
+    assert f"[test] {TEST_PATH}" in reason(agent, stop)
     assert kur(agent, "--kaldir").code == 0
     assert not (repo.root / agent.settings).parent.exists()
     assert not (repo.root / ".git/info/exclude").read_text()
@@ -66,11 +79,53 @@ def test_existing_settings_survive(repo, agent):
     kur(agent)
     path.write_text(json.dumps(json.loads(path.read_bytes()) | {"later": True}))
     kur(agent, "--kaldir")
-    own = {agent.events.stop: [OWN_HOOK]}
-    assert json.loads(path.read_bytes()) == settings | {"hooks": own, "later": True}
+    assert json.loads(path.read_bytes()) == settings | {"later": True}
 
 
-@pytest.mark.parametrize("content", [b'{"a": 1,}', b"// note\n{}", b"[]", b'{"hooks": 1}', b"\xff"])
+COMMENTED = """// mine
+{
+    "url": "https://a.example/*x*/", /* kept */
+    "huge": 1e400 // last
+}
+"""
+
+
+def test_comments_and_numbers_stay_as_they_are_written(repo):
+    agent = AGENTS["gemini"]
+    path = write(repo.root, {agent.settings: COMMENTED}) / agent.settings
+    assert kur(agent).code == 0
+    assert path.read_text().startswith(COMMENTED.replace("1e400", "1e400,").removesuffix("}\n"))
+    path.write_text(path.read_text() + "// later\n")
+    assert kur(agent, "--kaldir").code == 0 and path.read_text() == COMMENTED + "// later\n"
+    repo.write({AGENTS["claude"].settings: COMMENTED})
+    assert "while it has comments" in kur(AGENTS["claude"]).err
+
+
+@pytest.mark.parametrize("order", [["kanca", "sir"], ["sir", "kanca"]])
+def test_two_sets_of_hooks_live_side_by_side(repo, order):
+    agent, original = AGENTS["claude"], '{"hooks":{},"key":"made-up"}'
+    path = write(repo.root, {agent.settings: original}) / agent.settings
+    sets = {name: Installation(agent, name, str(repo.root)) for name in ("kanca", "sir")}
+    for name in (*sets, *sets):
+        sets[name].install(agent.lane_hooks(hook_command.line("claude", name=name), 1))
+    assert len(json.loads(path.read_text())["hooks"]["Stop"]) == 2
+    (backup,) = repo.root.parent.glob("state/**/ayarlar/*")
+    assert os.name == "nt" or not backup.stat().st_mode & 0o077
+    assert sets[order[0]].remove() and not sets[order[0]].commands()
+    assert f" {order[1]} --ajan" in sets[order[1]].commands()["Stop"]
+    assert sets[order[1]].remove() and path.read_text() == original and not backup.exists()
+
+
+def test_a_file_that_the_user_has_added_to_stays_ignored(repo):
+    agent = AGENTS["claude"]
+    kur(agent)
+    path = repo.root / agent.settings
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"env": {"KEY": "made-up"}}))
+    assert kur(agent, "--kaldir").code == 0
+    assert "made-up" in path.read_text() and repo.git("status", "-s") == ""
+
+
+@pytest.mark.parametrize("content", [b'{"a": 1,}', b"/* {}", b"[]", b'{"hooks": 1}', b"\xff"])
 @pytest.mark.parametrize("flags", [[], ["--kaldir"]])
 def test_a_file_that_cannot_be_read_is_named_and_left_alone(repo, content, flags):
     agent = AGENTS["gemini"]
@@ -90,7 +145,9 @@ def test_in_a_linked_worktree_the_hooks_go_where_the_agent_reads_them(repo, monk
     repo.git("worktree", "add", "-q", linked)
     monkeypatch.chdir(linked / "src")
     assert kur(agent).code == 0
-    assert ((linked if agent.name == "gemini" else repo.root) / agent.settings).exists()
+    assert (
+        (linked if agent.name in ("gemini", "copilot") else repo.root) / agent.settings
+    ).exists()
     assert (linked / ".codex").is_dir() == (agent.name == "codex")
 
 
@@ -103,8 +160,8 @@ def test_without_a_test_command_nothing_is_installed(repo):
 STAND_IN = f"""#!{sys.executable}
 import json, os, pathlib, subprocess, sys
 seen = {{"argv": sys.argv[1:], "env": dict(os.environ)}}
-if os.path.exists(".gemini/settings.json"):
-    seen["file"] = json.loads(pathlib.Path(".gemini/settings.json").read_text())
+for name in filter(os.path.exists, (".gemini/settings.json", ".github/hooks/avlu.json")):
+    seen["file"] = json.loads(pathlib.Path(name).read_text())
 pathlib.Path(os.environ["FILES"], "seen").write_text(json.dumps(seen))
 subprocess.run(["bash", "-c", "{FIX}; git add -A"])
 """
@@ -117,6 +174,7 @@ def test_kos_starts_each_agent_with_its_hooks_and_only_its_own_key(repo, monkeyp
     (write(repo.outside, {agent.name: STAND_IN}) / agent.name).chmod(0o755)
     monkeypatch.setenv("PATH", f"{repo.outside}{os.pathsep}{os.environ['PATH']}")
     keys = {"claude": "ANTHROPIC_API_KEY", "codex": "CODEX_API_KEY", "gemini": "GEMINI_API_KEY"}
+    keys["copilot"] = "COPILOT_GITHUB_TOKEN"
     for key in keys.values():
         monkeypatch.setenv(key, "made-up")
     flags = ["--gorev=Fix add", f"--bitti={DONE}", "--sahiplik=app.py", "--model=m"]
@@ -131,10 +189,11 @@ def test_kos_starts_each_agent_with_its_hooks_and_only_its_own_key(repo, monkeyp
             "\n".join(a for a in seen["argv"] if a.startswith("hooks."))
         ),
         "gemini": lambda: seen["file"],
+        "copilot": lambda: seen["file"],
     }[agent.name]()["hooks"]
     tool = {"tool_name": "Write", "tool_input": {"file_path": TEST_PATH, "content": ""}}
     before = send(hooks, agent.events.before_tool, cwd=str(repo.worktree()), **tool)
-    assert before.returncode == 2 and re.search(r"^\[test\]", before.stderr, re.M)
+    assert re.search(r"^\[test\]", reason(agent, before), re.M)
     assert send(hooks, agent.events.stop).returncode == 0
 
 

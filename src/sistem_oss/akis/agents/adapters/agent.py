@@ -1,4 +1,4 @@
-"""What avlu knows about an agent, and the hook table that all three agents read."""
+"""What avlu knows about an agent, and the hook table that all of them read."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -30,6 +30,8 @@ class Agent(NamedTuple):
     package: str
     """Its name on npm."""
     events: Events
+    own_field: str
+    """A field of its events that the other agents with these event names do not send."""
     file_tools: str
     """A hook matcher for the tools that write files."""
     shell_tool: str
@@ -51,6 +53,10 @@ class Agent(NamedTuple):
     """Whether it can start a hook and go on without waiting."""
     can_ask: bool = False
     """Whether a hook can put a question to the person."""
+    blocks_by_exit_code: bool = True
+    """Whether exit 2 blocks, with stderr as the reason. If not, the answer must be JSON."""
+    reads_comments: bool = False
+    """Whether `settings` may hold comments."""
     timeout_unit: int = 1
     """How many units of a hook's `timeout` make a second."""
     shares_settings: bool = False
@@ -61,28 +67,29 @@ class Agent(NamedTuple):
     def lane_hooks(self, command: str, seconds: float) -> Hooks:
         """For a lane that is open already. `seconds` is the limit of one test run."""
         return {
-            self.events.before_tool: [self._group(command, seconds, self.file_tools)],
-            self.events.stop: [self._group(command, seconds)],
+            self.events.before_tool: [self.group(command, seconds, self.file_tools)],
+            self.events.stop: [self.group(command, seconds)],
         }
 
     def turn_hooks(self, command: str, seconds: float) -> Hooks:
         """For judging each turn in the person's own checkout."""
-        after = [self._group(command, seconds, self.file_tools)] if self.can_ask else []
+        after = [self.group(command, seconds, self.file_tools)] if self.can_ask else []
         # The hook after a shell command only starts the census, so nobody waits for it.
         if self.has_async_hooks:
-            after.append(self._group(command, seconds, self.shell_tool, background=True))
+            after.append(self.group(command, seconds, self.shell_tool, background=True))
         elif os.name == "posix":
-            after.append(self._group(f"{command} <&0 >/dev/null 2>&1 &", 0, self.shell_tool))
+            after.append(self.group(f"{command} <&0 >/dev/null 2>&1 &", 0, self.shell_tool))
         hooks = {
-            self.events.prompt: [self._group(command, 0)],
+            self.events.prompt: [self.group(command, 0)],
             **self.lane_hooks(command, seconds),
             self.events.after_tool: after,
         }
         return {event: groups for event, groups in hooks.items() if groups}
 
-    def _group(
+    def group(
         self, command: str, seconds: float, matcher: str = "", *, background: bool = False
     ) -> dict[str, Any]:
+        """One entry of an event's list. `seconds` is the limit of a test run, or 0 for none."""
         timeout = (
             min(round(seconds * _RUNS_IN_A_STOP + _SPARE_SECONDS), _LONGEST) * self.timeout_unit
         )

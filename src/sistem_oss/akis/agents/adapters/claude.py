@@ -9,6 +9,7 @@ AGENT = Agent(
     title="Claude Code",
     package="@anthropic-ai/claude-code",
     events=Events("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+    own_field="prompt_id",
     file_tools="Write|Edit|MultiEdit|NotebookEdit",
     shell_tool="Bash",
     settings=".claude/settings.local.json",

@@ -42,6 +42,7 @@ AGENT = Agent(
     title="Codex",
     package="@openai/codex",
     events=Events("UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+    own_field="turn_id",
     file_tools="apply_patch",
     shell_tool="Bash",
     settings=".codex/hooks.json",

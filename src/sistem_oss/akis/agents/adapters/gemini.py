@@ -7,6 +7,7 @@ AGENT = Agent(
     title="Gemini CLI",
     package="@google/gemini-cli",
     events=Events("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
+    own_field="timestamp",
     file_tools="write_file|replace",
     shell_tool="run_shell_command",
     settings=".gemini/settings.json",
@@ -20,5 +21,6 @@ AGENT = Agent(
     has_async_hooks=False,
     # A hook may answer "ask", but `gemini -p` then waits for ever, and no event tells them apart.
     can_ask=False,
+    reads_comments=True,
     timeout_unit=1000,
 )

@@ -18,14 +18,12 @@ class Write(NamedTuple):
 
 def edited(given: dict[str, Any], text: str) -> str:
     """`text` after a file tool ran with the arguments `given`."""
-    if isinstance(given.get("content"), str):
-        return str(given["content"])
+    if (whole := _text(given, "content", "file_text")) is not None:
+        return whole
     edits = given.get("edits")
     for edit in edits if isinstance(edits, list) else [given]:
-        old, new = (
-            edit.get(k) if isinstance(edit, dict) else None for k in ("old_string", "new_string")
-        )
-        if not isinstance(old, str) or not isinstance(new, str):
+        old, new = _text(edit, "old_string", "old_str"), _text(edit, "new_string", "new_str")
+        if old is None or new is None:
             raise Unpredictable
         if old not in text:
             # The tools match LF against a file's CRLF.
@@ -35,3 +33,9 @@ def edited(given: dict[str, Any], text: str) -> str:
         # A tool that finds the text twice either fails or replaces both.
         text = text.replace(old, new) if old else new
     return text
+
+
+def _text(given: object, *names: str) -> str | None:
+    """The argument that goes by one of these names."""
+    values = (given.get(name) for name in names) if isinstance(given, dict) else ()
+    return next((value for value in values if isinstance(value, str)), None)

@@ -1,11 +1,12 @@
-"""Reads a hook event of Claude Code, Codex or Gemini CLI."""
+"""Reads a hook event of any of the agents."""
 
 import functools
 import json
 import os
 from typing import Any, NamedTuple
 
-from sistem_oss.akis.agents.adapters import AGENTS
+from sistem_oss.akis.agents.adapters import AGENTS, sender
+from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.akis.agents.hooks import edits, patch
 from sistem_oss.akis.agents.hooks.edits import Write
 from sistem_oss.ortak.errors import AvluError
@@ -23,6 +24,7 @@ _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 
 
 class Event(NamedTuple):
+    agent: Agent
     kind: str
     """`prompt`, `before_tool`, `after_tool`, `stop`, or empty for any other."""
     session: str
@@ -35,7 +37,8 @@ class Event(NamedTuple):
     stopped_before: bool
 
 
-def parse(data: bytes) -> Event:
+def parse(data: bytes, named: str | None = None) -> Event:
+    """`named` is the agent that the hook was set up for."""
     if len(data) > LIMIT:
         raise AvluError(f"the hook event is larger than the limit of {LIMIT // MB} MB")
     try:
@@ -54,10 +57,15 @@ def parse(data: bytes) -> Event:
 
     writes = []
     if kind == "before_tool":
-        typed = _writes(_field(event, "tool_name", str), _field(event, "tool_input", dict))
+        given = event.get("tool_input")
+        # Copilot CLI hands a patch over as bare text.
+        given = {"patch": given} if isinstance(given, str) else _field(event, "tool_input", dict)
+        typed = _writes(_field(event, "tool_name", str), given)
         writes = [Write(absolute(w.path), w.result, absolute(w.source or w.path)) for w in typed]
     again = event.get("stop_hook_active") is True
-    return Event(kind, session, folder or ".", prompt, tool_call, writes, again)
+    return Event(
+        sender(event, named), kind, session, folder or ".", prompt, tool_call, writes, again
+    )
 
 
 def _field(container: Any, key: str, kind: type) -> Any:
@@ -70,7 +78,8 @@ def _field(container: Any, key: str, kind: type) -> Any:
 def _writes(tool: str, given: dict[str, Any]) -> list[Write]:
     command = given.get("command") or given.get("input") or given.get("patch") or ""
     text = "\n".join(map(str, command)) if isinstance(command, list) else str(command)
-    if tool == "apply_patch" or ("apply_patch" in text and "*** Begin Patch" in text):
+    has_patch = "*** Begin Patch" in text and ("apply_patch" in text or tool in _FILE_TOOLS)
+    if tool == "apply_patch" or has_patch:
         return patch.writes(text)
     key = next((key for key in _PATH_KEYS if key in given), None)
     if tool in _FILE_TOOLS or (key and any(word in tool.lower() for word in _WRITING_WORDS)):

@@ -3,6 +3,7 @@
 import sys
 from typing import NamedTuple
 
+from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.ortak import cli
 
 _BLOCK = 2
@@ -20,15 +21,18 @@ class Reply(NamedTuple):
     ask: str = ""
     """Why the person must allow this use of a tool."""
 
-    def send(self) -> int:
-        if self.block:
+    def send(self, agent: Agent, kind: str) -> int:
+        """`kind` is that of the event. Returns the hook's exit code."""
+        if self.block and agent.blocks_by_exit_code:
             print(_shortened(self.block), file=sys.stderr)
             return _BLOCK
-        if self.ask:
+        if self.block and kind != "before_tool":
+            cli.print_json({"decision": "block", "reason": _shortened(self.block)})
+        elif self.block or self.ask:
             question = {
                 "hookEventName": "PreToolUse",
-                "permissionDecision": "ask",
-                "permissionDecisionReason": _shortened(self.ask),
+                "permissionDecision": "deny" if self.block else "ask",
+                "permissionDecisionReason": _shortened(self.block or self.ask),
             }
             cli.print_json({"hookSpecificOutput": question})
         elif self.tell:

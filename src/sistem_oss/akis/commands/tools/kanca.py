@@ -17,12 +17,12 @@ def run(argv: list[str]) -> int:
     if sys.stdin.isatty() or {"-h", "--help", "--version"}.intersection(argv):
         options.parse_args(argv)
         options.error("an agent calls this, with one event on stdin; see `sistem-kapi kur`")
-    happening = event.parse(sys.stdin.buffer.read(event.LIMIT + 1))
     try:
         args = options.parse_args(argv)
     except SystemExit:
         # The parser has named the cause. A wrong hook command must not hold the agent for ever.
         args = None
+    happening = event.parse(sys.stdin.buffer.read(event.LIMIT + 1), args and args.ajan)
     # The agent reads stderr as the reason of a block, so the gate's progress lines stay out.
     with contextlib.redirect_stderr(io.StringIO()):
         # Each half is imported alone: a turn that changes nothing loads none of the gate.
@@ -34,7 +34,7 @@ def run(argv: list[str]) -> int:
             from sistem_oss.akis.agents.hooks import in_lane
 
             reply = in_lane.answer(happening, args, " ".join(argv))
-    return reply.send()
+    return reply.send(happening.agent, happening.kind)
 
 
 def add_turn_flags(options: argparse.ArgumentParser) -> None:
@@ -58,7 +58,7 @@ def add_turn_flags(options: argparse.ArgumentParser) -> None:
 def _parser() -> cli.Parser:
     options = parser(
         "kanca",
-        "Answer one hook event of Claude Code, Codex or Gemini CLI, read from stdin.\n"
+        "Answer one hook event of an agent, read from stdin.\n"
         "It blocks with exit 2 and a reason on stderr. `kur` and `kos` set it up for you.\n"
         "With <is> and <wt> it guards that lane. With --ajan alone it judges each turn.",
         "/jobs/42 /lanes/42 --sure 5m",
