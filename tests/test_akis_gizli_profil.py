@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import string
 import subprocess
 import sys
@@ -26,11 +27,40 @@ def test_a_secret_name(name):
 
 
 def test_secret_values():
-    values = [fake_key(), f"--header {fake_key()}", "postgres:/" + "/me:hunter22@db/shop"]
+    values = [fake_key(), f"--header {fake_key()}", "host=db password=hunter22"]
     for seed in range(40):
         values += [random_text(32, seed), random_text(32, seed, HEX)]
         values.append(random_text(40, seed, string.ascii_letters + string.digits + "/+"))
     assert [value for value in values if gizli.temizle({"SETTING": value})] == []
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("postgres:me:hunter22@db/shop", "postgres:me@db/shop"),
+        ("postgres:me:p@s/s#@db:5/shop?sslmode=require", "postgres:me@db:5/shop?sslmode=require"),
+        ("redis::hunter22@db/0", "redis:db/0"),
+        ("jdbc:mysql:db/shop?password=hunter22&user=me", "jdbc:mysql:db/shop?user=me"),
+        ("sqlserver:db;user=me;pwd=hunter22", "sqlserver:db;user=me"),
+        ("https:KEY@git.invalid/a.git", "https:git.invalid/a.git"),
+        ("https:api.invalid/v2/KEY", "https:api.invalid/gizli"),
+        ("mongodb:me:hunter22@localhost,db/shop", "mongodb:me@localhost,db/shop"),
+        ("postgres:me:hunter22@/shop?host=db", "postgres:me@/shop?host=db"),
+        ("postgres:me:hunter22@localhost.invalid/a", "postgres:me@localhost.invalid/a"),
+        ("postgres:me:hunter22@localhost:5432/shop", None),
+        ("postgres:me:hunter22@[::1]/shop", None),
+        ("postgres:me:hunter22@/shop?host=/run/db", None),
+    ],
+)
+def test_a_url_keeps_its_host_and_one_to_this_machine_everything(given, kept):
+    def url(text):
+        return re.sub("^((jdbc:)?[a-z]+:)", r"\1//", text).replace("KEY", fake_key())
+
+    for name in ("DATABASE_URL", "AUTH_DB_URI", "BROKER"):
+        assert gizli.temizle({name: url(given)}) == {name: url(kept or given)}
+        assert gizli.withheld({name: url(given)}) == ([name] if kept else [])
+        assert gizli.withheld({name: url(given)}, [name]) == []
+    assert gizli.temizle({"HOOK_SECRET": url(given)}) == {}
 
 
 def test_what_stays():

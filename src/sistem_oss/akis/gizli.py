@@ -22,23 +22,64 @@ _HARMLESS_NAMES = {
 }
 # Wider than the labelled secrets of other text: here a weak password must go too.
 _INLINE_CREDENTIAL = re.compile(
-    r"authorization: *\S|\bbearer +\S{8}|(password|;pwd|[?&]\w{0,20}(token|key|secret))=\S", re.I
+    r"authorization: *\S|\bbearer +\S{8}|(password|;pwd|[?&]\w{0,20}(token|key|secret))=\S"
+    r"|://[^:/@\s]{0,200}:[^/\s]{1,500}@",
+    re.I,
 )
 _GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
 _PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
 _BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")
 _COMMIT_ID = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
+_URL = re.compile(
+    r"(?P<scheme>[A-Za-z][\w+.:-]*://)(?:(?P<user>[^:/@\s]*)(?::\S*)?@)?"
+    r"(?P<hosts>[^/?;#@\s]*)(?P<path>[^?;#\s]*)(?P<options>\S*)"
+)
+_THIS_MACHINE = re.compile(
+    r"((\w[\w.-]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|%2F\S*|)(:\d+)?", re.I
+)
 
 
 def temizle(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> dict[str, str]:
-    """A copy of `ortam` without the variables that look secret, unless `izinli` names them."""
+    """A copy of `ortam` without the secrets in it, but for the variables that `izinli` names."""
     allowed = {izinli} if isinstance(izinli, str) else set(izinli)
-    kept = {
-        name: value
-        for name, value in ortam.items()
-        if not _GIT_SETTING.fullmatch(name) and (name in allowed or not _is_secret(name, value))
-    }
+    kept = {}
+    for name, value in ortam.items():
+        if _GIT_SETTING.fullmatch(name):
+            continue
+        # AUTH_DATABASE_URL is an address, and WEBHOOK_SECRET is none, whatever it holds.
+        is_address = name.upper().endswith(("URL", "URI", "DSN"))
+        if name in allowed or not _is_secret(name, value):
+            kept[name] = value
+        elif (url := _URL.fullmatch(value)) and (is_address or not _is_secret(name, "")):
+            # Without its URL a program falls back to a default, such as the development database.
+            kept[name] = _without_secrets(url)
     return kept | _git_settings(ortam, allowed)
+
+
+def withheld(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> list[str]:
+    """The variables that `temizle` drops or cuts."""
+    kept = temizle(ortam, izinli)
+    return sorted(n for n in ortam if kept.get(n) != ortam[n] and not _GIT_SETTING.fullmatch(n))
+
+
+def secret_values(ortam: Mapping[str, str]) -> set[str]:
+    """What to mask in a program's output, also where it was allowed to have it."""
+    return {ortam[name] for name in withheld(ortam)}
+
+
+def _without_secrets(url: re.Match[str]) -> str:
+    """A URL always keeps its host. One that leads to this machine keeps everything."""
+    hosts = [*url["hosts"].split(","), *re.findall(r"[?&;]host=([^/&;][^&;]*)", url["options"])]
+    if all(map(_THIS_MACHINE.fullmatch, hosts)):
+        return url[0]
+    # A user with no password may be a token.
+    has_password = url["user"] and url.start("hosts") > url.end("user") + 1
+    user = f"{url['user']}@" if has_password and not _is_secret("", url["user"]) else ""
+    has_key = secret_shapes.contains(url["hosts"] + url["path"])
+    path = "/gizli" if has_key or _is_secret("", url["path"].replace("/", " ")) else url["path"]
+    options = re.findall(r"[?&;#][^?&;#]+", url["options"])
+    rest = "".join(part for part in options if not _is_secret(part.partition("=")[0], part))
+    return url["scheme"] + user + url["hosts"] + path + re.sub("^&", "?", rest)
 
 
 def _is_secret(name: str, value: str) -> bool:

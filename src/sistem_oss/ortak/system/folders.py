@@ -3,17 +3,14 @@
 import contextlib
 import functools
 import os
-import shutil
 import stat
 import sys
 import tempfile
 from collections.abc import Iterator
 
-from sistem_oss.ortak.system import parallel
-
 _PREFIX, _SUFFIX = "avlu-", ".scratch"
-_FOLDERS_A_WORKER = 16
-_FOLDERS_TO_SHARE = 128
+# Well below the longest path that any system takes.
+_DEEPEST_PATH = 200 if sys.platform == "win32" else 700
 
 
 @contextlib.contextmanager
@@ -30,30 +27,58 @@ def scratch() -> Iterator[str]:
 
 
 def remove(path: str) -> None:
-    """Delete a folder, also where a test left parts of it read-only. Links are not followed."""
-    parts = _parts_of(path)
+    """Delete whatever is at `path`, however deep or read-only. Links are not followed.
 
-    def remove_parts(share: range) -> None:
-        for number in share:
-            shutil.rmtree(parts[number], ignore_errors=True)
+    This is the one way in which avlu deletes a folder. What cannot be deleted stays.
+    """
+    waiting, emptied = [path], []
+    while waiting:
+        place = waiting.pop()
+        with contextlib.suppress(OSError):
+            status = os.lstat(place)
+            if not is_folder(status):
+                _unlink(place, status)
+                continue
+            if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                os.chmod(place, stat.S_IRWXU)
+            if len(place) > max(_DEEPEST_PATH, len(path) + 20):
+                os.rename(place, place := os.path.join(path, os.urandom(8).hex()))
+            emptied.append(place)
+            waiting += (os.path.join(place, name) for name in os.listdir(place))
+    for place in reversed(emptied):
+        with contextlib.suppress(OSError):
+            os.rmdir(place)
 
-    parallel.fork_map(remove_parts, parallel.shares_of(len(parts), _FOLDERS_A_WORKER))
-    shutil.rmtree(path, ignore_errors=True)
-    for parent, folders, names in os.walk(path):
-        for place in (os.path.join(parent, name) for name in (*folders, *names)):
-            with contextlib.suppress(OSError):
-                if os.path.realpath(place) == place:
-                    os.chmod(place, stat.S_IRWXU)
-    shutil.rmtree(path, ignore_errors=True)
+
+def is_link(status: os.stat_result) -> bool:
+    """A symbolic link, or a junction on Windows."""
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return stat.S_ISLNK(status.st_mode)
 
 
-def _parts_of(path: str) -> list[str]:
-    """Enough folders below `path` to share among the cores. Empty if the tree is small."""
-    # Windows cannot fork, and would take a junction for a folder.
-    level = [] if sys.platform == "win32" or os.path.islink(path) else [path]
-    while 0 < len(level) < _FOLDERS_TO_SHARE:
-        level = [inner for folder in level for inner in _folders_in(folder)]
-    return level
+def is_folder(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)
+
+
+def walk(top: str) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Like `os.walk`, which before Python 3.12 fails on deep trees. A link counts as a file."""
+    waiting = [top]
+    while waiting:
+        parent = waiting.pop()
+        inner: list[str] = []
+        names: list[str] = []
+        with contextlib.suppress(OSError), os.scandir(parent) as entries:
+            for entry in entries:
+                (inner if entry.is_dir(follow_symlinks=False) else names).append(entry.name)
+        yield parent, inner, names
+        waiting += (os.path.join(parent, name) for name in inner)
+
+
+def _unlink(place: str, status: os.stat_result) -> None:
+    if sys.platform == "win32" and not is_link(status):
+        os.chmod(place, stat.S_IWRITE)
+    os.unlink(place)
 
 
 def _folders_in(folder: str) -> list[str]:

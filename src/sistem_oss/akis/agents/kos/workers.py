@@ -61,7 +61,7 @@ class Worker(NamedTuple):
             fault = f"the {self.role} exited with code {shell.exit_code(result)}"
         if fault:
             result.stdout += result.stderr
-        secrets = {os.environ[name] for name in os.environ.keys() - gizli.temizle(os.environ)}
+        secrets = gizli.secret_values(os.environ)
         return Outcome(result.log(lambda text: secret_shapes.mask(text, secrets)), fault)
 
 

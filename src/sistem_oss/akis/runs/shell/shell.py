@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.census.places import placed
@@ -31,14 +31,20 @@ class Shell:
         seconds: float | None = None,
         moves: Mapping[str, str] | None = None,
         env: Mapping[str, str] = {},
+        passed: Collection[str] = (),
     ) -> None:
-        """`moves` maps the lane to the copy that stands in for it. `env` adds variables."""
+        """`moves` maps the lane to the copy that stands in for it. `env` adds variables.
+
+        `passed` names the secrets that the commands may have.
+        """
         self.seconds = seconds or durations.time_limit()
         self.project = project
         self._moves = moves or {}
         self._bash = find_bash()
-        kept = gizli.temizle(os.environ)
-        self._secrets = {value for name, value in os.environ.items() if name not in kept}
+        kept = gizli.temizle(os.environ, passed)
+        self._secrets = gizli.secret_values(os.environ)
+        #: The variables that the commands lack, or have without their password.
+        self.withheld = [name for name in gizli.withheld(os.environ, passed) if name not in _OURS]
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
         self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
