@@ -69,7 +69,7 @@ def test_filters_hold_in_every_mode(tmp_path, provider, flags, expected):
 def test_arsiv_adds_old_notes_but_no_private_one(tmp_path):
     write(tmp_path, NOTES)
     assert {*by_words(tmp_path, "osprey", "--arsiv")} == NOTES.keys() - {"d.md"}
-    assert "a date such as" in anlam("ara", tmp_path, "osprey", "--sonra", "yesterday").err
+    assert "a date such as" in anlam("ara", tmp_path, "osprey", "--sonra", "lately").err
 
 
 def test_a_short_answer_and_durum_say_what_was_left_out(tmp_path):
@@ -78,7 +78,7 @@ def test_a_short_answer_and_durum_say_what_was_left_out(tmp_path):
     held = {"ozel": 1, "arsiv": 1, "emekli": 1}
     assert short.json["disarida"] == held | {"uzanti": 1, "nokta_klasor": 1}
     assert "not searched: 1 private, 1 in an archive folder" in short.err
-    assert anlam("ara", tmp_path, "osprey", "--sozcuk", "--k", 2).err == ""
+    assert "not searched" not in anlam("ara", tmp_path, "osprey", "--sozcuk", "--k", 2).err
     status = anlam("durum", tmp_path, "--json").json
     assert status["nedenler"] == held
     assert status["okunmayan"] == {"uzanti": 1, "nokta_klasor": 1, "bagimlilik": 1}

@@ -73,8 +73,6 @@ def _command(argv: list[str]) -> int:
         is_lone = not args.soru and len(unknown) == 1
         args.soru += [word for word in unknown if is_lone or not word.startswith("-")]
         unknown = [word for word in unknown if word not in args.soru]
-        if not args.soru and not unknown:
-            parser.error("ara needs a query")
     if unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     module = importlib.import_module(f"sistem_oss.anlam.commands.{args.command}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 from sistem_oss.anlam import fusion as fusing
 from sistem_oss.anlam.index import filters
 from sistem_oss.anlam.index.filters import Filter
+from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.index.vault_index import Index
-from sistem_oss.kasa import paths
+from sistem_oss.kasa import paths, states
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 WORDS = "sozcuk"
 MEANING = "anlam"
 BOTH = "karma"
+LIST = "liste"
 QUERY_LIMIT = 20_000
 _ANY = Filter()
 
@@ -30,6 +32,10 @@ class Query:
         self.text = text
         self.project = project
         self.wanted = wanted
+
+    @property
+    def has_conditions(self) -> bool:
+        return bool(self.project) or any(vars(self.wanted).values())
 
 
 class Hit:
@@ -41,6 +47,8 @@ class Hit:
         self.offset = max(offset, self.body_start)
         """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
+        self.day = table.days[note]
+        """As `date.toordinal` gives it."""
 
 
 class Answer:
@@ -55,6 +63,10 @@ class Answer:
         """Why only one side of `karma` answered."""
         self.candidates: list[str] | None = None
         """For `karma`, the notes that either side put forward."""
+        self.eligible: int | None = None
+        """How many notes meet the conditions, if there are any, or if this is a list."""
+        self.archived = 0
+        """How many archived notes match as well as the best hit. Only for a single search."""
 
 
 class Searcher:
@@ -64,6 +76,8 @@ class Searcher:
         self.index = Index(vault)
         self.problems: list[str] = []
         """Lines for stderr, as of the last search."""
+        self.lacking = 0
+        """How many open notes had no vectors, if the last search was by meaning."""
         self.for_model = for_model
         self._word_ranker: tuple[tuple[bytes, bytes], WordRanker] | None = None
 
@@ -85,20 +99,34 @@ class Searcher:
                 raise AvluError(f"a query may have at most {QUERY_LIMIT:,} characters")
         run = _Run(self, queries, mode, k, fusion)
         self.problems = self.index.problems + run.problems
+        self.lacking = run.lacking
         return map(run.answer, range(len(queries)))
 
-    def word_ranker(self, members: bytes) -> WordRanker:
+    def listed(self, query: Query, k: int) -> Answer:
+        """The newest notes that meet the query's conditions. Its text plays no part."""
+        reader, allowed = self.index.fresh(
+            lambda: self.scope(query.wanted, query.project), is_quick=True
+        )
+        self.problems, self.lacking = self.index.problems, 0
+        table, answer = self.index.table, Answer(LIST)
+        notes = reader.notes_known() if allowed is None else allowed
+        newest = sorted(notes, key=lambda note: (-table.days[note], table.paths[note]))
+        answer.hits, answer.eligible = [Hit(table, note, 0, 0) for note in newest[:k]], len(notes)
+        return answer
+
+    def word_ranker(self, reader: Reader) -> WordRanker:
         from sistem_oss.anlam.words.ranking import WordRanker
 
-        key = self.index.table.version, members
+        key = self.index.table.version, reader.members
         if not self._word_ranker or self._word_ranker[0] != key:
-            self._word_ranker = key, WordRanker(self.index, members)
+            self._word_ranker = key, WordRanker(reader)
         return self._word_ranker[1]
 
-    def scope(self, wanted: Filter, project: str | None) -> tuple[bytes, set[int] | None]:
-        """The notes that a query may know of, and those that it may find if they are fewer."""
+    def scope(self, wanted: Filter, project: str | None) -> tuple[Reader, set[int] | None]:
+        """What a query may know of, and the notes that it may find if they are fewer."""
         members = filters.audience(self.index.table, wanted, for_model=self.for_model)
-        return members, filters.narrowed(self.index, members, wanted, project)
+        reader = Reader(self.index, members, for_model=self.for_model)
+        return reader, filters.narrowed(reader, wanted, project)
 
 
 class _Run:
@@ -130,8 +158,8 @@ class _Run:
             read_index()
         if self._meaning and self._meaning.damage:
             self.problems.append(self._meaning.damage)
-        if self._lacking:
-            self.problems.append(f"{self._lacking} note(s) lack vectors; run sistem-anlam dizin")
+        if self.lacking:
+            self.problems.append(f"{self.lacking} note(s) lack vectors; run sistem-anlam dizin")
 
     def _start_meaning(self, fusion: str | None) -> None:
         from sistem_oss.anlam.providers import selection
@@ -160,16 +188,39 @@ class _Run:
             key: searcher.scope(*key) for key in {(q.wanted, q.project) for q in self._queries}
         }
         self._by_words, self._words = [], {}
+        is_single = len(self._queries) == 1
         for query in self._queries if self._mode != MEANING else ():
-            members, allowed = self._scopes[query.wanted, query.project]
-            ranker, is_single = searcher.word_ranker(members), len(self._queries) == 1
-            self._by_words.append(ranker.rank(query.text, self._depth, allowed, locate=is_single))
-            self._words = ranker.importances(query.text) if is_single else {}
-        self._lacking = self._meaning.place(searcher.index) if self._meaning else 0
+            reader, allowed = self._scopes[query.wanted, query.project]
+            ranker, text = searcher.word_ranker(reader), self._searchable(query.text)
+            self._by_words.append(ranker.rank(text, self._depth, allowed, locate=is_single))
+            self._words = ranker.importances(text) if is_single else {}
+        self.lacking = self._meaning.place(searcher.index) if self._meaning else 0
+        self._archived = self._archived_rivals() if is_single else 0
+
+    def _searchable(self, text: str) -> str:
+        """The index may have been made without the provider's key, which has no shape to go by."""
+        if not self._searcher.for_model:
+            return text
+        from sistem_oss.anlam import masking
+        from sistem_oss.ortak.secrets.secret_shapes import MASK
+
+        return masking.mask(text).replace(MASK, " ")
+
+    def _archived_rivals(self) -> int:
+        (query,) = self._queries
+        is_held_back = not states.ARCHIVE_CODES.isdisjoint(self._table.held_back)
+        if self._searcher.for_model or query.wanted.archive or not is_held_back:
+            return 0
+        from sistem_oss.anlam.index import containing
+
+        reader, allowed = self._searcher.scope(query.wanted.with_archive(), query.project)
+        searched = self._scopes[query.wanted, query.project][0].members
+        counts = containing.telling_words(reader, query.text, allowed)
+        best = max((count for note, count in counts.items() if searched[note]), default=0)
+        return sum(count >= best for note, count in counts.items() if not searched[note])
 
     def _members(self, query: Query) -> set[int]:
-        members = self._scopes[query.wanted, query.project][0]
-        return {note for note, is_member in enumerate(members) if is_member}
+        return self._scopes[query.wanted, query.project][0].notes_known()
 
     def _allowed(self, query: Query) -> set[int] | None:
         """For the vector side, where `None` stands for every open note."""
@@ -178,7 +229,10 @@ class _Run:
 
     def answer(self, number: int) -> Answer:
         answer = Answer(self._mode)
-        answer.words = self._words
+        answer.words, answer.archived = self._words, self._archived
+        query = self._queries[number]
+        if (allowed := self._scopes[query.wanted, query.project][1]) is not None:
+            answer.eligible = len(allowed)
         if self._mode == WORDS:
             ranked = self._by_words[number]
         elif self._mode == MEANING:

@@ -50,10 +50,8 @@ def random_note(rng, words, names):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_after_any_edits_the_index_answers_as_a_new_one_does(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(refresh, "_MOST_SMALL_SEGMENTS", 3)
-    monkeypatch.setattr(refresh, "_SMALL_SEGMENT_WORDS", 60)
     monkeypatch.setattr(refresh, "_SPARE_NUMBERS", 30)
-    monkeypatch.setattr(reading, "_SEGMENT_BYTES", 300)
+    monkeypatch.setattr(reading, "_BATCH_BYTES", 300)
     rng = random.Random(seed)
     words = ["osprey", "ospreys", "heron", "salmon", "river", "nest", "\n# bank\n"]
     names = ["0", "1", "2", "3"]
@@ -109,7 +107,7 @@ def test_a_large_first_index_is_the_same_on_one_core_and_on_several(tmp_path, mo
     expected = records(tmp_path, "topic3", "--sozcuk")
     shutil.rmtree(tmp_path / ".tmp")
     monkeypatch.setattr(reading, "_BYTES_A_WORKER", 100)
-    monkeypatch.setattr(reading, "_SEGMENT_BYTES", 200)
+    monkeypatch.setattr(reading, "_BATCH_BYTES", 200)
     monkeypatch.setattr(reading.parallel, "cores", lambda: 3)
     assert records(tmp_path, "topic3", "--sozcuk") == expected
 
@@ -217,7 +215,7 @@ def test_a_damaged_index_is_built_again(tmp_path, settled):
 def test_an_index_of_another_version_is_built_again(tmp_path):
     by_words(write(tmp_path, {"a.md": "osprey"}), "osprey")
     with contextlib.closing(sqlite3.connect(tmp_path / INDEX)) as database:
-        database.executescript("PRAGMA user_version = 99; DELETE FROM postings")
+        database.executescript("PRAGMA user_version = 99; DELETE FROM words")
     assert by_words(tmp_path, "osprey") == ["a.md"]
 
 

@@ -201,7 +201,8 @@ def test_a_short_answer_counts_what_was_left_out_and_names_none_of_it(tmp_path):
     with Session(write(tmp_path, files)) as session:
         short, full = (session.call("ara", soru="osprey", k=k) for k in (2, 1))
     assert json.loads(short)["disarida"] == {"arsiv": 1, "yerel": 1, "uzanti": 1}
-    assert "Not searched" in short and "CANARY" not in short and "disarida" not in full
+    assert "Not searched" in short and "CANARY" not in short
+    assert json.loads(full)["disarida"] == {"arsiv": 1}
 
 
 def test_filters_are_those_of_ara_and_an_unknown_argument_is_an_error(tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from sistem_oss.anlam.text import terms
+from sistem_oss.anlam.text.page import Page
 from sistem_oss.anlam.text.snippets import Snippets
 from sistem_oss.anlam.vectors import excerpts
 
@@ -20,7 +21,7 @@ feed --salmon
 
 
 def best(query, text=PAGE):
-    return Snippets(dict.fromkeys(terms.split(query), 1)).best(text, 0, "Osprey")
+    return Snippets(dict.fromkeys(terms.split(query), 1)).of(Page(text, 0), 0, "Osprey")[0]
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,16 @@ def test_a_record_points_at_the_line_in_its_own_spelling(tmp_path):
     body = "# Başlık\n\n" + (FILLER + "\n") * 80 + f"{FILLER * 30}Burada IŞIK var. {FILLER * 30}"
     write(tmp_path, {"📓 not.md": note(body, id=1).replace("\n", "\r\n")})
     (record,) = records(tmp_path, "isik", "--sozcuk")
-    assert list(record) == ["source", "score", "baslik", "satir", "kesit"]
+    assert list(record) == [
+        "source",
+        "score",
+        "baslik",
+        "tarih",
+        "satir",
+        "bolum",
+        "kesit",
+        "parcalar",
+    ]
     assert (record["source"], record["baslik"], record["satir"]) == ("📓 not.md", "Başlık", 86)
     assert "IŞIK" in record["kesit"] and len(record["kesit"]) <= 210
     assert anlam("ara", tmp_path, "isik", "--sozcuk").out.startswith("📓 not.md:86  Başlık\n    ")

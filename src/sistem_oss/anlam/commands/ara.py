@@ -18,9 +18,12 @@ def run(args: argparse.Namespace) -> int:
     vault = Vault(root_from_arguments(args))
     folders = [vault.folder(typed) for typed in args.klasor or ()]
     wanted = conditions.to_filter(vars(args), folders=folders, archive=args.arsiv)
-    mode = _mode(vault, args)
+    query = search.Query(" ".join(args.soru), args.project, wanted)
+    if not args.soru and not query.has_conditions:
+        raise AvluError("ara needs a query, or a filter to list notes by, such as --sonra 7d")
+    is_list = query.has_conditions and not query.text.strip()
+    mode = search.LIST if is_list else _mode(vault, args)
     with search.Searcher(vault) as searcher:
-        query = search.Query(" ".join(args.soru), args.project, wanted)
         try:
             found = results.search(searcher, query, mode, args.k, args.fuzyon)
         except AvluError as error:
@@ -33,11 +36,15 @@ def run(args: argparse.Namespace) -> int:
         cli.print_json(found.document)
     else:
         _print(found)
-    if "disarida" in found.document:
+    advice = "--sozcuk --arsiv" if mode == search.MEANING else "--arsiv"
+    if found.archived:
+        cli.warn(f"{found.archived:,} archived or retired note(s) match too; {advice} finds them")
+    if (more := found.document.get("toplam", 0) - len(found.snippets)) > 0:
+        cli.warn(f"{more:,} more note(s); --k lists more")
+    if "disarida" in found.document and len(found.snippets) < args.k:
         from sistem_oss.anlam import left_out
 
         counts = found.document["disarida"]
-        advice = "--sozcuk --arsiv" if mode == search.MEANING else "--arsiv"
         archive = f"{advice} adds old notes, and " if states.ARCHIVE_CODES & counts.keys() else ""
         cli.warn(f"not searched: {left_out.in_words(counts)}; {archive}durum tells more")
     elif not folders and (outside := searcher.index.table.held_back.get(states.OUTSIDE)):
@@ -60,12 +67,17 @@ def _mode(vault: Vault, args: argparse.Namespace) -> str:
 
 
 def _print(found: results.Found) -> None:
-    for record, marks in zip(found.document["records"], found.marks, strict=True):
-        place = paint(printable(f"{record['source']}:{record['satir']}"), "green")
-        print(f"{place}  {paint(printable(record['baslik']), 'bold')}")
-        if record["kesit"]:
-            print(f"    {_highlighted(record['kesit'], marks)}")
-    if not found.marks:
+    is_list = found.document["yontem"] == search.LIST
+    for record, (best, *others) in zip(found.document["records"], found.snippets, strict=True):
+        place = paint(printable(f"{record['source']}:{best.line}"), "green")
+        day = f"  {record['tarih']}" if is_list else ""
+        print(f"{place}{day}  {paint(printable(record['baslik']), 'bold')}")
+        if best.text:
+            print(f"    {_highlighted(best.text, best.marks)}")
+        # A list of notes is easier to scan with one line for each.
+        for other in others if found.is_of_one_note else ():
+            print(f"    {paint(f'{other.line}:', 'green')} {_highlighted(other.text, other.marks)}")
+    if not found.snippets:
         cli.warn("no note matches")
 
 

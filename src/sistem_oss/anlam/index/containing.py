@@ -1,46 +1,54 @@
 """Which notes contain a word or a phrase."""
 
 import re
+from collections import Counter
 
-from sistem_oss.anlam.index import postings
-from sistem_oss.anlam.index.vault_index import Index
+from sistem_oss.anlam import masking
+from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.text import inflection, terms
 from sistem_oss.kasa import paths
 from sistem_oss.ortak.formats import markup
 from sistem_oss.ortak.text import fold
 
+_MOST_WORDS = 30
 _EMPHASIS = "*_~`" + markup.BLANK
 _QUOTE_MARKS = re.compile(r"\n[ >]++")
 
 
-def word(index: Index, folded: str) -> set[int]:
-    """The notes that have this very word. The texts of links to a note are not part of it."""
-    stem = terms.stem(folded)
-    found = postings.read(index.database, index.table.segments, stem, stem).get(folded, ())
-    return {note for run in found for note in postings.notes_of(run)}
-
-
-def word_or_phrase(index: Index, text: str, among: set[int]) -> set[int]:
+def word_or_phrase(reader: Reader, text: str, among: set[int]) -> set[int]:
     """A single word counts in any inflection."""
     words = terms.split(text)
     if len(words) != 1 or terms.is_unspaced(words[0]):
-        return phrase(index, text, among) if text.strip() else set()
-    return {note for form in inflection.forms(words[0]) for note in word(index, form)}
+        return phrase(reader, text, among) if text.strip() else set()
+    return _any_form(reader, words[0])
 
 
-def phrase(index: Index, text: str, among: set[int]) -> set[int]:
+def telling_words(reader: Reader, text: str, among: set[int] | None) -> Counter[int]:
+    """For each note, how many of the words of `text` it has, stop words aside."""
+    words = sorted(set(terms.split(text)) - terms.STOP_WORDS)[:_MOST_WORDS]
+    found = (_any_form(reader, word) for word in words)
+    return Counter(note for notes in found for note in (notes if among is None else notes & among))
+
+
+def _any_form(reader: Reader, word: str) -> set[int]:
+    return set().union(*map(reader.notes, reader.among(inflection.forms(word))))
+
+
+def phrase(reader: Reader, text: str, among: set[int]) -> set[int]:
     """Those of `among` in which a reader sees `text`. Case, accents and spacing do not matter."""
     # The index rules most notes out, and the rest are read.
     for words in filter(None, map(terms.of_token, terms.tokens(text))):
         if not terms.is_unspaced(words[0]):
-            among = among & word(index, words[0])
+            among = among & reader.notes(words[0])
     pattern = _pattern(_plain(text).strip('"“” '))
-    return {
-        note
-        for note in among
-        if (body := index.text(note)) is not None
-        and _is_in(pattern, f"{paths.stem(index.table.paths[note])}\n{markup.visible(body)}")
-    }
+    return {note for note in among if _is_in(pattern, _seen(reader, note))}
+
+
+def _seen(reader: Reader, note: int) -> str:
+    name, text = paths.stem(reader.index.table.paths[note]), reader.index.text(note) or ""
+    if reader.for_model:
+        name, text = masking.mask(name), masking.mask(text)
+    return f"{name}\n{markup.visible(text)}"
 
 
 def _is_in(pattern: re.Pattern[str], seen: str) -> bool:

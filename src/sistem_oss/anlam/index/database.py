@@ -1,8 +1,9 @@
-"""The index's SQLite file: its tables, its transactions, and the checksum on every value."""
+"""The index's SQLite file: its tables, its transactions, and the checksums on its values."""
 
 from __future__ import annotations
 
 import binascii
+import os
 import sqlite3
 import sys
 
@@ -14,14 +15,18 @@ if TYPE_CHECKING:
     from typing import Any
 
 # The index holds verdicts on privacy, so each release judges the notes again by its own rules.
-VERSION = binascii.crc32(f"8 {__version__} {sys.byteorder}".encode()) >> 1
+VERSION = binascii.crc32(f"9 {__version__} {sys.byteorder}".encode()) >> 1
 
 _SCHEMA = (
     "CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB)",
     "CREATE TABLE cards (note INTEGER PRIMARY KEY, card BLOB)",
     "CREATE TABLE names (role INT, name INT, note INT, PRIMARY KEY (role, name, note))"
     " WITHOUT ROWID",
-    "CREATE TABLE postings (segment INT, stem TEXT, words BLOB, PRIMARY KEY (segment, stem))",
+    # The words come split and folded, so FTS5 need only cut at the spaces.
+    """CREATE VIRTUAL TABLE words
+        USING fts5(text, columnsize=0, tokenize="ascii tokenchars '.+#'")""",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
+    "CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance)",
     f"PRAGMA user_version = {VERSION}",
 )
 _LOCK_WAIT_SECONDS = 600
@@ -46,6 +51,9 @@ class Database:
     """`with database:` is one transaction, in which no other process changes the file."""
 
     def __init__(self, file: str | None) -> None:
+        if file and not os.path.exists(file):
+            # SQLite would let everyone read it. Its journal takes the permissions of the file.
+            os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
         self._connection = sqlite3.connect(
             file or ":memory:", timeout=_LOCK_WAIT_SECONDS, isolation_level=None
         )
@@ -92,18 +100,20 @@ class Database:
         self.run("DELETE FROM state WHERE name = ?", name)
 
     def clear(self) -> None:
-        for table in ("state", "cards", "names", "postings"):
+        for table in ("state", "cards", "names", "words"):
             self.run(f"DELETE FROM {table}")
 
     def ask_for_sweep(self) -> None:
         self.save(_UNSWEPT, b"yes")
 
     def sweep(self) -> None:
-        """If asked to, rewrite the file: deleted rows stay readable in SQLite's free space.
+        """If asked to, rewrite the file: deleted words stay in it until then.
 
-        Call outside a transaction.
+        FTS5 keeps them until it merges its parts, and SQLite keeps them in its free space. Call
+        outside a transaction.
         """
         if self.load(_UNSWEPT):
+            self.run("INSERT INTO words (words) VALUES ('optimize')")
             self.run("VACUUM")
             self.delete(_UNSWEPT)
 

@@ -1,7 +1,6 @@
 """The few facts about each note that every search loads.
 
-Notes are known by number. An edited note gets a new number, so that its old words can stay in the
-file for a while without being found. Number 0 is no note.
+Notes are known by number. An edited note gets a new number. Number 0 is no note.
 """
 
 from __future__ import annotations
@@ -10,7 +9,6 @@ import binascii
 import marshal
 from array import array
 from collections import Counter
-from itertools import compress
 
 from sistem_oss.kasa import states
 
@@ -24,13 +22,13 @@ Ranked = tuple[int, float, int]
 _GONE = 0xFFFF
 _LISTS = ("paths", "titles")
 _ARRAYS = ("checksums", "body_starts", "body_words", "days", "reasons")
-_OTHERS = ("segments", "outdated", "problems", "unopened", "never_read", "version")
+_OTHERS = ("masked_paths", "problems", "unopened", "never_read", "spelling", "version")
 
 
 class NoteTable:
     def __init__(self, stored: bytes | None = None) -> None:
         self.paths = [""]
-        """Hidden notes have a path too, so never show one without `Audience` or `sendable`."""
+        """Hidden notes have a path too, so never show one without `where` or `sendable`."""
         self.titles = [""]
         self.checksums = array("I", [0])
         self.body_starts = array("I", [0])
@@ -39,13 +37,13 @@ class NoteTable:
         """The note's own date, else that of its file, as `date.toordinal` gives it."""
         self.reasons = array("H", [_GONE])
         """One bit for each of `states.CODES`."""
-        self.segments: dict[int, int] = {}
-        """For each segment of the postings, its first note and how many words it holds."""
-        self.outdated: dict[int, str] = {}
-        """The old numbers whose words are still in the file, and the path that each had."""
+        self.masked_paths: dict[int, str] = {}
+        """For each note that holds a secret, its path as a model may know it."""
         self.problems: list[str] = []
         self.unopened: list[str] = []
         self.never_read: list[str] = []
+        self.spelling = ""
+        """`Kinds.spelling`, as it was when the notes were read."""
         self.version = b""
         """Differs whenever anything else does."""
         self._sendable: bytes | None = None
@@ -74,7 +72,7 @@ class NoteTable:
         self.reasons.extend([_GONE] * (unused + 1))
 
     def remove(self, note: int) -> None:
-        self.outdated[note] = self.paths[note]
+        self.masked_paths.pop(note, None)
         self.paths[note] = self.titles[note] = ""
         self.reasons[note] = _GONE
 
@@ -100,6 +98,11 @@ class NoteTable:
         return self._sendable
 
     @property
+    def indexed(self) -> bytes:
+        """By note: whether the index has its words."""
+        return self.where(states.is_indexed)
+
+    @property
     def live_notes(self) -> int:
         """How many notes a plain search at the terminal can find."""
         return self.where(states.is_found).count(1)
@@ -122,17 +125,6 @@ class NoteTable:
     @property
     def skipped_notes(self) -> int:
         return sum(self.held_back.get(code, 0) for code in (states.UNREADABLE, states.UNOPENED))
-
-
-class Audience:
-    """The notes that a search may know of. Ranking acts as if the vault had no others."""
-
-    def __init__(self, table: NoteTable, members: bytes) -> None:
-        self.members = members
-        """By note: 1 or 0."""
-        self.notes = members.count(1)
-        self.body_words = sum(compress(table.body_words, members))
-        self.others = set(compress(range(len(members)), members.translate(b"\1" + bytes(255))))
 
 
 def checksum(text: str) -> int:

@@ -6,17 +6,18 @@ from datetime import date
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
-from sistem_oss.anlam.index import catalogue, postings
+from sistem_oss.anlam.index import catalogue, note_words, postings
 from sistem_oss.anlam.index.note_table import checksum
-from sistem_oss.anlam.index.segment import Segment
-from sistem_oss.kasa import contents, states
+from sistem_oss.anlam.text import secrets
+from sistem_oss.kasa import contents, paths, states
+from sistem_oss.kasa.kinds.registry import Kinds
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import files
 from sistem_oss.ortak.formats import markup
 from sistem_oss.ortak.system import parallel
 
-# Deleting a note rewrites its segment, and every search reads a row of each segment.
-_SEGMENT_BYTES = 8 * files.MB
+# The words of so much text wait in memory on each core.
+_BATCH_BYTES = 8 * files.MB
 _BYTES_A_WORKER = files.MB // 4
 
 
@@ -35,30 +36,34 @@ class Reading(NamedTuple):
     day: int
     number: int = 0
     """0 if the text is the one that is indexed. Then the rest is empty."""
-    title: str = ""
     checksum: int = 0
-    body_start: int = 0
-    body_words: int = 0
     card: tuple[Any, ...] = ()
     """As `Card.plain` gives it."""
+    title: str = ""
+    body_start: int = 0
+    body_words: int = 0
+    masked_path: str = ""
+    """Empty if the note holds no secret."""
 
 
 class Batch(NamedTuple):
     readings: list[Reading]
-    segment: int
-    words: int
-    rows: list[tuple[str, bytes]]
+    rows: list[postings.Row]
 
 
-def read(vault: Vault, requests: list[Request], first_number: int) -> Iterator[Batch]:
-    """A note whose text changed is numbered `first_number` plus its place in `requests`."""
+def read(vault: Vault, kinds: Kinds, requests: list[Request], first: int) -> Iterator[Batch]:
+    """A note whose text changed is numbered `first` plus its place in `requests`."""
+
+    def read_share(share: list[int]) -> tuple[Any, ...]:
+        """A `Batch` as plain values, which can leave a forked process."""
+        reader = _Reader(vault, kinds)
+        readings = [tuple(reader.read(requests[place], first + place)) for place in share]
+        return readings, sorted(reader.words.rows.items())
+
     shares = _shares(requests)
     for at in range(0, len(shares), parallel.cores()):
-        for readings, *segment in parallel.fork_map(
-            lambda share: _read(vault, [requests[n] for n in share], first_number + share[0]),
-            shares[at : at + parallel.cores()],
-        ):
-            yield Batch([Reading(*values) for values in readings], *segment)
+        for readings, rows in parallel.fork_map(read_share, shares[at : at + parallel.cores()]):
+            yield Batch([Reading(*values) for values in readings], rows)
 
 
 def _shares(requests: list[Request]) -> list[list[int]]:
@@ -66,32 +71,42 @@ def _shares(requests: list[Request]) -> list[list[int]]:
     ends = list(accumulate(request.size + 1 for request in requests))
     total = ends[-1] if ends else 0
     workers = len(parallel.shares_of(total, _BYTES_A_WORKER))
-    count = workers * (total // (workers * _SEGMENT_BYTES) + 1)
+    count = workers * (total // (workers * _BATCH_BYTES) + 1)
     runs = groupby(range(len(ends)), lambda place: (ends[place] - 1) * count // total)
     return [list(run) for _, run in runs]
 
 
-def _read(vault: Vault, requests: list[Request], first_number: int) -> tuple[Any, ...]:
-    """A `Batch` as plain values, which can leave a forked process."""
-    segment = Segment()
-    readings: list[tuple[Any, ...]] = []
-    for number, request in enumerate(requests, first_number):
-        note = contents.read(vault, request.path, request.supersedes)
+class _Reader:
+    def __init__(self, vault: Vault, kinds: Kinds) -> None:
+        self._vault = vault
+        self._kinds = kinds
+        self.words = note_words.NoteWords()
+
+    def read(self, request: Request, number: int) -> Reading:
+        note = contents.read(self._vault, request.path, request.supersedes, self._kinds)
         day = date.fromisoformat(note.date) if note.date else _file_day(request.modified_ns)
         # A note that could not be read has no text, so its reason stands in for one.
         signature = checksum(ascii(note) if contents.why_unread(note) else note.text)
+        known = note.path, day.toordinal()
         if signature == request.checksum:
-            readings.append((note.path, day.toordinal()))
-            continue
-        title, seen, body_words = "", "", 0
-        if states.is_indexed(note.reasons):
-            note = note._replace(heading=markup.plain(note.heading))
-            title, seen = note.title, markup.visible(note.body)
-            body_words = segment.add(number, note, seen)
+            return Reading(*known)
+        if not states.is_indexed(note.reasons):
+            return Reading(*known, number, signature, catalogue.card_of(note, "").plain())
+        masked = secrets.without_secrets(note, self._kinds)
+        shown = masked or note
+        title, seen, masked_path = markup.plain(shown.title), markup.visible(shown.body), ""
+        body_words = self.words.add(number, shown, title, seen)
+        if masked:
+            hidden = note_words.in_pieces(secrets.secret_words(note, masked))
+            self.words.add_labels(number, postings.SECRET, hidden)
+            title, masked_path = secrets.readable(title), secrets.readable(masked.path)
+            # Its links lend their texts to other notes.
+            note = note._replace(text=masked.text, body_start=masked.body_start)
         card = catalogue.card_of(note, seen).plain()
-        facts = title, signature, note.body_start, body_words
-        readings.append((note.path, day.toordinal(), number, *facts, card))
-    return readings, first_number, segment.size, postings.encode(segment.words)
+        title = title or paths.stem(masked_path or note.path)
+        return Reading(
+            *known, number, signature, card, title, shown.body_start, body_words, masked_path
+        )
 
 
 def _file_day(modified_ns: int) -> date:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 
 from sistem_oss.anlam.index import stamps
 from sistem_oss.anlam.index.note_table import NoteTable, checksum
 from sistem_oss.anlam.index.stamps import Stamps
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import cli
+from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import parallel
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     Found = TypeVar("Found")
 
 FILE = "sozcuk.sqlite"
+# The files that hold what notes say, or which of them the owner chose.
+_CONTENT = ("sozcuk", "vektorler", "baglam", "ayarlar")
 
 
 class Index:
@@ -58,6 +61,7 @@ class Index:
         Work that `is_quick` is done while a second process checks the notes. It is done again if
         one of them has changed.
         """
+        self._close_cache_to_others()
         early = None
         if is_quick and self._file and os.path.exists(self._file):
             with parallel.Background(stamps.take, self.vault) as checking:
@@ -85,6 +89,14 @@ class Index:
         # A stamp can miss an edit: on Windows a tool may restore all that it is made of.
         self._distrusted.add(path)
         return None
+
+    def _close_cache_to_others(self) -> None:
+        """A cache may have been made by an earlier release, copied, or checked out."""
+        with contextlib.suppress(OSError), os.scandir(self.vault.cache) as entries:
+            files.close_to_others(self.vault.cache)
+            for entry in entries:
+                if entry.name.startswith(_CONTENT) and entry.is_file(follow_symlinks=False):
+                    files.close_to_others(entry)
 
     def _before_checking(self, work: Callable[[], Found]) -> tuple[bytes | None, Found] | None:
         """`work` on the index as it is, with the summary of the stamps for which that holds."""

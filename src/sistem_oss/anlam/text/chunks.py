@@ -8,6 +8,8 @@ from sistem_oss.ortak.formats import fences
 
 # Starting at a line break lets the scan jump from line to line.
 _HEADING = re.compile(r"\n#{1,6}+[ \t]++([^\n]++)")
+ANY_HEADING = re.compile(r"\n(?:[ \t]*+- )?+#{1,6}+[ \t]++([^\n]++)")
+"""Also one that opens a list item, as in outliners. Vectors that were bought are cut without."""
 _CUTS = ("\n\n", "\n", ". ", "。", " ")
 _LONGEST_HEADING = 200
 
@@ -19,14 +21,14 @@ class Span(NamedTuple):
     """The heading that the span lies under."""
 
 
-def sections(text: str, start: int) -> list[Span]:
+def sections(text: str, start: int, headings: re.Pattern[str] = _HEADING) -> list[Span]:
     """`text[start:]`, cut before each heading. A `#` inside a code block is no heading."""
     found = []
     heading = ""
     body, top = "\n" + text[start:], start
     position = 0
     for code_start, code_end, _ in [*fences.spans(body), (len(body), len(body), True)]:
-        for match in _HEADING.finditer(body, position, code_start):
+        for match in headings.finditer(body, position, code_start):
             if (at := top + match.start()) > start:
                 found.append(Span(start, at, heading))
             start, heading = at, match[1][:_LONGEST_HEADING].strip()

@@ -3,30 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from itertools import accumulate
 
 from sistem_oss.anlam.text import inflection, terms
-from sistem_oss.ortak.formats import fences, markup
+from sistem_oss.anlam.text.page import Fragment, Page, shown
+from sistem_oss.ortak.text import fold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-_LONGEST = 200
-# The search for a snippet covers this many readable characters: a passage, and a little more.
-_REACH = 1300
-_LINE = re.compile(r"[^\s\0][^\n]*+")
-# Sentences of a line, up to a snippet's length; else words; else whatever fits.
-_FRAGMENT = re.compile(r"\S(?:.{0,199}$|.{40,199}[.!?。](?=\s)|.{0,199}(?=\s)|.{0,199})")
-_DECORATION = re.compile(
-    r"^(?:[>\s]++|[-*+] ++(?:\[.\] )?|#++ ++|\[!\w++\][+-]?)++|\*\*|\\(?=[!-/:-@[-`{-~])"
-)
-# The key of a `Key: value` line, a web link's text, code, an address, a template, a tag.
-_NOT_PROSE = re.compile(
-    r"^[-* ]*+\w[\w ]{0,24}+:[\s*]|(?<!\0)\0[^\0]++\0++|`[^`]*+`|https?://\S++|\{\{.*|<%.*|#\S++"
-)
 _PIECE = re.compile(r"[^\s!-/:-@\[-`{-~‘-‟]++(?:\.\d++|\+\+|#\B)*+")
-_HEADING = re.compile(r"#++ ")
-_ENOUGH_LETTERS = 30
 _READABILITY = 0.3
 """What being prose is worth, where holding every word of the query is worth 1."""
 _TITLE_WORD = 0.15
@@ -35,11 +23,18 @@ _ADDRESS = 0.1
 _PROPERTY = 0.2
 _SAME_STEM = 0.4
 _START_LENGTH = 5
+_NAMING = 0.75
+"""A heading that has this share of the query, and no other words, is what the query asks for."""
+_FURTHER = 0.6
+"""A further snippet has at least this much of what the best one has of the query."""
 
 
 class Snippet:
-    def __init__(self, line: int, text: str, marks: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, line: int, headings: list[str], text: str, marks: list[tuple[int, int]]
+    ) -> None:
         self.line = line
+        self.headings = headings
         self.text = text
         self.marks = marks
         """The start and end in `text` of each word that matches the query."""
@@ -59,32 +54,91 @@ class Snippets:
                 self._by_form.setdefault(form, []).append(word)
             if len(word) > 1 or terms.is_unspaced(word):
                 self._by_stem.setdefault(terms.stem(word), []).append(word)
+        self._starts = {word: set(map(terms.stem, inflection.forms(word))) for word in words}
         self._credits: dict[bytes, dict[str, float]] = {}
 
-    def best(self, text: str, offset: int, title: str, body_start: int = 0) -> Snippet:
-        """The best part of `text` from about `offset` on. Secrets must be masked already.
+    def of(self, page: Page, offset: int, title: str, most: int = 1) -> list[Snippet]:
+        """The best part of the page from about `offset` on, then other lines that answer too.
 
-        Where that passage shows little, the note's opening and its front matter are tried too.
+        Secrets must be masked already.
         """
-        seen = markup.visible(text)
         in_title = self._found(title)
-        best, found = -1.0, (offset, "")
-        places = [(offset, len(text), 1.0), (body_start, offset, 0.9), (0, body_start, _PROPERTY)]
+        best = self._in_named_section(page, title) or self._near(page, offset, title)
+        found = {best[0]: best[1]}
+        further = sorted(self._further(page, in_title, 3 * (most - 1)), key=lambda f: -f[0])
+        least = _FURTHER * max([self._share(best[1], in_title), *(f[0] for f in further)])
+        for share, (at, text, _) in further:
+            if share and share >= least and len(found) < most:
+                found.setdefault(at, text)
+        return [
+            Snippet(
+                page.text.count("\n", 0, at) + 1, page.headings_above(at), text, self.marks(text)
+            )
+            for at, text in found.items()
+        ]
+
+    def _in_named_section(self, page: Page, title: str) -> Fragment | None:
+        for section in page.sections:
+            if self._share(section.heading, {}) >= _NAMING and shown(section.heading) != title:
+                telling = set(terms.split(section.heading)) - terms.STOP_WORDS
+                if all(1 in self._credit([word]).values() for word in telling if word.isalpha()):
+                    # Under its heading, a line need not repeat the query to answer it.
+                    return max(page.below(section), key=lambda f: f[2] > 0.5, default=None)
+        return None
+
+    def _near(self, page: Page, offset: int, title: str) -> Fragment:
+        """Where that passage shows little, the opening and the front matter are tried too."""
+        in_title, body_start = self._found(title), page.body_start
+        best, found = -1.0, (offset, "", 0.0)
+        places = [
+            (offset, len(page.text), 1),
+            (body_start, offset, 0.9),
+            (0, body_start, _PROPERTY),
+        ]
         for start, end, worth in places:
-            for line, fragment, readability in _fragments(text[:end], seen[:end], start):
-                score = _READABILITY * readability * worth + sum(
-                    self._shares[word]
-                    * credit
-                    * (_TITLE_WORD * readability if word in in_title else 1)
-                    for word, credit in self._found(fragment).items()
-                )
-                score -= _ADDRESS * ("://" in fragment)
+            for line, fragment, readability in page.fragments(start, end):
+                score = _READABILITY * readability * worth - _ADDRESS * ("://" in fragment)
+                score += self._share(fragment, in_title, readability)
                 says_little = start < body_start and score < _READABILITY * _PROPERTY
                 if score > best and fragment != title and not says_little:
-                    best, found = score, (line, fragment)
+                    best, found = score, (line, fragment, readability)
             if best > _READABILITY:
                 break
-        return Snippet(text.count("\n", 0, found[0]) + 1, found[1], self.marks(found[1]))
+        return found
+
+    def _further(
+        self, page: Page, in_title: Mapping[str, float], count: int
+    ) -> Iterator[tuple[float, Fragment]]:
+        """For each of the most promising lines of the whole note, its best fragment and share."""
+        headed = {section.start: section for section in page.sections if section.heading}
+        for start, end in self._promising_lines(page, count) if count else ():
+            heading = headed[start].heading if start in headed else ""
+            fragments = page.below(headed[start]) if heading else page.fragments(start, end)
+            if scored := [(self._share(f"{heading} {f[1]}", in_title), f) for f in fragments]:
+                yield max(scored, key=lambda pair: pair[0])
+
+    def _promising_lines(self, page: Page, count: int) -> list[tuple[int, int]]:
+        """Judged by the starts of the query's words, since splitting a long note takes long."""
+        body = page.seen[page.body_start :]
+        folded = fold(body)
+        lines = folded.split("\n")
+        shares: dict[int, float] = Counter()
+        for word, share in self._shares.items():
+            starts = [start for start in self._starts[word] if start in folded]
+            for number in {n for start in starts for n, line in enumerate(lines) if start in line}:
+                shares[number] += share
+        ends = list(
+            accumulate((len(line) + 1 for line in body.split("\n")), initial=page.body_start)
+        )
+        best = sorted(shares, key=lambda number: (-shares[number], number))[:count]
+        return [(ends[number], ends[number + 1] - 1) for number in best]
+
+    def _share(self, text: str, in_title: Mapping[str, float], readability: float = 1) -> float:
+        """How much of the query `text` has."""
+        return sum(
+            self._shares[word] * credit * (_TITLE_WORD * readability if word in in_title else 1)
+            for word, credit in self._found(text).items()
+        )
 
     def marks(self, text: str) -> list[tuple[int, int]]:
         """The start and end of each word of `text` that matches the query."""
@@ -123,44 +177,3 @@ class Snippets:
                     found.setdefault(word, _SAME_STEM)
             found |= dict.fromkeys(self._by_form.get(part, ()), 1.0)
         return found
-
-
-def _fragments(text: str, seen: str, offset: int) -> Iterator[tuple[int, str, float]]:
-    """Each fragment with the offset of its line, and how much it reads like prose, from 0 to 1."""
-    code = [range(start, end) for start, end, _ in fences.spans(text)][::-1]
-    line_start = text.rfind("\n", 0, offset) + 1
-    if offset - line_start > _LONGEST:
-        offset = text.rfind(" ", offset - _LONGEST, offset) + 1 or offset
-    else:
-        offset = line_start
-    left = _REACH
-    heading: list[tuple[int, str, float]] = []
-    for line in _LINE.finditer(seen, offset):
-        written = seen[max(seen.rfind("\n", offset, line.start()) + 1, offset) : line.end()]
-        while code and code[-1].stop <= line.start():
-            code.pop()
-        is_code = bool(code) and line.start() in code[-1]
-        shown = markup.closed_up(written)[: 2 * _REACH]
-        if is_code and shown.lstrip("> \t").startswith(("```", "~~~")):
-            continue
-        readability = 0 if is_code else _readability(written[: 2 * _REACH].strip())
-        # A row of links with hardly a word between them is a menu or a footer.
-        if not is_code and readability < 0.5 and text.count("](", *line.span()) > 1:
-            continue
-        for fragment in _FRAGMENT.findall(shown if is_code else _DECORATION.sub("", shown)):
-            if any(map(str.isalnum, fragment)) or not fragment.isascii():
-                yield from heading
-                heading = [(line.start(), fragment.strip(), readability)]
-                # A heading with nothing under it says nothing.
-                if is_code or not _HEADING.match(shown):
-                    yield heading.pop()
-            if (left := left - len(fragment)) < 0:
-                return
-
-
-def _readability(line: str) -> float:
-    """Headings, table rows, and lines of links or tags say little."""
-    letters = sum(map(str.isalpha, _NOT_PROSE.sub("", line)))
-    return min(letters / _ENOUGH_LETTERS, 1) * (
-        0.1 if line.lstrip("\0").startswith(("#", "|")) else 1
-    )

@@ -5,50 +5,46 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter
-from itertools import repeat
+from itertools import chain, compress, repeat
 from operator import rshift
 
 from sistem_oss.anlam.index import postings
-from sistem_oss.anlam.index.note_table import Audience
+from sistem_oss.anlam.index.note_table import NoteTable
 from sistem_oss.anlam.index.postings import FIELD_MASK, FIELD_SHIFT, NOTE_SHIFT
-from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.words import weights
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Iterable
 
-_LONG_RUN_BYTES = 16_000
 _PASSAGE_WORDS = 250
 # Keeps a word in a note of three words from counting a hundred times.
 _LENGTH_FLOOR = 20
 
 
+class Audience:
+    """The size of the notes that a search may know of."""
+
+    def __init__(self, table: NoteTable, members: bytes) -> None:
+        self.notes = members.count(1)
+        self.body_words = sum(compress(table.body_words, members))
+
+
 class Forms:
     """The occurrences of some forms of a word."""
 
-    def __init__(self, runs: list[bytes], audience: Audience) -> None:
+    def __init__(self, runs: list[list[int]]) -> None:
         """The occurrences in each of the `runs` ascend."""
-        stored = b"".join(runs)
-        self.counts = Counter(postings.notes_of(stored))
-        """How often each note has them."""
-        self._all = postings.numbers(stored)
-        self.size = len(self._all) - sum(map(self.counts.pop, self.counts.keys() & audience.others))
-        # Sorting a common word's occurrences would take longer than all that is done with them.
-        self._long = [postings.numbers(run) for run in runs if len(run) > _LONG_RUN_BYTES]
-        short = b"".join(run for run in runs if len(run) <= _LONG_RUN_BYTES)
-        self._short = sorted(postings.numbers(short))
+        self._all = runs[0] if len(runs) == 1 else sorted(chain.from_iterable(runs))
+        self.size = len(self._all)
+        self.notes = set(map(rshift, self._all, repeat(NOTE_SHIFT)))
 
     def within(self, note: int) -> list[int]:
-        first, end = note << NOTE_SHIFT, note + 1 << NOTE_SHIFT
-        found = self._short[bisect_left(self._short, first) : bisect_left(self._short, end)]
-        for run in self._long:
-            found += run[bisect_left(run, first) : bisect_left(run, end)]
-            found.sort()
-        return found
+        first = bisect_left(self._all, note << NOTE_SHIFT)
+        return self._all[first : bisect_left(self._all, note + 1 << NOTE_SHIFT, first)]
 
     def by_field(self) -> Counter[int]:
-        """How many occurrences each field of each note has, also outside the audience."""
+        """How many occurrences each field of each note has."""
         return Counter(map(rshift, self._all, repeat(FIELD_SHIFT)))
 
 
@@ -59,7 +55,7 @@ class Match:
         self.closer = closer
         self.added = added
         """The forms that the closer match lacks."""
-        self.notes: Collection[int] = added.counts.keys() | closer.notes if closer else added.counts
+        self.notes: set[int] = added.notes | closer.notes if closer else added.notes
         self.size: int = added.size + (closer.size if closer else 0)
         notes = len(self.notes)
         # BM25's inverse frequency, in the form that stays above zero in a vault of two notes.
@@ -74,8 +70,8 @@ class Match:
 class Frequencies:
     """How often a note has a word, weighed by field and by the note's length as in BM25F."""
 
-    def __init__(self, index: Index, audience: Audience) -> None:
-        self._body_words = index.table.body_words
+    def __init__(self, table: NoteTable, audience: Audience) -> None:
+        self._body_words = table.body_words
         self._usual_length = audience.body_words / max(audience.notes, 1) + _LENGTH_FLOOR
         self._fields = {
             postings.TITLE: weights.TITLE,
@@ -85,6 +81,7 @@ class Frequencies:
             postings.TAG: weights.TAG,
             postings.PROPERTY: weights.PROPERTY,
             postings.FOLDER: weights.FOLDER,
+            postings.SECRET: 1.0,
         }
 
     def of(self, note: int, occurrences: list[int]) -> float:
@@ -98,19 +95,17 @@ class Frequencies:
         if match.frequencies is not None:
             return {note: match.frequencies[note] for note in notes if note in match.notes}
         found = self.of_some(match.closer, notes) if match.closer else {}
-        for note in filter(match.added.counts.__contains__, notes):
+        for note in filter(match.added.notes.__contains__, notes):
             found[note] = found.get(note, 0) + self.of(note, match.added.within(note))
         return found
 
     def of_all(self, match: Match) -> dict[int, float]:
         if match.frequencies is None:
             found = dict(self.of_all(match.closer)) if match.closer else {}
-            known = match.added.counts
             for key, count in match.added.by_field().items():
-                if (note := key >> NOTE_SHIFT - FIELD_SHIFT) in known:
-                    field = key & FIELD_MASK
-                    each = self._fields[field] if field else self._body_weight(note)
-                    found[note] = found.get(note, 0) + count * each
+                note, field = key >> NOTE_SHIFT - FIELD_SHIFT, key & FIELD_MASK
+                each = self._fields[field] if field else self._body_weight(note)
+                found[note] = found.get(note, 0) + count * each
             match.frequencies = found
         return match.frequencies
 

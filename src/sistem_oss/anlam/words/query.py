@@ -104,11 +104,11 @@ class ParsedQuery:
             self.words.append(Word(meant, matches, importance, place))
 
     def _add_synonyms(self, word: str) -> None:
-        lookup = self._lookup
+        lookup, most = self._lookup, _MOST_SYNONYM_OCCURRENCES
         found = (
             lookup.inflected(other)
             for other in synonyms.of(word)
-            if other not in self.typed and lookup.count(other) < _MOST_SYNONYM_OCCURRENCES
+            if other not in self.typed and lookup.count(other, most) < most
         )
         if others := list(filter(None, found)):
             self.synonyms.append((lookup.matches(word)[-1], others))
@@ -116,4 +116,5 @@ class ParsedQuery:
 
 def _is_turkish(text: str, lookup: WordLookup) -> bool:
     has_turkish_letters = not set("çğıöşüÇĞİÖŞÜ").isdisjoint(text)
-    return has_turkish_letters or (lookup.has("ve") and lookup.count("ve") > lookup.count("and"))
+    # Counting `and` to its end would take long in an English vault.
+    return has_turkish_letters or (turkish := lookup.count("ve")) > lookup.count("and", turkish)

@@ -5,13 +5,13 @@ Search has two stages: a fast score over the whole vault picks candidates, and `
 
 from __future__ import annotations
 
-from sistem_oss.anlam.index.note_table import Audience
-from sistem_oss.anlam.index.vault_index import Index
+from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.words import weights
 from sistem_oss.anlam.words.lookup import WordLookup
-from sistem_oss.anlam.words.matches import Frequencies
+from sistem_oss.anlam.words.matches import Audience, Frequencies
 from sistem_oss.anlam.words.query import ParsedQuery
 from sistem_oss.anlam.words.rerank import Reranker
+from sistem_oss.kasa.scope import copies
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,15 +33,16 @@ _KEPT_OCCURRENCES = 3_000_000
 class WordRanker:
     """Ranks by one version of the index. Queries share the work on the words that they share."""
 
-    def __init__(self, index: Index, members: bytes) -> None:
-        """Only the notes in `members` are found, or bear on any score."""
-        self._index = index
-        self._audience = Audience(index.table, members)
-        self._lookup = WordLookup(index, self._audience)
+    def __init__(self, reader: Reader) -> None:
+        """Only what the `reader` knows is found, or bears on any score."""
+        self._reader = reader
+        self._table = reader.index.table
+        self._audience = Audience(self._table, reader.members)
+        self._lookup = WordLookup(reader, self._audience)
 
     def parsed(self, query: str) -> ParsedQuery:
         if self._lookup.size > max(_KEPT_OCCURRENCES, self._audience.body_words):
-            self._lookup = WordLookup(self._index, self._audience)
+            self._lookup = WordLookup(self._reader, self._audience)
         return ParsedQuery(query, self._lookup)
 
     def importances(self, query: str) -> dict[str, float]:
@@ -49,7 +50,7 @@ class WordRanker:
         return {meant: word.rarity for word in self.parsed(query).words for meant in word.meant}
 
     def reranker(self, query: ParsedQuery, rivals: list[int]) -> Reranker:
-        return Reranker(self._index.table, Frequencies(self._index, self._audience), query, rivals)
+        return Reranker(self._table, Frequencies(self._table, self._audience), query, rivals)
 
     def rank(
         self, query: str, count: int, allowed: Container[int] | None, *, locate: bool = False
@@ -59,21 +60,23 @@ class WordRanker:
         rough = self._candidates(parsed.words, max(count, _CANDIDATES), allowed)
         if not rough:
             return []
-        paths = self._index.table.paths
+        paths = self._table.paths
         least = rough[0][1] * _CONTENDING
         contenders = [note for note, score in rough[:_CANDIDATES] if score >= least]
-        rest = rough[len(contenders) : count]
+        rest = rough[len(contenders) :]
         scorer = self.reranker(parsed, contenders)
         ranked = sorted(map(scorer.score, contenders), key=lambda r: (-r[1], paths[r[0]]))
         scale = ranked[-1][1] / rough[len(contenders) - 1][1]
-        ranked += ((n, score * scale, scorer.score(n)[2] if locate else 0) for n, score in rest)
-        return ranked[:count]
+        for note, score in rest:
+            is_shown = locate and len(ranked) < count
+            ranked.append((note, score * scale, scorer.score(note)[2] if is_shown else 0))
+        return _with_copies_behind(ranked, paths)[:count]
 
     def _candidates(
         self, words: list[Word], count: int, allowed: Container[int] | None
     ) -> list[tuple[int, float]]:
         """The best notes by BM25F. Rare words seek candidates, and common ones add to those."""
-        frequencies = Frequencies(self._index, self._audience)
+        frequencies = Frequencies(self._table, self._audience)
         matches = sorted(
             (pair for word in words for pair in word.matches.items()), key=lambda p: p[0].size
         )
@@ -104,6 +107,14 @@ class WordRanker:
     def _best(self, scores: dict[int, float], count: int) -> list[int]:
         """Ties go by path, since note numbers depend on the order of past edits."""
         least = sorted(scores.values())[-count:][:1]
-        paths = self._index.table.paths
+        paths = self._table.paths
         leaders = [note for note, score in scores.items() if score >= least[0]]
         return sorted(leaders, key=lambda note: (-scores[note], paths[note]))[:count]
+
+
+def _with_copies_behind(ranked: list[Ranked], paths: list[str]) -> list[Ranked]:
+    """A conflict copy holds a stale version, so it scores no more than its note and follows it."""
+    scores = {paths[note]: score for note, score, _ in ranked}
+    originals = {note: copies.original(paths[note]) for note, _, _ in ranked}
+    capped = [(n, min(score, scores.get(originals[n], score)), at) for n, score, at in ranked]
+    return sorted(capped, key=lambda found: (-found[1], bool(originals[found[0]])))

@@ -1,0 +1,67 @@
+"""Reading the postings, as far as one search may know them."""
+
+import json
+from collections.abc import Collection
+from itertools import compress
+
+from sistem_oss.anlam.index.postings import (
+    FIELD_MASK,
+    LINK_TEXT,
+    PASSAGE_SHIFT,
+    ROW_FIELD,
+    ROW_NOTE,
+    SECRET,
+)
+from sistem_oss.anlam.index.vault_index import Index
+
+_NOTE = f"doc >> {ROW_NOTE}"
+_FIELD = f"doc >> {ROW_FIELD} & {FIELD_MASK}"
+
+
+class Reader:
+    """The index as if it had only the notes in `members`. A model is kept from their secrets."""
+
+    def __init__(self, index: Index, members: bytes, *, for_model: bool) -> None:
+        self.index = index
+        self.members = members
+        """By note: 1 or 0."""
+        self.for_model = for_model
+        self._where = "FROM occurrences WHERE term = ?1"
+        self._values: list[bytes] = []
+        # Each test costs a third of reading an occurrence, so it is left out if nothing fails it.
+        if members != index.table.indexed:
+            self._where += f" AND substr(?2, ({_NOTE}) + 1, 1) = x'01'"
+            self._values.append(members)
+        if for_model and index.table.masked_paths:
+            self._where += f" AND {_FIELD} != {SECRET}"
+
+    def notes_known(self) -> set[int]:
+        return set(compress(range(len(self.members)), self.members))
+
+    def occurrences(self, word: str) -> list[int]:
+        """They ascend."""
+        return self._numbers(f"doc << {PASSAGE_SHIFT} | offset", word)
+
+    def count(self, word: str, most: int = -1) -> int:
+        query = f"SELECT count(*) FROM (SELECT 1 {self._where} LIMIT {most})"
+        return int(self.index.database.run(query, word, *self._values).fetchone()[0])
+
+    def notes(self, word: str) -> set[int]:
+        """The notes that have this very word. The texts of links to a note are not part of it."""
+        return set(self._numbers(f"CASE WHEN {_FIELD} != {LINK_TEXT} THEN {_NOTE} END", word))
+
+    def starting_with(self, start: str) -> list[str]:
+        """The words worth asking for. Some may have no occurrence that this reader knows of."""
+        query = "SELECT term FROM vocabulary WHERE term BETWEEN ? AND ?"
+        return [word for (word,) in self.index.database.run(query, start, start + "\U0010ffff")]
+
+    def among(self, words: Collection[str]) -> list[str]:
+        """Those of `words` that are worth asking for, as with `starting_with`."""
+        query = f"SELECT term FROM vocabulary WHERE term IN ({', '.join('?' * len(words))})"
+        return [word for (word,) in self.index.database.run(query, *words)]
+
+    def _numbers(self, expression: str, word: str) -> list[int]:
+        # As one text they arrive in half the time that a row for each would take.
+        query = f"SELECT group_concat({expression}) {self._where}"
+        (joined,) = self.index.database.run(query, word, *self._values).fetchone()
+        return list(json.loads(f"[{joined or ''}]"))
