@@ -168,7 +168,7 @@ class _Run:
 
         may_ask = self._mode == BOTH and self._searcher.run_beyin
         self._asks_beyin = may_ask and beyin.script(self._vault) is not None
-        provider = selection.from_environment()
+        provider = selection.for_vault(self._vault)
         if self._asks_beyin and fusion == fusing.SUM:
             self.problems.append("beyin.py gives no scores to add up, so rrf is used")
         self._fusion = fusing.RRF if self._asks_beyin else fusion or provider.default_fusion

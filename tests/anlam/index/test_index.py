@@ -13,7 +13,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from anlam_support import anlam, by_words, many_notes, note, on_a_full_disk, records
+from anlam_support import (
+    anlam,
+    by_words,
+    many_notes,
+    note,
+    on_a_full_disk,
+    provider_fixture,  # noqa: F401
+    records,
+)
 from sistem_oss.anlam.index import reading, refresh, stamps
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.filters import Filter
@@ -85,7 +93,14 @@ def test_after_any_edits_the_index_answers_as_a_new_one_does(tmp_path, monkeypat
 
 
 @pytest.mark.parametrize("ending", ["deleted", "private", "not UTF-8"])
-def test_a_note_that_is_gone_leaves_no_word_in_the_files(tmp_path, ending):
+def test_a_note_that_is_gone_leaves_no_word_in_the_files(tmp_path, monkeypatch, ending):
+    def connect(*args, connect=sqlite3.connect, **options):
+        # Debian's SQLite zeroes what it frees. Most builds do not.
+        connection = connect(*args, **options)
+        connection.execute("PRAGMA secure_delete = OFF")
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
     by_words(write(tmp_path, many_notes(300)), "word1")
     for version in ("quokka", "wombat"):
         text = f"# {version}title\n{version} [[n1|{version}link]] #{version}tag"
@@ -100,6 +115,22 @@ def test_a_note_that_is_gone_leaves_no_word_in_the_files(tmp_path, ending):
     stored = b"".join(path.read_bytes() for path in (tmp_path / INDEX).parent.iterdir())
     assert b"word8" in stored
     assert not re.findall(rb"quok|womb|word7(?!\d)", stored)
+
+
+@posix_only
+@pytest.mark.parametrize("command", [("ara", "osprey", "--sozcuk"), ("durum",), ("dizin",)])
+def test_the_cache_is_for_the_owner_alone_and_so_becomes_an_older_one(tmp_path, provider, command):
+    def open_to_others():
+        return [path.name for path in [cache, *stored] if path.stat().st_mode & 0o077]
+
+    provider.use("gemini")
+    assert anlam("dizin", write(tmp_path, {"a.md": "osprey"})).code == 0
+    cache = (tmp_path / INDEX).parent
+    stored = [path for path in cache.iterdir() if path.stat().st_size > 2]
+    assert len(stored) >= 6 and open_to_others() == []
+    for path in [cache, *stored]:
+        path.chmod(0o755)
+    assert anlam(command[0], tmp_path, *command[1:]).code == 0 and open_to_others() == []
 
 
 def test_a_large_first_index_is_the_same_on_one_core_and_on_several(tmp_path, monkeypatch):

@@ -271,7 +271,10 @@ def test_a_successor_that_was_never_read_stops_the_tools(tmp_path, monkeypatch, 
         return usual(*arguments)
 
     with Searcher(Vault(write(tmp_path, files)), for_model=True) as searcher:
-        ara, oku = (tool.call for tool in Tools(searcher, selection.from_environment()).offered())
+        ara, oku = (
+            tool.call
+            for tool in Tools(searcher, selection.for_vault(searcher.index.vault)).offered()
+        )
         monkeypatch.setattr(owner, name, refuse)
         for tool in (oku, ara, oku):
             with pytest.raises(AvluError, match="nothing is served") as refusal:

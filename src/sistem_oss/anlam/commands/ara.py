@@ -59,9 +59,9 @@ def _mode(vault: Vault, args: argparse.Namespace) -> str:
     from sistem_oss.anlam.vectors import file as vector_file
 
     # A program, or someone who has set up a provider, must not get words in place of meaning.
-    if args.json or selection.is_named() or vector_file.any_in(vault.cache):
+    if args.json or selection.is_chosen(vault) or vector_file.any_in(vault.cache):
         return search.MEANING
-    if lack := selection.from_environment().lacks():
+    if lack := selection.for_vault(vault).lacks():
         cli.warn(f"searched by words only: {lack} to search by meaning")
     return search.WORDS if lack else search.MEANING
 

@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
                 document, line = _words(index, args.kuru)
             else:
                 work = _estimate if args.kuru else _vectors
-                document, line = work(index, selection.from_environment())
+                document, line = work(index, selection.for_vault(vault))
         finally:
             for problem in index.problems:
                 cli.warn(problem)
@@ -85,6 +85,7 @@ def _vectors(index: Index, provider: Provider) -> Report:
         _refuse_unopened(index)
         bought = _buy(index, provider, store, placement) if placement.lacking else 0
         store.describe()
+        _remember(index, provider)
         if bought:
             store = audit.checked(cache, provider)
             placement = index.fresh(lambda: Placement(index, store))
@@ -98,6 +99,13 @@ def _vectors(index: Index, provider: Provider) -> Report:
         f"{placement.placed:,} of {placement.chunks:,} chunks have vectors, {bought:,} of them new"
     )
     return {"parca": placement.chunks, "yeni": bought}, line
+
+
+def _remember(index: Index, provider: Provider) -> None:
+    try:
+        selection.remember(index.vault, provider)
+    except (OSError, AvluError) as error:
+        cli.warn(f"the provider is not remembered: {cli.describe(error)}")
 
 
 def _refuse_unopened(index: Index) -> None:
@@ -116,4 +124,8 @@ def _buy(index: Index, provider: Provider, store: VectorFile, placement: Placeme
     except AvluError as error:
         saved = f" ({embedder.bought:,} new vectors are saved, and dizin goes on from there)"
         raise AvluError(f"{error}{saved if embedder.bought else ''}") from None
+    finally:
+        # A run that goes on from here must not turn to the default provider.
+        if embedder.bought:
+            _remember(index, provider)
     return embedder.bought

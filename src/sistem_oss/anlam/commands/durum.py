@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
-    provider = selection.from_environment()
+    provider = selection.for_vault(vault)
     store = audit.checked(vault.cache, provider, thorough=True)
     if damage := audit.complaint(store):
         cli.warn(f"{damage}; run sistem-anlam dizin")
@@ -60,6 +60,7 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
         "okunmayan": {reason: len(paths) for reason, paths in unread.items()},
         "saglayici": provider.name,
         "model": provider.model,
+        "adres": provider.base,
         "hazir": not provider.lacks(),
         "boyut": store.dimensions or None,
         "parca": placement.chunks,
@@ -79,7 +80,7 @@ def _summary(vault: Vault) -> tuple[dict[str, Any], list[str]]:
             + gaps.remedy(reason, paths[0])
             for reason, paths in unread.items()
         ),
-        f"provider   {provider.lacks() or f'{provider.name}, {provider.model}'}",
+        f"provider   {provider.lacks() or f'{provider.name}, {provider.model}, {provider.base}'}",
         f"vectors    {placement.placed:,} of {placement.chunks:,} chunks{lacking}",
     ]
 

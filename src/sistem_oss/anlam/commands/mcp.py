@@ -13,7 +13,7 @@ from sistem_oss.kasa import vault as vaults
 
 def run(args: argparse.Namespace) -> int:
     vault = vaults.from_arguments(args)
-    provider = selection.from_environment()
+    provider = selection.for_vault(vault)
     if not provider.lacks():
         # Otherwise the process that each search forks would load it anew.
         importlib.import_module("sistem_oss.anlam.providers.http")

@@ -13,10 +13,14 @@ from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 MOST_DIMENSIONS = 16384
+NAME = "BEYIN_ANLAM_SAGLAYICI"
+ADDRESS = "BEYIN_ANLAM_URL"
+MODEL = "BEYIN_ANLAM_MODEL"
+CONTEXT = "BEYIN_ANLAM_BAGLAM"
 
 
 class Provider:
@@ -30,11 +34,12 @@ class Provider:
     default_fusion = "toplam"
     writes_context = False
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        self.settings = settings
         self._key_variable = masking.KEY_VARIABLES[self.name]
         self.key = setting(self._key_variable)
-        self.model = self.own_model or setting("BEYIN_ANLAM_MODEL")
-        self.base = setting("BEYIN_ANLAM_URL").rstrip("/") or self.own_base
+        self.model = self.own_model or settings.get(MODEL, "")
+        self.base = settings.get(ADDRESS, "").rstrip("/") or self.own_base
         self.is_local = False
         if self.base != self.own_base:
             self.is_local = _is_loopback(_host(self.base))
@@ -46,7 +51,7 @@ class Provider:
 
     def lacks(self) -> str:
         """Why the provider cannot be called, or nothing."""
-        needed = {"BEYIN_ANLAM_URL": self.base, "BEYIN_ANLAM_MODEL": self.model}
+        needed = {ADDRESS: self.base, MODEL: self.model}
         if self.own_base:
             needed[self._key_variable] = self.key
         if unset := [name for name, value in needed.items() if not value]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from sistem_oss.anlam.providers.base import Provider, setting
+from sistem_oss.anlam.providers.base import CONTEXT, Provider
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 
@@ -18,9 +18,9 @@ class Gemini(Provider):
     batch_size = 32
     default_fusion = "rrf"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.writes_context = setting("BEYIN_ANLAM_BAGLAM") != "0"
+    def __init__(self, settings: Mapping[str, str]) -> None:
+        super().__init__(settings)
+        self.writes_context = settings.get(CONTEXT) != "0"
 
     def headers(self) -> dict[str, str]:
         return {"x-goog-api-key": self.key}
