@@ -131,6 +131,7 @@ class _Update:
             table.set_codes(note, (judged.notes.get(path) or judged.skipped[path]).reasons)
             if path not in self._new and table.is_open(note) != was_open:
                 self._relinked.update(key for key, _, _ in catalogue[note].links)
+                self._relinked.update(catalogue[note].names)
         table.problems, table.unopened = judged.problems, judged.unopened
         table.never_read = judged.never_read
 
@@ -180,6 +181,6 @@ class _Update:
         lent_before = set(old.links if old and was_open else ())
         lent_now = set(new.links if new and self._table.is_open(note) else ())
         keys = {key for key, _, _ in lent_before ^ lent_now}
-        if not old or not new or old.note != new.note:
+        if not old or not new or old.note != new.note or was_open != self._table.is_open(note):
             keys.update(key for card in (old, new) if card for key in card.names)
         return keys
