@@ -14,6 +14,7 @@ _COMMANDS = {
     "ara": ("search the notes", "how do I restore a backup --vault notes"),
     "dizin": ("get vectors for new text, to search by meaning", "--vault notes --kuru"),
     "durum": ("count what is searched and what is left out", "--vault notes --neden plan.md"),
+    "yaz": ("add a note, with its text on stdin", '--vault notes --baslik "Backups" < text.md'),
     "mcp": ("let an agent search and read the open notes", "--vault notes"),
 }
 
@@ -59,7 +60,12 @@ def _add_arguments(name: str, parser: argparse.ArgumentParser) -> None:
         add("--arsiv", action="store_true", help="also find archived and retired notes")
     elif name == "durum":
         add("--neden", metavar="NOTE", help="say why this note is or is not searched or sent")
+    elif name == "yaz":
+        add("--baslik", required=True, metavar="TITLE", help="the note's title")
+        add("--etiket", action="append", metavar="TAG", help="a tag; repeat it for more")
+        add("--yerine", metavar="NOTE", help="an earlier written note that this one corrects")
     if name == "mcp":
+        add("--yaz", action="store_true", help="let the agent add notes, in one folder")
         add("--beyin", action="store_true", help="run the vault's beyin.py for the word search")
     else:
         add("--json", action="store_true", help="print one JSON document")

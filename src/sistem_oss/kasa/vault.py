@@ -85,6 +85,10 @@ class Vault:
         listing.policy = marshal.dumps(facts, _COMPARABLE)
         return listing
 
+    def reads_from(self, folder: str) -> bool:
+        """Whether notes that are put in `folder` will be listed. It need not exist yet."""
+        return Walker(self.root, self.settings()).enters(folder)
+
     def read(self, path: str) -> str:
         """A listed note's text. Raises `OSError` or `AvluError`."""
         file = self._at(path)

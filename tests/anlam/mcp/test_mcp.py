@@ -9,7 +9,6 @@ import pytest
 from anlam_support import KEY, anlam, note, provider_fixture  # noqa: F401
 from sistem_oss.anlam.mcp import protocol
 from sistem_oss.anlam.mcp.tools import Tools
-from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.search import Searcher
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
@@ -73,7 +72,7 @@ def test_the_generation_with_a_handshake(tmp_path):
     assert [r["result"]["protocolVersion"] for r in (old, unknown)] == ["2024-11-05", "2025-11-25"]
     assert batch == [ping] == [{"jsonrpc": "2.0", "id": 1, "result": {}}]
     required = {tool["name"]: tool["inputSchema"]["required"] for tool in tools["result"]["tools"]}
-    assert required == {"ara": ["soru"], "oku": ["source"]}
+    assert required == {"ara": ["soru"], "liste": [], "oku": ["source"]}
     assert called["result"] == {"content": [{"type": "text", "text": "ışık"}], "isError": False}
 
 
@@ -271,10 +270,7 @@ def test_a_successor_that_was_never_read_stops_the_tools(tmp_path, monkeypatch, 
         return usual(*arguments)
 
     with Searcher(Vault(write(tmp_path, files)), for_model=True) as searcher:
-        ara, oku = (
-            tool.call
-            for tool in Tools(searcher, selection.for_vault(searcher.index.vault)).offered()
-        )
+        ara, _, oku = (tool.call for tool in Tools(searcher).offered())
         monkeypatch.setattr(owner, name, refuse)
         for tool in (oku, ara, oku):
             with pytest.raises(AvluError, match="nothing is served") as refusal:

@@ -18,5 +18,6 @@ def run(args: argparse.Namespace) -> int:
         # Otherwise the process that each search forks would load it anew.
         importlib.import_module("sistem_oss.anlam.providers.http")
     with search.Searcher(vault, for_model=True, run_beyin=args.beyin) as searcher:
-        protocol.serve(Tools(searcher, provider).offered(), sys.stdin.buffer, sys.stdout)
+        tools = Tools(searcher, provider, may_write=args.yaz)
+        protocol.serve(tools.offered(), tools.instructions, sys.stdin.buffer, sys.stdout)
     return 0

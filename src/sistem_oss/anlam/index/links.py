@@ -2,11 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from sistem_oss.anlam.index.catalogue import ANSWERS_TO, LINKS_TO, Catalogue, key_of
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable
 from sistem_oss.kasa import links, states
+from sistem_oss.kasa.kinds import registry
 
 _MOST_LINK_TEXTS = 100
 
@@ -14,10 +16,20 @@ _MOST_LINK_TEXTS = 100
 def resolve(database: Database, table: NoteTable, name: str, source: str = "") -> int | None:
     """The open note that a path, name, alias or `[[link]]` means in the note `source`."""
     catalogue = Catalogue(database)
-    keys = {key_of(name), *(key_of(link.target) for link in links.find(name))}
-    notes = {
-        table.paths[n]: n for n in catalogue.filed_under(ANSWERS_TO, keys) if table.sendable[n]
-    }
+    if not name.lstrip("!").startswith("[["):
+        return _named(catalogue, table, name, source)
+    # Which side of a bar is the target depends on the kind of vault that the target lies in.
+    for kind in registry.BY_NAME:
+        for link in islice(links.find(name, kind), 1):
+            note = _named(catalogue, table, link.target, source)
+            if note and catalogue[note].note.kind == kind:
+                return note
+    return None
+
+
+def _named(catalogue: Catalogue, table: NoteTable, name: str, source: str) -> int | None:
+    namesakes = catalogue.filed_under(ANSWERS_TO, [key_of(name)])
+    notes = {table.paths[note]: note for note in namesakes if table.sendable[note]}
     path = links.Resolver(catalogue[note].note for note in notes.values()).resolve(name, source)
     return notes[path] if path else None
 

@@ -1,5 +1,6 @@
 """A tool's arguments: their JSON schemas, and checking a call against them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from sistem_oss.ortak.errors import AvluError
@@ -21,12 +22,12 @@ def number(description: str, most: int = 10**9) -> Json:
     return {"type": "integer", "minimum": 1, "maximum": most, "description": description}
 
 
-def checked(schemas: dict[str, Json], given: Json) -> Json:
-    """The arguments that are not null, each in its schema's type. The first one is required."""
+def checked(schemas: dict[str, Json], required: Sequence[str], given: Json) -> Json:
+    """The arguments that are not null, each in its schema's type."""
     if unknown := given.keys() - schemas.keys():
         raise AvluError(f"unknown argument {min(unknown)[:40]}; use {', '.join(schemas)}")
-    if given.get(required := next(iter(schemas))) is None:
-        raise AvluError(f"the argument {required} is missing")
+    if missing := [name for name in required if given.get(name) is None]:
+        raise AvluError(f"the argument {missing[0]} is missing")
     return {
         name: _converted(name, value, schemas[name])
         for name, value in given.items()

@@ -1,11 +1,13 @@
 """The tool `oku`: one page of an open note, with its links and backlinks."""
 
+import functools
 import json
 import re
 from typing import Any, NamedTuple
 
-from sistem_oss.anlam import masking
+from sistem_oss.anlam import masking, shown
 from sistem_oss.anlam.index import links as linking
+from sistem_oss.anlam.index.catalogue import Catalogue
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.kasa import links, paths
 from sistem_oss.ortak.errors import AvluError
@@ -22,7 +24,9 @@ _PLACE = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.DOTALL)
 
 class _Note(NamedTuple):
     path: str
+    kind: str
     text: str
+    """As it may be shown."""
     links: list[str]
     backlinks: list[str]
 
@@ -35,8 +39,8 @@ def read(index: Index, source: str, first: int | None, last: int | None, column:
     if not place or not note:
         # One answer for all cases, so that it does not tell which private notes exist.
         raise AvluError("no such note is available; use a source that ara returned")
-    lines = masking.mask(note.text).removesuffix("\n").split("\n")
-    first = first or int(place[2] or 0) or _heading_line(place[1], lines)
+    lines = note.text.removesuffix("\n").split("\n")
+    first = first or int(place[2] or 0) or _heading_line(place[1], note)
     last = last or int(place[3] or 0) or None
     if first > min(last or first, len(lines)):
         raise AvluError(f"the range is empty; the note has {len(lines)} line(s)")
@@ -61,6 +65,12 @@ def read(index: Index, source: str, first: int | None, last: int | None, column:
 def _find(index: Index, name: str) -> _Note | None:
     """Only a path that the index itself listed is ever opened."""
 
+    @functools.cache
+    def text_of(target: str, source: str) -> str | None:
+        number = linking.resolve(index.database, index.table, target, source)
+        text = index.text(number) if number else None
+        return text and shown.for_model(text)
+
     def look_up() -> _Note | None:
         database, table = index.database, index.table
         number = table.paths.index(name) if name in table.paths else None
@@ -68,12 +78,14 @@ def _find(index: Index, name: str) -> _Note | None:
             number = linking.resolve(database, table, name)
         if not number or (text := index.text(number)) is None:
             return None
-        path = table.paths[number]
-        names = list(dict.fromkeys(link.target for link in links.find(text)))
+        path, kind = table.paths[number], Catalogue(database)[number].note.kind
+        text = shown.for_model(text)
+        names = list(dict.fromkeys(link.target for link in links.find(text, kind)))
         targets = (linking.resolve(database, table, n, path) for n in names[:_MOST_LINKS_FOLLOWED])
         return _Note(
             path,
-            text,
+            kind,
+            links.with_blocks(text, kind, lambda target: text_of(target, path)),
             list(dict.fromkeys(table.paths[target] for target in targets if target)),
             [table.paths[other] for other in linking.sources(database, table, number)],
         )
@@ -81,10 +93,10 @@ def _find(index: Index, name: str) -> _Note | None:
     return index.fresh(look_up)
 
 
-def _heading_line(name: str, lines: list[str]) -> int:
+def _heading_line(name: str, note: _Note) -> int:
     """The line of the heading in `[[note#heading]]`, else the first."""
-    if link := re.fullmatch(r"!?\[\[[^#|]*+#([^|\]]++).*", name):
-        text, wanted = "\n".join(lines), _words(link[1].rpartition("#")[2])
+    if (link := next(links.find(name, note.kind), None)) and link.place:
+        text, wanted = note.text, _words(link.place.rpartition("#")[2])
         prose = fences.without_code(text, filler=" ")
         for heading in _HEADING.finditer(prose):
             if _words(heading[0]) == wanted:
@@ -103,13 +115,13 @@ def _cut(text: str, room: int) -> str:
 
 
 def _listed(key: str, linked: list[str]) -> dict[str, Any]:
-    shown: list[str] = []
+    listed: list[str] = []
     room = _LIST_CHARACTERS
     for path in linked:
         if (room := room - len(path) - 4) < 0:
-            return {key: shown, f"{key}_sayisi": len(linked)}
-        shown.append(masking.mask(path))
-    return {key: shown}
+            return {key: listed, f"{key}_sayisi": len(linked)}
+        listed.append(masking.mask(path))
+    return {key: listed}
 
 
 def _json(value: object) -> str:

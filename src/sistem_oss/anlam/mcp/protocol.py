@@ -15,6 +15,7 @@ _WITH_HANDSHAKE = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 _META = "io.modelcontextprotocol/"
 _SERVER = {"name": "avlu", "version": __version__}
 _CACHING = {"ttlMs": 3_600_000, "cacheScope": "public"}
+_ONLY_ADDS = {"readOnlyHint": False, "destructiveHint": False, "openWorldHint": False}
 
 _PARSE_ERROR = -32700
 _INVALID_REQUEST = -32600
@@ -27,9 +28,11 @@ class Tool(NamedTuple):
     name: str
     description: str
     arguments: Json
-    """Each argument's JSON schema. The first is required."""
+    """Each argument's JSON schema."""
     call: Callable[[Json], list[str]]
     """Takes the checked arguments, and returns the blocks of text."""
+    required: tuple[str, ...] = ()
+    is_read_only: bool = True
 
 
 class _ProtocolError(Exception):
@@ -37,9 +40,9 @@ class _ProtocolError(Exception):
         self.error = {"code": code, "message": message, **more}
 
 
-def serve(tools: Sequence[Tool], requests: BinaryIO, replies: TextIO) -> None:
+def serve(tools: Sequence[Tool], instructions: str, requests: BinaryIO, replies: TextIO) -> None:
     """Answer one message a line until the input ends."""
-    server = _Server(tools)
+    server = _Server(tools, instructions)
     while line := requests.readline(MESSAGE_LIMIT):
         if len(line) == MESSAGE_LIMIT and not line.endswith(b"\n"):
             while line and not line.endswith(b"\n"):
@@ -56,7 +59,8 @@ def _refusal(code: int, message: str) -> Json:
 
 
 class _Server:
-    def __init__(self, tools: Sequence[Tool]) -> None:
+    def __init__(self, tools: Sequence[Tool], instructions: str) -> None:
+        self._offer = {"capabilities": {"tools": {}}, "instructions": instructions}
         self._tools = {tool.name: tool for tool in tools}
         self._shook_hands = False
 
@@ -91,11 +95,7 @@ class _Server:
             self._shook_hands = True
             asked = params.get("protocolVersion")
             version = asked if asked in _WITH_HANDSHAKE else _WITH_HANDSHAKE[0]
-            return {
-                "protocolVersion": version,
-                "capabilities": {"tools": {}},
-                "serverInfo": _SERVER,
-            }
+            return {"protocolVersion": version, "serverInfo": _SERVER, **self._offer}
         if method not in ("ping", "server/discover", "tools/list", "tools/call"):
             raise _ProtocolError(_UNKNOWN_METHOD, "unknown method")
         meta = params.get("_meta")
@@ -113,10 +113,7 @@ class _Server:
 
     def _answer(self, method: str, params: Json) -> Json:
         if method == "server/discover":
-            return {
-                "supportedVersions": [*_STATELESS, *_WITH_HANDSHAKE],
-                "capabilities": {"tools": {}},
-            }
+            return {"supportedVersions": [*_STATELESS, *_WITH_HANDSHAKE], **self._offer}
         if method == "tools/list":
             return {"tools": [_described(tool) for tool in self._tools.values()]}
         return self._call(params) if method == "tools/call" else {}
@@ -126,7 +123,7 @@ class _Server:
         if not tool or not isinstance(arguments, dict):
             raise _ProtocolError(_INVALID_PARAMS, "unknown tool, or arguments that are no object")
         try:
-            texts, failed = tool.call(checked(tool.arguments, arguments)), False
+            texts, failed = tool.call(checked(tool.arguments, tool.required, arguments)), False
         except AvluError as error:
             texts, failed = [str(error)], True
         except Exception as error:
@@ -147,10 +144,10 @@ def _check_stateless(meta: Json) -> None:
 
 
 def _described(tool: Tool) -> Json:
-    schema = {"type": "object", "properties": tool.arguments, "required": list(tool.arguments)[:1]}
+    schema = {"type": "object", "properties": tool.arguments, "required": tool.required}
     return {
         "name": tool.name,
         "description": tool.description,
         "inputSchema": schema | {"additionalProperties": False},
-        "annotations": {"readOnlyHint": True},
+        "annotations": {"readOnlyHint": True} if tool.is_read_only else _ONLY_ADDS,
     }

@@ -93,6 +93,23 @@ class Walker:
         self._walk([folder], listing, _MOST_FOLDERS_COUNTED)
         return listing
 
+    def enters(self, folder: str) -> bool:
+        """Whether the walk reaches `folder` through no link, and takes a new note there."""
+        path = ""
+        for name in folder.split("/")[:-1]:
+            path += name
+            if path not in self._added and (
+                name[0] == "." or name in _DEPENDENCY_FOLDERS or _is_tools(name, path)
+            ):
+                return False
+            path += "/"
+        real, plain = (
+            os.path.realpath(os.path.join(self._root, folder)),
+            os.path.normpath(os.path.join(os.path.realpath(self._root), folder)),
+        )
+        is_excluded = self._excluded and self._excluded(folder + "new.md")
+        return os.path.normcase(real) == os.path.normcase(plain) and not is_excluded
+
     def _walk(self, pending: list[str], listing: Listing, most_folders: int = sys.maxsize) -> None:
         starts = set(pending)
         while pending and (most_folders := most_folders - 1) >= 0:
@@ -141,7 +158,7 @@ class Walker:
             listing.with_marker.append(folder)
         if name == ".gitignore":
             listing.with_gitignore.append(folder)
-        elif name in _TOOL_FOLDERS or f"/{path}".endswith(registry.OWN_FOLDERS):
+        elif _is_tools(name, path):
             pass
         elif name in _DEPENDENCY_FOLDERS:
             listing.passed_over.append((DEPENDENCIES, path + "/"))
@@ -159,6 +176,10 @@ class Walker:
             listing.passed_over.append((EXCLUDED, path + "/"))
         else:
             pending.append(path + "/")
+
+
+def _is_tools(name: str, path: str) -> bool:
+    return name in _TOOL_FOLDERS or f"/{path}".endswith(registry.OWN_FOLDERS)
 
 
 def _holds_dependencies(folder: str, entries: list[os.DirEntry[str]]) -> bool:

@@ -12,6 +12,8 @@ from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import contents, links, paths, properties, states
 from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.note import Note
+from sistem_oss.kasa.scope.listing import FILE_TYPE
+from sistem_oss.kasa.scope.policy import Policy
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.formats import fences, markup
 from sistem_oss.puanla.backlinks import Backlinks
@@ -76,7 +78,7 @@ def _is_entry_point(note: Note) -> bool:
 def _broken_links(
     vault: Vault, found: Contents, notes: Sequence[Note], linked: Backlinks
 ) -> Iterator[Finding]:
-    file_names = _file_names(vault)
+    file_names, unread_pages = _file_names(vault), _names_of_unread_pages(vault, found)
     sound = {(path, link.start) for by in linked.values() for path in by for link in by[path]}
     for note in notes:
         missing = [
@@ -85,6 +87,7 @@ def _broken_links(
             if (note.path, link.start) not in sound
             and _is_checkable(note.text, link)
             and not found.resolver.candidates(link.target, note.path, strict=False)
+            and paths.key(link.target) not in unread_pages
             and not _is_a_file(link.target, note, vault, file_names)
         ]
         shown = _as_links_are_shown(note.text) if missing else ""
@@ -121,6 +124,16 @@ def _file_names(vault: Vault) -> set[str]:
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
         found.update(map(paths.key, names))
     return found
+
+
+def _names_of_unread_pages(vault: Vault, found: Contents) -> set[str]:
+    """A vault's own app may open what is no note here, such as a generated page or an Org file."""
+    listing = vault.listing()
+    kinds = Policy(listing.policy).kinds
+    others = [path for reason, path in listing.passed_over if reason == FILE_TYPE]
+    pages = [contents.read(vault, p, kinds=kinds) for p in others if kinds.speller(p)[0].name]
+    pages += found.skipped.values()
+    return {paths.key(name) for page in pages for name in (*page.other_names, *page.aliases)}
 
 
 def _as_links_are_shown(text: str) -> str:

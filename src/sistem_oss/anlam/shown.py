@@ -1,0 +1,11 @@
+"""A whole note as a model may read it."""
+
+from sistem_oss.anlam import masking
+from sistem_oss.ortak.formats import front_matter, markup
+
+
+def for_model(text: str) -> str:
+    """Without asides and secrets, and with each line where it was."""
+    body_start = front_matter.parse(text).body_start
+    # Asides go first, since a mask could cover the mark that ends one.
+    return masking.mask("".join(map(markup.without_asides, (text[:body_start], text[body_start:]))))
