@@ -62,12 +62,11 @@ class Contents:
     def _as_closed_as_original(self, copy: Note) -> Note:
         """An old copy lacks the marks that its note got later."""
         original = self.notes.get(copy.copy_of) or self.skipped.get(copy.copy_of)
-        reasons = {
-            states.LOCAL
-            if code in states.SKIPPED_CODES
-            else code: f"it is a copy of {copy.copy_of}"
-            for code in (original.reasons if original else ())
-        }
+        # A copy was read and indexed on its own, which the codes of such notes would deny.
+        instead = dict.fromkeys(states.SKIPPED_CODES, states.LOCAL)
+        instead |= dict.fromkeys((states.PRIVATE, states.UNTRUSTED), states.COPY)
+        codes = [instead.get(code, code) for code in (original.reasons if original else ())]
+        reasons = dict.fromkeys(codes, f"it is a copy of {copy.copy_of}")
         if copy.path in self.superseded_by.get(copy.copy_of, ()):
             reasons = {c: why for c, why in reasons.items() if c not in states.ARCHIVE_CODES}
         return _with(self.notes[copy.path], reasons)

@@ -70,12 +70,13 @@ class Note(NamedTuple):
         return [text for value in found for text in texts(value)]
 
     def properties(self) -> Iterator[tuple[str, str]]:
-        """Each key and value at any depth and in any field, as `plain_key` and `value_key`."""
+        """Each key and value at any depth and in any field, as `property_key` and `value_key`."""
         own, of_parts = properties.field_lines(self.body)
         fields = [(key, [value, *properties.items(value)]) for key, value in own + of_parts]
         pairs = [*self.fields.items(), *fields, *properties.inline_fields(self.body)]
         for key, value in properties.nested_pairs(pairs):
-            yield from ((plain_key(key), properties.value_key(text)) for text in texts(value))
+            for text in texts(value):
+                yield properties.property_key(key), properties.value_key(text)
 
     def facts(self, name: str) -> list[str]:
         """The scalars under `facts.<name>`, as text."""

@@ -59,6 +59,12 @@ def plain_key(key: str) -> str:
     return letters(key).replace(" ", "")
 
 
+@functools.lru_cache(maxsize=1024)
+def property_key(key: str) -> str:
+    """As `plain_key`, but `q1` and `q2` differ."""
+    return "".join(filter(str.isalnum, fold(key)))
+
+
 def letters(text: str) -> str:
     """The folded words of `text`, without digits and marks."""
     return _NOT_A_LETTER.sub(" ", fold(text)).strip()

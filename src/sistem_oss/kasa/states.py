@@ -20,6 +20,7 @@ OUTSIDE = "klasor_disi"
 LOCAL = "yerel"
 IGNORED = "yoksayilan"
 UNCHOSEN = "secilmemis"
+COPY = "kopya"
 
 MEANINGS = {
     PRIVATE: "private",
@@ -34,6 +35,7 @@ MEANINGS = {
     LOCAL: "marked local",
     IGNORED: "ignored by git or the notes app",
     UNCHOSEN: "not chosen for sending",
+    COPY: "copied from a hidden note",
 }
 CODES = tuple(MEANINGS)
 

@@ -101,5 +101,5 @@ def _filter_words(wanted: Filter, project: str | None) -> Iterator[str]:
         yield postings.filter_word(postings.TAGGED, properties.tag_key(tag))
     for key, value in wanted.properties:
         yield postings.filter_word(
-            postings.HAS, properties.plain_key(key), properties.value_key(value)
+            postings.HAS, properties.property_key(key), properties.value_key(value)
         )

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from sistem_oss.anlam import masking
 from sistem_oss.anlam.index.catalogue import ANSWERS_TO, LINKS_TO, Catalogue, key_of
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable
@@ -11,6 +12,18 @@ from sistem_oss.kasa import links, states
 from sistem_oss.kasa.kinds import registry
 
 _MOST_LINK_TEXTS = 100
+
+
+def asked_for(database: Database, table: NoteTable, name: str) -> int | None:
+    """The open note that a model means. It knows a path only masked, and may not guess the rest."""
+    for note, path in table.masked_paths.items():
+        if path == name and table.is_open(note):
+            return note
+    if masking.mask(name) != name:
+        return None
+    if name in table.paths and table.is_open(note := table.paths.index(name)):
+        return note
+    return resolve(database, table, name)
 
 
 def resolve(database: Database, table: NoteTable, name: str, source: str = "") -> int | None:
@@ -57,7 +70,7 @@ def _inbound(
 ) -> Iterator[tuple[int, int, str]]:
     """The source, target and text of each link to one of these notes.
 
-    `oku` wants the links without a text too, and must not give away a note that is not open.
+    `oku` wants the links without a text too.
     """
     keys = {key for note in notes for key in catalogue[note].names}
     found = [
@@ -67,9 +80,12 @@ def _inbound(
         if key in keys and (text or for_oku)
     ]
     namesakes = catalogue.filed_under(ANSWERS_TO, {key for _, key, _, _ in found})
-    namesakes = set(filter(table.is_open, namesakes)) if for_oku else namesakes
-    numbers = {table.paths[note]: note for note in namesakes}
-    resolver = links.Resolver(catalogue[note].note for note in namesakes)
-    for source, _, name, text in found:
-        if (path := resolver.resolve(name, table.paths[source])) and numbers[path] in notes:
-            yield source, numbers[path], text
+    opened = set(filter(table.is_open, namesakes))
+    # A note that is not open must not take a link from one that is: a model would notice.
+    for rivals, targets in ((opened, opened), (namesakes, namesakes - opened)):
+        numbers = {table.paths[note]: note for note in targets if note in notes}
+        if numbers:
+            resolver = links.Resolver(catalogue[note].note for note in rivals)
+            for source, _, name, text in found:
+                if target := numbers.get(resolver.resolve(name, table.paths[source]) or ""):
+                    yield source, target, text

@@ -73,9 +73,7 @@ def _find(index: Index, name: str) -> _Note | None:
 
     def look_up() -> _Note | None:
         database, table = index.database, index.table
-        number = table.paths.index(name) if name in table.paths else None
-        if not number or not table.is_open(number):
-            number = linking.resolve(database, table, name)
+        number = linking.asked_for(database, table, name)
         if not number or (text := index.text(number)) is None:
             return None
         path, kind = table.paths[number], Catalogue(database)[number].note.kind

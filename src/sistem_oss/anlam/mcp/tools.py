@@ -52,6 +52,7 @@ class Tools:
                 "Search the user's notes. Returns the best notes, each with its path (source), "
                 "title (baslik), date (tarih), line (satir), section (bolum), a snippet (kesit) "
                 "and its best passages (parcalar). Read a note with oku. "
+                "disarida counts the notes that were not searched, such as archived ones. "
                 "If there is a warning (uyari), pass it on to the user where it matters.",
                 {"soru": text("a question or keywords; if empty, the same as liste"), **filters},
                 self._search,
@@ -113,7 +114,7 @@ class Tools:
 
     def _search(self, given: Json) -> list[str]:
         query = search.Query(given.get("soru", ""), given.get("proje"), conditions.to_filter(given))
-        mode, warning = self._best_mode()
+        mode, warning = self._best_mode() if query.text.strip() else (search.WORDS, "")
         k = given.get("k", _RESULTS)
         found = results.search(self._searcher, query, mode, k)
         document = found.document
@@ -125,7 +126,13 @@ class Tools:
             warning = "Part of the search failed; the server's log has the cause."
         warnings = [warning] if warning else []
         document |= {"degraded": True} if warning else {}
-        if held := document.get("disarida"):
+        if found.lacking:
+            warnings.append(
+                f"{found.lacking} note(s) have no vectors yet, and are found by their words only. "
+                "The user can run sistem-anlam dizin."
+            )
+        # A full answer has its count of archived notes too, but that needs no warning.
+        if (held := document.get("disarida")) and len(document["records"]) < k:
             warnings.append(
                 f"Not searched: {left_out.in_words(held)}. sistem-anlam durum tells the user more."
             )

@@ -80,7 +80,7 @@ def _add(index: Index, draft: Draft, replaces: str) -> Written:
 
 def _replaceable(index: Index, name: str, folder: str) -> str:
     def look_up() -> str:
-        number = linking.resolve(index.database, index.table, name)
+        number = linking.asked_for(index.database, index.table, name)
         return index.table.paths[number] if number else ""
 
     # One answer for all cases, so that it does not tell which private notes exist.
