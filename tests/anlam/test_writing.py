@@ -12,7 +12,6 @@ import pytest
 from anlam_support import anlam, by_words, note
 from sistem_oss.anlam.mcp import protocol
 from sistem_oss.anlam.mcp.tools import Tools
-from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.search import Searcher
 from sistem_oss.anlam.writing import compose
 from sistem_oss.kasa import contents
@@ -172,7 +171,7 @@ def test_the_server_writes_only_if_asked_to(tmp_path, may_write):
     lines = (json.dumps({"id": 1, "method": method, "params": p}) for method, p in messages)
     requests, replies = io.BytesIO("\n".join(lines).encode()), io.StringIO()
     with Searcher(Vault(tmp_path), for_model=True) as searcher:
-        tools = Tools(searcher, selection.from_environment(), may_write=may_write)
+        tools = Tools(searcher, may_write=may_write)
         protocol.serve(tools.offered(), tools.instructions, requests, replies)
     greeting, answer = map(json.loads, replies.getvalue().splitlines())
     assert ("yaz" in greeting["result"]["instructions"]) == ("result" in answer) == may_write

@@ -13,11 +13,10 @@ from sistem_oss.kasa import vault as vaults
 
 def run(args: argparse.Namespace) -> int:
     vault = vaults.from_arguments(args)
-    provider = selection.for_vault(vault)
-    if not provider.lacks():
+    if not selection.for_vault(vault).lacks():
         # Otherwise the process that each search forks would load it anew.
         importlib.import_module("sistem_oss.anlam.providers.http")
     with search.Searcher(vault, for_model=True, run_beyin=args.beyin) as searcher:
-        tools = Tools(searcher, provider, may_write=args.yaz)
+        tools = Tools(searcher, may_write=args.yaz)
         protocol.serve(tools.offered(), tools.instructions, sys.stdin.buffer, sys.stdout)
     return 0

@@ -6,7 +6,7 @@ from sistem_oss.anlam import conditions, left_out, masking, results, search
 from sistem_oss.anlam.mcp import oku
 from sistem_oss.anlam.mcp.arguments import Json, number, text, texts
 from sistem_oss.anlam.mcp.protocol import Tool
-from sistem_oss.anlam.providers.base import Provider
+from sistem_oss.anlam.providers import selection
 from sistem_oss.anlam.vectors import file as vector_file
 from sistem_oss.anlam.writing import compose, write
 from sistem_oss.kasa import contents
@@ -30,13 +30,10 @@ _WHEN_TO_WRITE = (
 
 
 class Tools:
-    def __init__(
-        self, searcher: search.Searcher, provider: Provider, *, may_write: bool = False
-    ) -> None:
+    def __init__(self, searcher: search.Searcher, *, may_write: bool = False) -> None:
         self.instructions = _WHEN_TO_SEARCH + (_WHEN_TO_WRITE if may_write else "")
         self._may_write = may_write
         self._searcher = searcher
-        self._provider = provider
         self._told: set[str] = set()
 
     def offered(self) -> list[Tool]:
@@ -157,11 +154,12 @@ class Tools:
 
     def _best_mode(self) -> tuple[str, str]:
         """The mode, and a warning if the vault has vectors that cannot be used."""
-        cache, provider = self._searcher.index.vault.cache, self._provider
-        if not vector_file.any_in(cache):
+        vault = self._searcher.index.vault
+        if not vector_file.any_in(vault.cache):
             return search.WORDS, ""
         try:
-            if not provider.lacks() and vector_file.VectorFile(cache, provider).rows:
+            provider = selection.for_vault(vault)
+            if not provider.lacks() and vector_file.VectorFile(vault.cache, provider).rows:
                 return search.BOTH, ""
             cause = provider.lacks() or f"none is from {provider.model}"
             cause += ". The client's entry for this server must pass the provider's variables"
