@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import functools
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -32,10 +33,11 @@ class Contents:
             if note.reasons.keys() & states.SKIPPED_CODES
         }
         """The files that are generated or could not be read."""
-        readable = [note for path, note in placed.items() if path not in self.skipped]
-        self.resolver = Resolver(readable)
+        readable = self._readable = [
+            note for path, note in placed.items() if path not in self.skipped
+        ]
         successors = (n for n in placed.values() if states.GENERATED not in n.reasons)
-        replaced = supersession.Replaced(successors, readable, self.resolver, places.is_usual)
+        replaced = supersession.Replaced(successors, readable, places.is_usual)
         self.superseded_by = replaced.by
         self.notes = {n.path: _with(n, replaced.reasons.get(n.path, {})) for n in readable}
         """All the others, in any state, and outside the chosen folders too."""
@@ -58,6 +60,10 @@ class Contents:
         self.problems = [*filter(None, map(why_unread, skipped)), *replaced.problems]
         """Lines for stderr."""
         self._by_key: dict[str, Note] = {}
+
+    @functools.cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self._readable)
 
     def _as_closed_as_original(self, copy: Note) -> Note:
         """An old copy lacks the marks that its note got later."""

@@ -120,7 +120,8 @@ class Resolver:
             name = next((link.target for link in find(name)), "")
         key = paths.key(name)
         bare = key.removesuffix(".md")
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(paths.key(source)), bare))
+        folder, slash, _ = paths.key(source).rpartition("/")
+        beside = posixpath.normpath(bare if bare[:1] == "/" else folder + slash + bare)
         for found in (
             self._by_id.get(key),
             None if strict or "/" in bare else self._by_path.get(beside),
@@ -131,7 +132,7 @@ class Resolver:
             self._by_alias.get(key),
         ):
             # A new note often keeps the name, id or alias of the one that it replaces.
-            if others := [path for path in found or () if path != source]:
+            if found and (others := [path for path in found if path != source]):
                 return [name] if name in others else others
         # An address may name a vault that has since been renamed.
         return (

@@ -85,7 +85,7 @@ def own_reasons(
     reasons = dict(_folder_reasons(path.rpartition("/")[0]))
     if _is_private_name(paths.stem(path)):
         reasons[LOCAL] = "its name marks it as private"
-    if any(_says_private(part) for tag in tags for part in tag.split("/")):
+    if any(map(_says_private, "/".join(tags).split("/"))):
         reasons[LOCAL] = "a tag marks it as private"
     for key, value in loose:
         if _is_refusal(plain_key(key), value):
@@ -100,7 +100,7 @@ def own_reasons(
     for key, value in nested_pairs(front.pairs + inline):
         if code := _reason(plain_key(key), value):
             reasons[code] = f"its {key[:40] or 'front matter'} does not allow it"
-    for code, key in _unread_reasons(front):
+    for code, key in _unread_reasons(front) if front.leftover else ():
         reasons.setdefault(code, f"its {key} cannot be read")
     if PRIVATE in reasons or UNTRUSTED in reasons:
         reasons.pop(LOCAL, None)
@@ -109,10 +109,12 @@ def own_reasons(
 
 def _reason(name: str, value: Any) -> str | None:
     """The code that one property earns, if any."""
+    if name in _NAMING_KEYS:
+        return None
     said = [fold(text).strip("[]#") for text in texts(value)]
     if name not in KEYS:
         refusals = _FALSE if name in _SHARING_KEYS else _PRIVATE_WORDS
-        return None if name in _NAMING_KEYS or refusals.isdisjoint(said) else LOCAL
+        return None if refusals.isdisjoint(said) else LOCAL
     is_whole = bool(said) and not (isinstance(value, list) and len(said) < len(value))
     if name == "trust":
         if any(_DISTRUST.search(letters(text)) for text in said):
@@ -147,8 +149,7 @@ def _says_private(name: str) -> bool:
 
 def _unread_reasons(front: FrontMatter) -> Iterator[tuple[str, str]]:
     """The code and key of each mark that was not read, unless it is plainly open."""
-    if not (text := fold(front.leftover)):
-        return
+    text = fold(front.leftover)
     entries = [(key, value) for key, _, value in _LOOSE_ENTRY.findall(text)]
     entries += [(key, None) for key in front.unreadable]
     for key, value in entries:

@@ -107,14 +107,15 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
     kind, own_path = kinds.speller(path)
     other_names = kind.names(own_path, text)
     page_name = page_name or ("" if heading else kind.title(own_path))
-    loose = properties.loose_pairs(front.leftover)
+    loose = properties.loose_pairs(front.leftover) if front.leftover else []
     loose += [] if front.body_start else properties.header_pairs(text)
     listed = (value for key, value in front.pairs + inline + loose if plain_key(key) in _TAG_KEYS)
     tags = properties.tags(listed, text)
     reasons = marks.own_reasons(path, front, inline, loose, tags)
     if any(value.lower() in marks.TRUE for value in said.get("generated", ())):
         reasons = {states.GENERATED: "it is generated"}
-    day = next(filter(None, _days(path, said, of_parts + inline)), None)
+    original = copies.original(path)
+    day = _day(original or path, said, of_parts + inline)
     note = Note(
         path=path,
         text=text,
@@ -134,7 +135,7 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         kind=kind.name,
         copy_of=copies.duplicated(path),
     )
-    if original := copies.original(path):
+    if original:
         # The names belong to the note. A copy that shared them would make each one ambiguous.
         return note._replace(id="", aliases=[], other_names=(), copy_of=original)
     return note
@@ -154,13 +155,13 @@ def _title(said: dict[str, list[str]]) -> str:
     return ""
 
 
-def _days(path: str, said: dict[str, list[str]], fields: Pairs) -> Iterator[date | None]:
+def _day(path: str, said: dict[str, list[str]], fields: Pairs) -> date | None:
     """The surest first. An app's timestamp may be from long after the day that a name gives."""
     written = [value for key in _DATE_KEYS if key in said for value in said[key]]
-    yield from map(properties.day, [*written, paths.stem(copies.original(path) or path)])
-    yield properties.day_in_folders(path)
-    yield from map(properties.day_of_timestamp, written)
-    yield from (properties.day(",".join(texts(v))) for k, v in fields if plain_key(k) in _DATE_KEYS)
+    days = [*map(properties.day, written), properties.day(paths.stem(path))]
+    days += [properties.day_in_folders(path), *map(properties.day_of_timestamp, written)]
+    days += [properties.day(",".join(texts(v))) for k, v in fields if plain_key(k) in _DATE_KEYS]
+    return next(filter(None, days), None)
 
 
 def _under(fields: object, *names: str) -> list[Any]:

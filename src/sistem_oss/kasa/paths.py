@@ -1,9 +1,11 @@
 """How vault paths compare."""
 
+import functools
 import unicodedata
 from collections.abc import Callable, Iterable
 
 
+@functools.lru_cache(maxsize=1 << 15)
 def key(path: str) -> str:
     """Equal for two spellings of one vault-relative path: NFC, no case, forward slashes."""
     path = path.strip().replace("\\", "/").removeprefix("./")

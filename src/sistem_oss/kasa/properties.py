@@ -11,6 +11,8 @@ from sistem_oss.ortak.text import fold
 
 Pairs = list[tuple[str, Any]]
 
+_SCALARS = (str, int, float)
+_DIGIT = re.compile(r"\d")
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 # Not the `#` of a web address, of `C#` or of a link to a heading.
 _TAG = re.compile(
@@ -32,7 +34,7 @@ _FIELD_LINE = re.compile(
 _LIST_ITEM = re.compile(r"(?:\[\[[^\[\]]*+\]\]|[^,\uff0c])++")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/._](\d\d?)[-/._](\d\d?)(?!\d)")
 # As in `2021/02/20.md` and `2021/02-February/20.md`.
-_IN_FOLDERS = re.compile(r"(?<![^/])(\d{4})[-/_](\d\d?)(?:[ -][^\W\d]++)?[-/_](\d\d?)(?![^\W_])")
+_IN_FOLDERS = re.compile(r"/(\d{4})[-/_](\d\d?)(?:[ -][^\W\d]++)?[-/_](\d\d?)(?![^\W_])")
 _EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
 # With dots the day comes first everywhere. With slashes it depends on the country.
 _DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
@@ -72,9 +74,10 @@ def letters(text: str) -> str:
 
 def texts(value: Any) -> list[str]:
     """A scalar, or the scalars of a list, as text."""
+    if isinstance(value, str):
+        return [text] if (text := value.strip()) else []
     items = value if isinstance(value, list) else [value]
-    scalars = (str(item).strip() for item in items if isinstance(item, str | int | float))
-    return [text for text in scalars if text]
+    return [text for item in items if isinstance(item, _SCALARS) and (text := str(item).strip())]
 
 
 def nested_pairs(pairs: Pairs) -> Iterator[tuple[str, Any]]:
@@ -85,9 +88,10 @@ def nested_pairs(pairs: Pairs) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict):
             pending += value.items()
         elif isinstance(value, list):
-            pending += (("", item) for item in value if isinstance(item, dict | list))
+            pending += [("", item) for item in value if isinstance(item, (dict, list))]
 
 
+@functools.lru_cache(maxsize=1024)
 def tag_key(tag: str) -> str:
     """Equal for two spellings of one tag, such as `#Özel` and `ozel`."""
     return fold(tag).strip(" #[]/_")
@@ -157,6 +161,8 @@ def header_pairs(text: str) -> Pairs:
 
 def day(text: str) -> date | None:
     """The first date in `text`, written as 2026-11-07, 20261107, 7.11.2026 or 7 Nov 2026."""
+    if not _DIGIT.search(text):
+        return None
     try:
         if match := _YEAR_FIRST.search(text) or _COMPACT.match(text):
             return date(*map(int, match.groups()))
@@ -174,8 +180,8 @@ def day(text: str) -> date | None:
 
 
 def day_in_folders(path: str) -> date | None:
-    found = _IN_FOLDERS.search(path)
-    return day("-".join(found.groups())) if found and "/" in found[0] else None
+    found = _IN_FOLDERS.search("/" + path)
+    return day("-".join(found.groups())) if found and "/" in found[0][1:] else None
 
 
 def day_of_timestamp(text: str) -> date | None:

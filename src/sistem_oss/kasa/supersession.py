@@ -12,10 +12,9 @@ class Replaced:
         self,
         successors: Iterable[Note],
         notes: Sequence[Note],
-        resolver: Resolver,
         is_usual: Callable[[str], bool],
     ) -> None:
-        """Work out which of `notes` the `successors` name. `resolver` knows all the `notes`."""
+        """Work out which of `notes` the `successors` name."""
         self.by: dict[str, list[str]] = {}
         """For each superseded note, the notes that name it."""
         self.reasons: dict[str, states.Reasons] = {}
@@ -23,6 +22,7 @@ class Replaced:
         naming = sorted((n for n in successors if n.supersedes), key=lambda note: note.path)
         if not naming:
             return
+        resolver = Resolver(notes)
         # A namesake in a folder that nobody chose must not save a note from its successor.
         usual = [note for note in notes if is_usual(note.path)]
         nearer = Resolver(usual) if len(usual) < len(notes) else resolver

@@ -5,6 +5,7 @@ loads only the cards around the notes that changed, however large the vault is.
 """
 
 import binascii
+import functools
 import marshal
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -74,6 +75,7 @@ def card_of(note: Note, seen: str) -> Card:
     )
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def key_of(name: str) -> int:
     """Equal for all names that `links.Resolver` could take for the same note."""
     last = paths.key(name).rstrip("/").rpartition("/")[2].partition(".")[0]

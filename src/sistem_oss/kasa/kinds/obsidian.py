@@ -20,7 +20,8 @@ class Obsidian(Kind):
     def reasons(self, path: str) -> states.Reasons:
         if self._excluded is None:
             return {states.IGNORED: "the excluded files in .obsidian/app.json cannot be read"}
-        if any(rule.search(unicodedata.normalize("NFC", path)) for rule in self._excluded):
+        composed = unicodedata.normalize("NFC", path)
+        if any(rule.search(composed) for rule in self._excluded):
             return {states.IGNORED: "Obsidian's excluded files name it"}
         return {}
 

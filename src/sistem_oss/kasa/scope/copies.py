@@ -17,7 +17,7 @@ _CONFLICT = (
 )
 _BY_HAND = r"(?:(?: -)? (?:copy|kopya|kopyas[iı])(?: \d++| \(\d++\))?| ?\((?:\d|copy)\))(?=\.\w++$)"
 # Almost no path has any of these, and looking for them is quick.
-_SIGNS = re.compile(r"[(\[]|onflict|_[BLR]|\.bak|\.orig|[ck]opy", re.IGNORECASE)
+_SIGNS = re.compile(r"\(|\[|conflict|_[blr]|\.bak|\.orig|copy|kopy")
 
 
 def original(path: str) -> str:
@@ -31,7 +31,7 @@ def duplicated(path: str) -> str:
 
 
 def _without(mark: str, path: str) -> str:
-    bare = _compiled(mark).sub("", path) if _SIGNS.search(path) else path
+    bare = _compiled(mark).sub("", path) if _SIGNS.search(path.lower()) else path
     return "" if bare == path else bare
 
 

@@ -92,7 +92,7 @@ def _misplaced_blocks(text: str, position: int) -> Iterator[str]:
     if unopened := _UNOPENED.match(text, position):
         yield "".join(unopened.groups(""))
     # A `---` inside a code block of the front matter has not really closed it.
-    if any(not is_closed for *_, is_closed in fences.spans(text[:position])):
+    if not all(is_closed for _, _, is_closed in fences.spans(text[:position])):
         position = 0
     rest = "\n" + text[position:]
     if "%>" in rest:

@@ -1,5 +1,6 @@
 """The YAML that people put in front matter, read entry by entry so that a fault stays local."""
 
+import functools
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -22,6 +23,13 @@ _FLOW_TOKEN = re.compile(
 _LIKE_AN_ENTRY = re.compile(r"[\s\"'-]*+[\w-]++(?: [\w-]++)?[\s\"']*+:(?!//|\d)")
 _JSON_MEMBER = re.compile(r'"\w++": ?(?:"|true|false)')
 _LONGEST_KEY_IN_WORDS = 6
+_NEXT_KEY = re.compile(r"\n(?=\w)")
+# Words with nothing in them that YAML could take for more than text.
+_WORDS = r"\w[\w./()+-]*+(?: [\w./()+-]++)*+"
+_SIMPLE = re.compile(
+    rf"(\w[\w-]{{0,80}}+):(?: ++({_WORDS})|( *+\n( *+)- {_WORDS}(?:\n\4- {_WORDS})*+))[ \n]*+"
+)
+_LONGEST_REMEMBERED = 200
 
 
 class Entry(NamedTuple):
@@ -33,6 +41,25 @@ class Entry(NamedTuple):
 
 
 def entries(block: str) -> list[Entry]:
+    """The values may be shared between calls, so nobody may change them."""
+    found: list[Entry] = []
+    # Notes from one template have most of their entries in common.
+    for part in _NEXT_KEY.split(block):
+        found += _remembered(part) if len(part) <= _LONGEST_REMEMBERED else _entries(part)
+    return found
+
+
+@functools.lru_cache(maxsize=1024)
+def _remembered(part: str) -> list[Entry]:
+    if not (simple := _SIMPLE.fullmatch(part)):
+        return _entries(part)
+    key, words, listed, _ = simple.groups()
+    if words:
+        return [Entry(key, _plain(words), "")]
+    return [Entry(key, [_plain(line.strip()[2:]) for line in listed.split("\n")[1:]], "")]
+
+
+def _entries(block: str) -> list[Entry]:
     found = []
     for lines in _groups(block.split("\n"), _continues_entry):
         key, rest = _split_key(lines[0].strip())
