@@ -5,7 +5,14 @@ import pytest
 pytest_plugins = ["gate_support", "agent_support"]
 
 OWN_PREFIXES = ("GIT_", "AKIS_", "_AVLU_", "BEYIN_", "SISTEM_OSS_", "GITHUB_", "GH_", "XDG_")
-OWN_NAMES = ("NEBIUS_API_KEY", "GEMINI_API_KEY", "GITLEAKS", "NO_COLOR", "PYTEST_ADDOPTS")
+OWN_NAMES = (
+    "VIRTUAL_ENV",
+    "NEBIUS_API_KEY",
+    "GEMINI_API_KEY",
+    "GITLEAKS",
+    "NO_COLOR",
+    "PYTEST_ADDOPTS",
+)
 
 
 @pytest.fixture(scope="session", autouse=True)

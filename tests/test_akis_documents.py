@@ -8,6 +8,7 @@ import pytest
 from gate_support import gate
 from sistem_oss.akis import bitti
 from sistem_oss.akis.documents import contract, item_log, report
+from sistem_oss.akis.model.verdict import ItemRun
 from sistem_oss.akis.rules import claims
 from support import write
 
@@ -35,7 +36,7 @@ REPORT = "Durum: BITTI\n\n## Maddeler\n1. GECTI: shown\n2. GECTI: shown too\n"
 
 @pytest.fixture
 def job(tmp_path):
-    rows = [item_log.Row(n, bitti.command_hash(command), "", 0, "") for n, command in ITEMS]
+    rows = [ItemRun(n, bitti.command_hash(command), "", 0, "") for n, command in ITEMS]
     return write(tmp_path / "job", {"sozlesme.md": CONTRACT, "madde.log": item_log.render(rows)})
 
 

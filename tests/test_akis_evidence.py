@@ -13,7 +13,6 @@ import pytest
 from gate_support import BUGGY, FIXED, GUTTED, TEST, TEST_PATH, gate
 from sistem_oss.akis import bitti
 from sistem_oss.akis.lane import ledger
-from sistem_oss.akis.lane.job import Job
 from sistem_oss.ortak.errors import AvluError
 from support import commit, fake_key, has_ended, posix_only, random_text, write
 
@@ -224,7 +223,7 @@ def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
 
 def test_mangled_evidence_of_a_failure_is_never_a_pass(tmp_path):
     chance = random.Random(2)
-    digest, job = "a" * 64, Job(tmp_path)
+    digest = "a" * 64
     log = f"komut_sha256={bitti.command_hash('x')}\nagac_ozeti={digest}\ncikis=7\n\ncikis=0\n"
     refused = 0
     for _ in range(1500):
@@ -232,7 +231,7 @@ def test_mangled_evidence_of_a_failure_is_never_a_pass(tmp_path):
         piece = chance.choice(["", "\n", "=", " ", "\0", "\r", "-", "²", "cikis"])
         write(tmp_path, {"bitti.log": log[:at] + piece + log[at + chance.randint(0, 3) :]})
         try:
-            evidence = bitti.read(job)
+            evidence = bitti.read(tmp_path / "bitti.log")
         except AvluError:
             refused += 1
             continue

@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from sistem_oss.akis.lane.job import EVIDENCE, Job
+from sistem_oss.akis.documents.contract import command_hash
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold, printable
@@ -22,19 +22,15 @@ class Evidence(NamedTuple):
     """Why the run does not count, whatever its exit code."""
 
 
-def command_hash(command: str) -> str:
-    return hashlib.sha256(command.replace("\r\n", "\n").strip().encode()).hexdigest()
-
-
-def census_hash(job: Job) -> str:
+def census_hash(path: str, exempt: list[str]) -> str:
     """Covers the exemptions too, since they decide which tests of the census count."""
-    with open(job.census_path(job.base or ""), "rb") as file:
+    with open(path, "rb") as file:
         digest = hashlib.file_digest(file, "sha256")
-    digest.update("\n".join(job.terms.exempt.lines).encode())
+    digest.update("\n".join(exempt).encode())
     return digest.hexdigest()
 
 
-def write(job: Job, evidence: Evidence, output: str) -> None:
+def write(path: str, evidence: Evidence, output: str) -> None:
     keys = {
         "komut_sha256": evidence.command_hash,
         "agac_ozeti": evidence.digest,
@@ -44,12 +40,11 @@ def write(job: Job, evidence: Evidence, output: str) -> None:
         "gecersiz": printable(evidence.fault[:4000]),
     }
     header = "".join(f"{key}={value}\n" for key, value in keys.items() if value)
-    files.write_atomic(job.path(EVIDENCE), f"{header}\n{output}")
+    files.write_atomic(path, f"{header}\n{output}")
 
 
-def read(job: Job) -> Evidence | None:
+def read(path: str) -> Evidence | None:
     """None if there is no log. Only the header is read, so the output may be anything."""
-    path = job.path(EVIDENCE)
     if not os.path.lexists(path):
         return None
     with open(path, "rb") as file:

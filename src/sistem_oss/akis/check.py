@@ -1,203 +1,207 @@
-"""The whole verdict on a lane."""
+"""The pipeline. Every whole verdict is reached here: terms, changes, rules, runs, verdict."""
 
-import os
-import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from sistem_oss.akis.census import check
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.documents import item_log, report
-from sistem_oss.akis.lane.job import CONTRACT, EVIDENCE, ITEM_LOG
-from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.languages.registry import BY_SHARED_FILE, has_test_name
+from sistem_oss.akis.census import check as census_check
+from sistem_oss.akis.census.model import Census, Test, tallies
+from sistem_oss.akis.changes.changes import Changes, Work, scan
+from sistem_oss.akis.documents import item_log
+from sistem_oss.akis.documents.report import Report
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.output.deliver import Verdict
-from sistem_oss.akis.rules import added_lines, claims
-from sistem_oss.akis.runs import base_run, items, proof_run, second_run, summary, writers_run
+from sistem_oss.akis.model.verdict import Verdict, Violation
+from sistem_oss.akis.rules import claims, table
+from sistem_oss.akis.runs import (
+    approvable,
+    approving,
+    items,
+    proof_run,
+    results,
+    second_run,
+    writers_run,
+)
+from sistem_oss.akis.runs.base_run import BaseRun
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.runs.shell import shells
-from sistem_oss.akis.runs.shell.suite import SuiteRun
-from sistem_oss.ortak import files
-from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.akis.runs.writers_run import WritersRun
+from sistem_oss.ortak.secrets.secret_shapes import mask
 
-NOT_COMMITTED = "HEAD lacks"
-_APPROVABLE = ("test", "kosucu", "ezber", "susturma")
-_RED_ALREADY = "What fails here fails on the base too."
-_NO_WORK = "Nothing has changed, so the contract is not done. Do the work, or say why you cannot."
+_NOT_RUN = "The done command was not run, since the rules are broken."
+_NO_WORK = Violation(
+    "bitti",
+    "",
+    "Nothing has changed, so the contract is not done.",
+    advice="Do the work, or say why you cannot.",
+)
 
 
-def judge(
-    lane: Lane,
-    reports: Mapping[str, str] | None = None,
-    *,
-    seconds: float | None = None,
-    run: bool = True,
-    at_a_stop: bool = False,
-    proof: bool = False,
+def check(
+    work: Work,
+    base_run_for: Callable[[Changes], BaseRun],
+    reports: Mapping[str, tuple[str, Report]] = {},
 ) -> Verdict:
-    """`reports` gives the path of each role's report. `seconds` limits each test run.
+    """`base_run_for` gives the census. `reports` gives each role's report, with its path."""
+    terms = work.terms
+    scanned = scan(work, full=not (terms.at_a_stop or work.is_fresh))
+    base = base_run_for(scanned)
+    judging = _Judging(scanned.ignoring(base.written), base.census)
 
-    Without `run`, only the rules are applied. `at_a_stop` is for an agent's hook: it hashes only
-    touched files, and leaves out the items and the check that there is any work.
-    """
-    job = lane.job
-    if run:
-        job.required_done()
-        base_run.ensure(lane)
-    seal = job.seal(census=run)
-    # Read before the writer's code runs, which could otherwise rewrite the reviewer's answer.
-    parsed = {role: report.parse(report.read_text(path)) for role, path in (reports or {}).items()}
-    judging = _Judging(lane, Inspection(lane, full=not at_a_stop), seconds, at_a_stop)
-    verdict = judging.verdict
-    if run and judging.apply_runs(proof or job.needs_proof):
-        numbers = [item.number for item in job.items]
-        for role, told in parsed.items():
-            problems = claims.problems(told, role, numbers, judging.green_items, judging.is_green)
-            for problem in problems + claims.objections(told, role, verdict.digest):
-                path = (reports or {})[role]
-                verdict.violations.append(Violation("rapor", path, secret_shapes.mask(problem)))
-    if job.seal(census=run) != seal:
-        raise AvluError(f"{job.folder} changed while the commands ran; do not trust this lane")
-    judging.conclude()
-    return verdict
+    judging.apply_rules()
+    if terms.runs_tests and judging.may_run():
+        writers = judging.run_writers_tests()
+        judging.run_old_tests()
+        judging.run_proof(writers)
+        judging.check_work_and_reports(reports)
+    return judging.conclusion()
 
 
 class _Judging:
-    def __init__(
-        self, lane: Lane, tree: Inspection, seconds: float | None, at_a_stop: bool
-    ) -> None:
-        self._lane, self._tree, self._seconds, self._at_a_stop = lane, tree, seconds, at_a_stop
-        self._mixed = MixedTrees(lane, tree)
-        self._old_tests_failed = False
-        self._failed_with_exit_0 = False
-        self._old_failure: Violation | None = None
-        self.is_green = False
-        self.green_items: set[int] = set()
-        self.verdict = summary.begin(lane, tree)
-        added_lines.apply(self.verdict, lane, tree)
+    """Each step adds to `_verdict`."""
 
-    def apply_runs(self, needs_proof: bool) -> bool:
-        """Returns whether the done command ran."""
-        verdict, job, broken = self.verdict, self._lane.job, {v.rule for v in self._tree.violations}
-        if broken:
-            if job.mode == GROWING and "test" in broken and broken <= {"test", "kosucu"}:
-                # Whoever approves a changed test should know which old tests it lets fail.
-                self._run_old_tests()
-            else:
-                verdict.notes.append("The done command was not run, since the rules are broken.")
-            return False
-        suite = self._run_writers()
-        if self.is_green and second_run.is_needed(self._lane, self._tree, self._mixed):
-            self._run_old_tests()
-        if self.is_green and needs_proof:
-            self._run_proof(suite)
-        if not verdict.violations and not self._at_a_stop and self._lacks_work():
-            verdict.violations.append(Violation("bitti", "", _NO_WORK))
-        return True
-
-    def _run_writers(self) -> SuiteRun:
-        lane, first, verdict = self._lane, self._tree, self.verdict
-        has_items = bool(lane.job.items) and not self._at_a_stop
-        bash = shells.in_lane(lane, first, self._seconds)
-        # The last look hashes every file, so one before it may rely on the stat cache.
-        run = writers_run.run(lane, bash, first, full=not (has_items or self._at_a_stop))
-        rows, failed_items = items.run(lane, bash, first) if has_items else ([], [])
-        last = Inspection(lane, full=True) if has_items else run.after
-        if not self._at_a_stop:
-            files.write_atomic(lane.job.path(ITEM_LOG), item_log.render(rows))
-        elif run.suite.result.timed_out:
-            # The hook's own hurry is no evidence against the work.
-            os.unlink(lane.job.path(EVIDENCE))
-        command = " ".join(lane.job.required_done().split())
-        summary.add_run(self.verdict, "bitti", f"Ran `{bash.mask(command)[:200]}`", run.suite)
-        summary.add_progress(verdict, lane, run.suite)
-        if failure := run.failure or writers_run.moved(first, last):
-            verdict.violations.append(Violation("bitti", "", failure))
-            verdict.add_output("The done command printed", run.output)
-            self._failed_with_exit_0 = run.suite.result.ok and not run.suite.unfinished
-            verdict.facts["cikti"] = run.output[-8000:]
-            if self._was_red_already(run.suite):
-                self._old_failure = verdict.violations[-1]
-                verdict.summary.append(_RED_ALREADY)
-        verdict.violations += failed_items + last.violations
-        for row in rows:
-            if row.exit_code and not failure:
-                verdict.add_output(f"Item {row.number} printed", row.output)
-        self.is_green, self.green_items = not failure, item_log.green(lane.job.items, rows)
-        return run.suite
-
-    def _run_old_tests(self) -> None:
-        run = second_run.run(self._lane, self._tree, self._mixed, self._seconds)
-        summary.add_run(self.verdict, "eski", "The base's tests on this source", run.suite)
-        if self._lane.job.hidden:
-            self.verdict.facts["gizli_kalan"] = run.hidden_failures
-        if run.failure:
-            self._old_tests_failed = bool(run.shown) or not self._lane.job.hidden
-            self.verdict.violations.append(Violation("eski", "", run.failure))
-            self.verdict.add_output("With the base's tests, the done command printed", run.output)
-            summary.add_tests(self.verdict, "kalan_testler", [found.test for found in run.shown])
-
-    def _run_proof(self, writers: SuiteRun) -> None:
-        proof = proof_run.run(self._lane, self._tree, self._mixed, writers, self._seconds)
-        if proof.suite:
-            summary.add_run(self.verdict, "kanit", "Your tests on the base's source", proof.suite)
-        summary.add_tests(self.verdict, "kanit", proof.proving)
-        if proof.failure:
-            self.verdict.violations.append(Violation("kanit", "", proof.failure))
-
-    def _was_red_already(self, suite: SuiteRun) -> bool:
-        census, failed = self._lane.census, check.failures(suite.cases)
-        if census is None or suite.result.timed_out:
-            return False
-        if not failed:
-            return census.stopped_early and not suite.cases
-        red = {test for test, due in census.tests.items() if due.was_red}
-        return all(f.test in red or f.test.group in census.unloaded for f in failed)
-
-    def _lacks_work(self) -> bool:
-        """Acceptance tests that the orchestrator put there are not the writer's work."""
-        job, tracked = self._lane.job, self._lane.manifest().tracked
-        given = {path for path in job.terms.frozen if not tracked.get(encode(path))}
-        return job.has(CONTRACT) and given.issuperset(self._tree.differing)
-
-    def conclude(self) -> None:
-        verdict = self.verdict
-        verdict.only_old_failures = verdict.violations == [self._old_failure]
-        summary.add_uncommitted(verdict, self._tree)
-        verdict.approvable = sorted(self._approvable())
-        if verdict.approvable:
-            typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
-            verdict.approval = f"{self._lane.command('kabul')} {shlex.join(typed)}"
-
-    def _approvable(self) -> set[str]:
-        """All that must be approved for one `kabul` to be enough."""
-        violations, tree = self.verdict.violations, self._tree
-        paths = {v.path for v in violations if v.rule in _APPROVABLE}
-        tests = self._mixed.protected_tests
-        if self._failed_with_exit_0:
-            paths |= {
-                change.path
-                for change in map(tree.context.changes.__getitem__, tree.changed)
-                if (ecosystem := BY_SHARED_FILE.get(change.name))
-                and not change.is_approved
-                and ecosystem.may_switch_tests(change, tree.context)
-            }
-        if violations and (moves := tree.context.moved_inline_tests):
-            # The census may not know them by their new names.
-            paths |= {*moves, *moves.values()}
-        # A changed test may need a new helper or fixture, and a moved one has a new place.
-        if any(v.rule == "test" for v in violations):
-            return paths.union(tests)
-        # So may a runner's settings, if they name it.
-        settings = "".join(
-            tree.text_on_disk(v.path) or "" for v in violations if v.rule == "kosucu"
+    def __init__(self, unapproved: Changes, census: Census | None) -> None:
+        self._unapproved = unapproved
+        self._just_approved = set(unapproved.terms.approving).intersection(unapproved.changed)
+        self._changes = changes = unapproved.approving(self._just_approved)
+        self._terms = changes.terms
+        self._census = census
+        self._broken = table.on_the_tree(changes)
+        self._mixed = MixedTrees(changes, {v.path for v in self._broken if v.rule == "kosucu"})
+        self._approvable: set[str] = set()
+        self._is_green = False
+        self._verdict = Verdict(
+            self._broken,
+            changes.changed,
+            digest=changes.digest,
+            mode=self._terms.mode,
+            census=results.census_size(changes, census),
         )
-        named = set(re.findall(r"[\w-]+", settings))
-        paths.update(p for p in tests if p.rpartition("/")[2].partition(".")[0] in named)
-        # New test files alone cannot mend what the old tests found.
-        may_mend = paths or any(tree.base.has(path) or not has_test_name(path) for path in tests)
-        return paths.union(tests) if self._old_tests_failed and may_mend else paths
+
+    def apply_rules(self) -> None:
+        violations, notices = table.on_the_text(self._changes, self._census)
+        suppressions = [notice for notice in notices if notice.kind == "susturma"]
+        notices = [notice for notice in notices if notice not in suppressions]
+        self._verdict = self._verdict.plus(violations, notices)._replace(suppressions=suppressions)
+        found = self._verdict.violations
+        self._approvable = approvable.for_rules(found, self._changes, self._mixed)
+
+    def may_run(self) -> bool:
+        """Work that only lacks an approval is run, so that the person knows what they approve."""
+        if all(violation.approvable for violation in self._broken):
+            return True
+        self._verdict = self._verdict.plus(notes=[_NOT_RUN])
+        return False
+
+    def run_writers_tests(self) -> WritersRun:
+        """The done command and the contract's items, in the writer's own tree."""
+        changes, terms = self._changes, self._terms
+        bash = shells.in_lane(changes)
+        run = writers_run.run(bash, changes, self._census)
+        has_items = not (terms.at_a_stop or self._broken)
+        rows, failed_items = items.run(bash, changes, self._census) if has_items else ([], [])
+        after = scan(changes.work, full=not terms.at_a_stop)
+
+        asked = self._approvable if self._broken else set()
+        self._census, fault = self._once_approved(run, asked)
+        is_approvable = False
+        if fault and not run.record.exit_code:
+            switches = approvable.for_missing_tests(changes) - asked
+            self._approvable |= switches
+            is_approvable = bool(switches) and not self._once_approved(run, asked | switches)[1]
+        if not (fault and run.record.exit_code) and (moved := writers_run.moved(changes, after)):
+            fault, is_approvable = moved, False
+        found = [writers_run.violation(fault, bash)] if fault else []
+        found = [violation._replace(approvable=is_approvable) for violation in found]
+        if after.digest != changes.digest or after.in_git != changes.in_git:
+            failed_items += [v for v in table.on_the_tree(after) if v not in self._broken]
+
+        self._is_green = not fault
+        record = run.record._replace(is_at_fault=bool(fault))
+        self._verdict = self._verdict.plus(found + failed_items, run.notices, [record])._replace(
+            items=rows if has_items else None,
+            evidence=None if self._broken else bash.mask(str(fault or "")),
+        )
+        self._add_progress(run)
+        return run
+
+    def _once_approved(
+        self, run: WritersRun, asked: set[str]
+    ) -> tuple[Census | None, results.Fault | None]:
+        """The census and the run's fault, as they are if a person also approves `asked`."""
+        paths, census = [*self._just_approved, *asked], self._census
+        if paths and census:
+            census = approving.with_frozen(census, self._unapproved, run.suite, paths)
+        changes = self._changes.approving(asked)
+        return (self._census if asked else census), run.fault(changes, census)
+
+    def _add_progress(self, run: WritersRun) -> None:
+        failing = [failure.test for failure in census_check.failures(run.suite.cases)]
+        self._verdict = self._verdict._replace(failing_tests=_names(failing))
+        if self._census:
+            progress = census_check.progress(self._census, tallies(run.suite.cases))
+            self._verdict = self._verdict._replace(
+                now_green=_names(progress.now_green),
+                new_tests=_names(progress.new),
+                only_old_failures=not self._is_green
+                and run.was_red_already(self._changes, self._census),
+            )
+
+    def run_old_tests(self) -> None:
+        """The base's tests and the hidden ones, on the writer's source, in a copy."""
+        changes, terms, mixed = self._changes, self._terms, self._mixed
+        # Whoever approves a changed test should know which old tests it lets fail.
+        has_changed = terms.mode == GROWING and any(v.rule == "test" for v in self._broken)
+        is_owed = not self._broken or terms.hidden
+        is_needed = has_changed or (is_owed and second_run.is_needed(changes, self._census, mixed))
+        if not (self._is_green and is_needed):
+            return
+        run = second_run.run(changes, self._census, mixed, may_differ=bool(self._broken))
+        found = []
+        if run.violation:
+            mending = set()
+            if run.shown or not terms.hidden:
+                mending = approvable.for_old_tests(changes, mixed, self._approvable)
+            self._approvable |= mending
+            is_approvable = bool(mending or self._broken) and not run.hidden_failures
+            found = [run.violation._replace(approvable=is_approvable)]
+        self._verdict = self._verdict.plus(found, run.notices, [run.record], run.notes)._replace(
+            failing_tests=[*self._verdict.failing_tests, *_names([s.test for s in run.shown])],
+            hidden_failures=run.hidden_failures if terms.hidden else None,
+            hidden_log=run.secret_log,
+        )
+
+    def run_proof(self, writers: WritersRun) -> None:
+        """The writer's tests on the base's source, in a copy."""
+        if not (self._terms.options.needs_proof and self._is_green) or self._broken:
+            return
+        proof = proof_run.run(self._changes, self._census, self._mixed, writers.suite)
+        self._verdict = self._verdict.plus(proof.violations, runs=proof.records)._replace(
+            proving_tests=_names(proof.proving)
+        )
+
+    def check_work_and_reports(self, reports: Mapping[str, tuple[str, Report]]) -> None:
+        verdict, terms, tracked = self._verdict, self._terms, self._changes.manifest.tracked
+        # Acceptance tests that the orchestrator put there are not the writer's work.
+        given = {path for path in terms.frozen if not tracked.get(encode(path))}
+        if terms.needs_work and not verdict.violations and given >= set(self._changes.differing):
+            verdict = verdict.plus([_NO_WORK])
+        green = item_log.green(terms.items, verdict.items or ())
+        for role, (path, report) in () if self._broken else reports.items():
+            facts = claims.Facts(terms.items, green, self._is_green, verdict.digest)
+            verdict = verdict.plus(claims.violations(report, role, path, facts))
+        self._verdict = verdict
+
+    def conclusion(self) -> Verdict:
+        verdict = self._verdict
+        notices = list(dict.fromkeys(verdict.notices))
+        if self._terms.options.is_strict:
+            verdict = verdict.plus(list(table.strictly(notices)))
+        return verdict._replace(
+            notices=notices,
+            only_old_failures=verdict.only_old_failures and len(verdict.violations) == 1,
+            uncommitted=self._changes.not_committed(),
+            approvable=sorted(self._approvable),
+        )
+
+
+def _names(tests: list[Test]) -> list[str]:
+    return [mask(str(test)) for test in tests]

@@ -1,6 +1,7 @@
 """Folding text for comparison, and making it safe to print."""
 
 import unicodedata
+from collections.abc import Sequence
 
 
 class _Folding(dict[int, str]):
@@ -25,3 +26,9 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def listed(things: Sequence[object], separator: str = ", ", most: int = 5) -> str:
+    """The first few, and how many more there are."""
+    more = f"{separator}and {len(things) - most} more" if things[most:] else ""
+    return separator.join(map(str, things[:most])) + more

@@ -4,7 +4,6 @@ import os
 from typing import Any
 
 from sistem_oss.akis.census.model import Census, Due, Test
-from sistem_oss.akis.lane.job import Job
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
@@ -29,25 +28,18 @@ def _parts(census: Census) -> dict[str, object]:
     }
 
 
-def save(job: Job, base: str, census: Census | None) -> None:
-    files.write_atomic(job.census_path(base), render(census))
+def save(path: str, census: Census | None) -> None:
+    files.write_atomic(path, render(census))
 
 
-def save_pending(job: Job, base: str) -> None:
+def save_pending(path: str) -> None:
     """Whoever needs the census first will take it."""
-    files.write_atomic(job.census_path(base), _PENDING)
+    files.write_atomic(path, _PENDING)
 
 
-def is_pending(job: Job) -> bool:
-    path = job.census_path(job.base or "")
+def is_pending(path: str) -> bool:
     is_small = os.path.isfile(path) and os.path.getsize(path) == len(_PENDING)
     return is_small and files.read_text(path, _LIMIT) == _PENDING
-
-
-def load(job: Job) -> Census | None:
-    if job.base is None or not job.per_base_files():
-        return None
-    return read(job.census_path(job.base))
 
 
 def read(path: str) -> Census | None:

@@ -3,10 +3,11 @@
 import os
 import posixpath
 import shlex
+from collections.abc import Sequence
 
 from sistem_oss.akis.model.paths import encode
+from sistem_oss.akis.model.terms import Terms
 from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.rules.old_tests import UNDO
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.entry import EXECUTABLE, Entry
 from sistem_oss.ortak.git.store import Store
@@ -29,22 +30,21 @@ def undo(path: str, base: str, committed: Entry | None, now: Entry | None, exist
     return f"Keep what you added elsewhere, then restore it: {command}"
 
 
-def after_rebase(violations: list[Violation], root: str, base: str, taban: str) -> list[Violation]:
+def after_rebase(
+    violations: Sequence[Violation], root: str, base: str, terms: Terms
+) -> list[Violation]:
     """A file that came with the default branch is not the writer's, and must not be restored."""
     branches = set(relatives.default_branches(root)) - {relatives.current_branch(root)}
     newer = relatives.merge_base(root, *sorted(branches))
     if newer in ("", base) or not relatives.is_ancestor(root, base, newer):
-        return violations
-    paths = [v.path for v in violations if "\n" not in v.path and not os.path.isabs(v.path)]
+        return list(violations)
+    paths = [
+        v.path for v in violations if v.path and "\n" not in v.path and not os.path.isabs(v.path)
+    ]
     old, new = (Store(root).files_at(c, [*map(encode, paths)]) for c in (base, newer))
     came_along = {path for path, a, b in zip(paths, old, new, strict=True) if a != b}
-    remedy = (
+    advice = (
         "The default branch changed this file after the lane opened. Leave it as it is; "
-        f"the orchestrator must move the lane's base: {taban} {newer[:12]}"
+        f"the orchestrator must move the lane's base: {terms.command('taban', root)} {newer[:12]}"
     )
-
-    def advised(violation: Violation) -> Violation:
-        lines = violation.remedy.removesuffix(UNDO) if violation.remedy.endswith(UNDO) else ""
-        return violation._replace(remedy=lines + remedy)
-
-    return [advised(v) if v.path in came_along else v for v in violations]
+    return [v._replace(advice=advice) if v.path in came_along else v for v in violations]

@@ -1,69 +1,122 @@
-"""Collects what changed in a lane, and has the rules judge it."""
+"""Scans a checkout, and tells what the writer changed. Nothing here judges."""
 
 import functools
 import hashlib
+import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from sistem_oss.akis.changes import advice
-from sistem_oss.akis.lane.job import GONE, ON_DISK, kept_as
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.context import RuleContext
 from sistem_oss.akis.languages.registry import BY_SUFFIX, has_test_name
 from sistem_oss.akis.manifest import git_changes
+from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.manifest.disk import Disk
-from sistem_oss.akis.manifest.manifest import ABSENT
+from sistem_oss.akis.manifest.gitignore import Ignores
+from sistem_oss.akis.manifest.manifest import ABSENT, Manifest
 from sistem_oss.akis.manifest.scan import Scan
 from sistem_oss.akis.model.change import Change
 from sistem_oss.akis.model.paths import decode, encode
-from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.rules import judge
+from sistem_oss.akis.model.terms import CONTENTS, GONE, GROWING, Terms
 from sistem_oss.ortak.git.entry import Entry, Version
 from sistem_oss.ortak.git.store import Store
 
 
-class Inspection:
-    """One look at a lane: its `violations`, its `changed` paths and its `digest`."""
+class Work(NamedTuple):
+    """A checkout, the record of its base, and the terms."""
 
-    def __init__(self, lane: Lane, *, full: bool) -> None:
-        self._lane = lane
-        self._manifest = manifest = lane.manifest()
-        self._store = Store(lane.root)
-        self.disk = Disk(lane.root, manifest.base)
-        self.base = lane.base()
-        self._in_git: dict[bytes, set[Entry]] = {}
-        # With no base there are no ignore rules but those on disk.
-        self._scan = Scan(self.disk, manifest, adopting=not manifest.base)
-        self._scan.run(full=full, meanwhile=self._read_git)
-        on_disk = self._scan.changed
-        paths = sorted({*on_disk, *self._in_git, *map(encode, lane.job.approved)})
+    root: str
+    manifest: Manifest
+    terms: Terms
+    is_fresh: bool = False
+    """Whether every file was hashed just now, to make the manifest."""
+
+
+def scan(work: Work, *, full: bool = False) -> "Changes":
+    """With `full` every file is hashed. Otherwise the stat cache tells which are untouched."""
+    manifest = work.manifest
+    disk = Disk(work.root, manifest.base)
+    in_git: dict[bytes, set[Entry]] = {}
+
+    def read_git() -> None:
+        manifest.verify()
+        if not manifest.base or work.terms.on_disk_only:
+            return
+        for path, entries in git_changes.changes(Store(work.root), manifest).items():
+            # Committing a file that was lying there when the lane opened changes nothing in it.
+            recorded = manifest.recorded.get(path) or ABSENT
+            if recorded != ABSENT and disk.entry(path) == recorded:
+                entries = _other_than_on_disk(disk, path, entries)
+            if entries:
+                in_git[path] = entries
+
+    # With no base there are no ignore rules but those on disk.
+    found = Scan(disk, manifest, adopting=not manifest.base).run(full=full, meanwhile=read_git)
+    return Changes(work, found.changed, in_git, found.ignores)
+
+
+class Changes:
+    def __init__(
+        self,
+        work: Work,
+        on_disk: dict[bytes, Entry],
+        in_git: dict[bytes, set[Entry]],
+        ignores: Ignores,
+    ) -> None:
+        self.work = work
+        self.root, self.manifest, self.terms = work.root, work.manifest, work.terms
+        self.disk = Disk(self.root, self.manifest.base)
+        self.base = ManifestBase(self.root, self.manifest, self.terms.approved)
+        #: What the index or HEAD has otherwise than the base.
+        self.in_git = in_git
+        self._on_disk = on_disk
+        self._ignores = ignores
+        self._store = Store(self.root)
+        paths = sorted({*on_disk, *in_git, *map(encode, self.terms.approved)})
         changes = list(map(self._change, paths))
         self.base.expect(c.path for c in changes if c.path.rpartition(".")[2] in BY_SUFFIX)
-        judgement = judge.judge(changes, lane.job.terms, self.base)
-        self.context = judgement.context
-        self._frozen = {path: self._frozen_hash(path) for path in lane.job.terms.frozen}
-        self._found = [*self._frozen_violations(), *(judgement.violations if manifest.base else ())]
-        self.changed = judgement.changed if manifest.base else []
-        self._counted = {p: on_disk[p] for p in map(encode, judgement.changed) if p in on_disk}
+        self.context = RuleContext(self.terms, self.base, changes)
+        counted = [change.path for change in self.context.counted]
+        self.changed = counted if self.manifest.base else []
+        self._counted = {path: on_disk[path] for path in map(encode, counted) if path in on_disk}
         #: Those of the changed paths that differ from the base commit on disk.
         self.differing = list(map(decode, self._counted))
+        self._frozen = {path: self._frozen_hash(path) for path in self.terms.frozen}
 
-    @functools.cached_property
-    def violations(self) -> list[Violation]:
-        lane = self._lane
-        if not lane.is_kept or not any(encode(v.path) in self._in_git for v in self._found):
-            return self._found
-        return advice.after_rebase(
-            self._found, lane.root, self._manifest.base, lane.command("taban")
-        )
+    def ignoring(self, rules: str) -> "Changes":
+        """The same scan, once the manifest has these further ignore rules."""
+        if not rules:
+            return self
+        self.manifest.personal_ignores += rules
+        return Changes(self.work, self._on_disk, self.in_git, Ignores(self.manifest))
+
+    def approving(self, paths: Collection[str]) -> "Changes":
+        """The same scan, on terms that give the writer these files as they are now."""
+        if not paths:
+            return self
+        hashes = {path: self.disk.sha256(encode(path)) or GONE for path in paths}
+        versions = self.versions_to_approve(path for path in paths if hashes[path] != GONE)
+        kept = {path: data for path, data in self.terms.approved.items() if path not in hashes}
+        frozen = {p: h for p, h in {**self.terms.frozen, **hashes}.items() if p not in versions}
+        terms = self.terms._replace(frozen=frozen, approved=kept | versions)
+        return Changes(self.work._replace(terms=terms), self._on_disk, self.in_git, self._ignores)
+
+    def versions_to_approve(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Where tests may grow, a changed file is not frozen: it becomes the base's version."""
+        changed = set(paths).intersection(self.changed if self.terms.mode == GROWING else ())
+        kept = (p for p in changed if self.base.has(p) or not self.context.is_test(p))
+        contents = ((path, self.disk.content(encode(path))) for path in kept)
+        return {path: content for path, content in contents if content is not None}
 
     @functools.cached_property
     def digest(self) -> str:
         """Names the files as they are on disk. Commits, caches and reports do not move it."""
-        digest = hashlib.sha256(self._manifest.base.encode())
+        digest = hashlib.sha256(self.manifest.base.encode())
         for path, entry in self._counted.items():
             digest.update(b"\0%s\0%s" % (path, entry))
         for name, found in sorted(self._frozen.items()):
-            if (found or GONE) != self._lane.job.frozen[name]:
+            if (found or GONE) != self.terms.frozen[name]:
                 digest.update(encode(f"\0{name}\0{found}"))
         return digest.hexdigest()
 
@@ -79,7 +132,11 @@ class Inspection:
             and "generated" not in (self.text_on_disk(path) or "")[:400].lower()
         ]
 
-    def paths_unlike(self, other: "Inspection") -> list[str]:
+    def is_test_code(self, path: str) -> bool:
+        """`path` is one of the changed ones."""
+        return self.context.is_test_code(self.context.changes[path])
+
+    def paths_unlike(self, other: "Changes") -> list[str]:
         return sorted({decode(path) for path, _ in self._counted.items() ^ other._counted.items()})
 
     def text_on_disk(self, path: str) -> str | None:
@@ -88,7 +145,7 @@ class Inspection:
 
     def committed_versions(self, paths: Iterable[str]) -> dict[str, Version | None]:
         """As the base commit has them. Untracked files that lay there at the start are left out."""
-        manifest = self._manifest
+        manifest = self.manifest
         versions: dict[str, Version | None] = {}
         entries = {}
         for path in paths:
@@ -108,52 +165,44 @@ class Inspection:
 
     def not_committed(self) -> list[str]:
         """Once the writer has begun to commit: the judged files that HEAD has otherwise."""
-        head = None if self._lane.job.has(ON_DISK) else self._store.commit("HEAD")
-        if head is None or head[0] == self._manifest.base:
+        head = None if self.terms.on_disk_only else self._store.commit("HEAD")
+        if head is None or head[0] == self.manifest.base:
             return []
-        in_head = dict(git_changes.in_head(self._store, self._manifest))
-        submodules = tuple(folder.encode("latin-1") for folder in self._manifest.submodules)
+        in_head = dict(git_changes.in_head(self._store, self.manifest))
+        submodules = tuple(folder.encode("latin-1") for folder in self.manifest.submodules)
         return [
             decode(path)
             for path in self._counted
             if not path.startswith(submodules)
-            and self._other_than_on_disk(
-                path, {in_head.get(path, self._manifest.tracked.get(path)) or ABSENT}
+            and _other_than_on_disk(
+                self.disk, path, {in_head.get(path, self.manifest.tracked.get(path)) or ABSENT}
             )
         ]
 
-    def _read_git(self) -> None:
-        """All that does not need the scan, done while it runs on the other cores."""
-        self._manifest.verify()
-        if not self._manifest.base or self._lane.job.has(ON_DISK):
-            return
-        for path, entries in git_changes.changes(self._store, self._manifest).items():
-            # Committing a file that was lying there when the lane opened changes nothing in it.
-            recorded = self._manifest.recorded.get(path) or ABSENT
-            if recorded != ABSENT and self.disk.entry(path) == recorded:
-                entries = self._other_than_on_disk(path, entries)
-            if entries:
-                self._in_git[path] = entries
+    def frozen_hash(self, name: str) -> str | None:
+        """What a frozen path holds now: a hash, `GONE`, or None for what is no regular file."""
+        is_absent = self._frozen[name] is None and self.disk.entry(encode(name)) == ABSENT
+        return GONE if is_absent else self._frozen[name]
 
-    def _other_than_on_disk(self, path: bytes, entries: set[Entry]) -> set[Entry]:
-        found = self.disk.entry(path)
-        return {
-            entry
-            for entry in entries
-            if entry != found and not self.disk.is_checkout_of(path, found, entry, crlf=True)
-        }
+    def is_in_git(self, name: str) -> bool:
+        return encode(name) in self.in_git
+
+    def is_otherwise_in_git(self, name: str) -> bool:
+        path = encode(name)
+        return bool(_other_than_on_disk(self.disk, path, self.in_git.get(path, set())))
 
     def _change(self, path: bytes) -> Change:
-        manifest, job, name = self._manifest, self._lane.job, decode(path)
+        manifest, approved, name = self.manifest, self.terms.approved, decode(path)
         committed = manifest.tracked.get(path)
         existed = self.base.has(name)
-        in_git = path in self._in_git
+        in_git = path in self.in_git
         in_submodule = existed and path.decode("latin-1").startswith(tuple(manifest.submodules))
-        ignored = not (committed or in_git or in_submodule) and self._scan.ignores.covers(path)
-        undo = advice.undo(name, manifest.base, committed, self._scan.changed.get(path), existed)
+        ignored = not (committed or in_git or in_submodule) and self._ignores.covers(path)
+        undo = advice.undo(name, manifest.base, committed, self._on_disk.get(path), existed)
         versions = functools.partial(self._versions, path)
-        if name in job.approved:
-            source = job.path(kept_as(job.frozen[name]))
+        if name in approved and self.terms.job_folder:
+            digest = hashlib.sha256(approved[name]).hexdigest()
+            source = os.path.join(self.terms.job_folder, CONTENTS, digest)
             undo = f"Restore the approved version: {shlex.join(['cp', source, name])}"
         undo += " (then stage that, and commit it if the change is committed)." if in_git else "."
         return Change(
@@ -162,40 +211,33 @@ class Inspection:
             versions,
             undo,
             ignored,
-            is_restorable=committed is not None or name in job.approved,
-            is_approved=name in job.approved and set(versions()) == {job.approved[name]},
+            is_restorable=committed is not None or name in approved,
+            is_approved=name in approved and set(versions()) == {approved[name]},
         )
 
     def _versions(self, path: bytes) -> list[bytes | None]:
         versions: list[bytes | None] = []
-        entries = self._in_git.get(path, set())
-        if path in self._scan.changed or decode(path) in self._lane.job.approved:
+        entries = self.in_git.get(path, set())
+        if path in self._on_disk or decode(path) in self.terms.approved:
             versions.append(self.disk.content(path))
-            entries = entries and self._other_than_on_disk(path, entries)
+            entries = entries and _other_than_on_disk(self.disk, path, entries)
         blobs = [entry.id for entry in entries if entry.has_blob]
         return [*versions, *self._store.read(blobs), *[None] * (len(entries) - len(blobs))]
 
     def _frozen_hash(self, name: str) -> str | None:
-        found, wanted = self.disk.sha256(encode(name)), self._lane.job.frozen[name]
-        if found not in (None, wanted) and self._manifest.crlf:
+        found, wanted = self.disk.sha256(encode(name)), self.terms.frozen[name]
+        if found not in (None, wanted) and self.manifest.crlf:
             # Git may have checked the file out again, in this worktree's spelling.
             plain = (self.disk.content(encode(name)) or b"\0").replace(b"\r\n", b"\n")
             if b"\0" not in plain and hashlib.sha256(plain).hexdigest() == wanted:
                 return wanted
         return found
 
-    def _frozen_violations(self) -> list[Violation]:
-        violations = []
-        for name, found in self._frozen.items():
-            path, wanted = encode(name), self._lane.job.frozen[name]
-            if wanted == GONE and self.disk.entry(path) != ABSENT:
-                remedy = "This file's deletion was approved, but it is back. Move it away."
-            elif (found or GONE) != wanted:
-                state = "is gone" if found is None else "was changed"
-                remedy = f"This frozen file {state}. Put it back byte for byte; fix the code."
-            elif self._other_than_on_disk(path, self._in_git.get(path, set())):
-                remedy = "Git holds another version of this frozen file. Commit the one on disk."
-            else:
-                continue
-            violations.append(Violation("kabul", name, remedy))
-        return violations
+
+def _other_than_on_disk(disk: Disk, path: bytes, entries: set[Entry]) -> set[Entry]:
+    found = disk.entry(path)
+    return {
+        entry
+        for entry in entries
+        if entry != found and not disk.is_checkout_of(path, found, entry, crlf=True)
+    }

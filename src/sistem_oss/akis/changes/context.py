@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 
 from sistem_oss.akis.changes import what_is_a_test
+from sistem_oss.akis.changes.runner_files import Runner
 from sistem_oss.akis.languages import registry
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.terms import GROWING, Terms
@@ -20,16 +21,41 @@ class RuleContext:
         self.is_test = functools.cache(self._is_test)
         self.has_inline_tests = functools.cache(self._has_inline_tests)
 
+    def danger(self, change: Change) -> str | None:
+        """Why this change to the runner's set-up could turn a red suite green, if it could."""
+        return self._runner.danger(change)
+
+    @functools.cached_property
+    def _runner(self) -> Runner:
+        return Runner(self)
+
+    @functools.cached_property
+    def counted(self) -> list[Change]:
+        """The changes, less the ignored files that the test runner does not load."""
+        return [c for c in self.changes.values() if not c.ignored or self.danger(c)]
+
+    @functools.cached_property
+    def writers(self) -> list[Change]:
+        """Of those, the writer's own: neither frozen nor just as they were approved."""
+        return [c for c in self.counted if c.path not in self.terms.frozen and not c.is_approved]
+
+    @functools.cached_property
+    def guarded(self) -> list[Change]:
+        """Of those, the ones that `--muaf` does not set free."""
+        return [change for change in self.writers if change.path not in self.terms.exempt]
+
     @functools.cached_property
     def commands(self) -> Commands:
-        return Commands(self.terms.done, self.terms.items, self.base)
+        return Commands(self.terms.done, self.terms.item_commands, self.base)
 
     @functools.cached_property
     def scripts(self) -> str:
         """The text of the commands, the scripts that they reach, and the runners' settings."""
         near = (path for folder in self.commands.folders for path in self.base.children(folder))
         paths = {*self.commands.files, *filter(registry.holds_settings, near)}
-        return "\n".join([self.terms.done, *self.terms.items, *map(self.base.text, sorted(paths))])
+        return "\n".join(
+            [self.terms.done, *self.terms.item_commands, *map(self.base.text, sorted(paths))]
+        )
 
     def _is_test(self, path: str) -> bool:
         listed = self.terms.tests.decide(path)

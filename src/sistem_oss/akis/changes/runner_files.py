@@ -1,15 +1,26 @@
-"""The `kosucu` rule: nothing that the test runner loads may be added or changed."""
+"""Which changes touch what the test runner loads."""
 
-from sistem_oss.akis.changes.context import RuleContext
+from typing import Protocol
+
 from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.languages import registry
-from sistem_oss.akis.languages.ecosystem import LOADED, Ecosystem
+from sistem_oss.akis.languages.ecosystem import LOADED, Context, Ecosystem
 from sistem_oss.akis.model.change import Change
-from sistem_oss.akis.model.terms import GROWING
+from sistem_oss.akis.model.terms import GROWING, Terms
+from sistem_oss.akis.reach.command_reader import Commands
+
+
+class RunnerContext(Context, Protocol):
+    terms: Terms
+
+    @property
+    def commands(self) -> Commands: ...
+
+    def is_growing_support(self, change: Change) -> bool: ...
 
 
 class Runner:
-    def __init__(self, context: RuleContext) -> None:
+    def __init__(self, context: RunnerContext) -> None:
         self._context = context
         self._checks = [ecosystem.dangers(context) for ecosystem in registry.ECOSYSTEMS]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from sistem_oss.akis.documents import outline
+from sistem_oss.akis.model.terms import Item
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import fold
 
@@ -12,12 +13,6 @@ _COMMAND = re.compile(r"komut[*_`]*+\s*+:(?:\*\*|__|\*(?=\s))?\s*+(.*)", re.I)
 _USE_A_BLOCK = "put the whole command in a code block below an empty `komut:`"
 
 NO_ITEMS = "there are no items; put numbered lines under a `## Maddeler` heading"
-
-
-class Item(NamedTuple):
-    number: int
-    text: str
-    command: str
 
 
 class Contract(NamedTuple):
@@ -75,6 +70,12 @@ def syntax_problems(command: str) -> list[str]:
     except syntax.BashSyntaxError as error:
         return [str(error)]
     return []
+
+
+def command_hash(command: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(command.replace("\r\n", "\n").strip().encode()).hexdigest()
 
 
 def is_empty(command: str) -> bool:

@@ -1,10 +1,10 @@
 """`madde.log`: how each item's command ended."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from sistem_oss.akis.bitti import command_hash
-from sistem_oss.akis.documents.contract import Item
+from sistem_oss.akis.documents.contract import command_hash
+from sistem_oss.akis.model.terms import Item
+from sistem_oss.akis.model.verdict import ItemRun
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
@@ -12,26 +12,18 @@ _LIMIT = 256 * files.MB
 _KEYS = ("madde", "komut_sha256", "agac_ozeti", "cikis", "cikti")
 
 
-class Row(NamedTuple):
-    number: int
-    command_hash: str
-    digest: str
-    exit_code: int
-    output: str
-
-
-def render(rows: Iterable[Row]) -> str:
+def render(rows: Iterable[ItemRun]) -> str:
     return "".join(files.json_line(dict(zip(_KEYS, row, strict=True))) for row in rows)
 
 
-def read(path: str) -> list[Row]:
+def read(path: str) -> list[ItemRun]:
     rows = []
     for line, row in files.read_json_lines(path, _LIMIT):
         try:
             # Through `str`, so that neither `false` nor 0.5 is read as 0.
             number, code = int(str(row["madde"])), int(str(row["cikis"]))
             rows.append(
-                Row(number, row["komut_sha256"].lower(), str(row.get("agac_ozeti")), code, "")
+                ItemRun(number, row["komut_sha256"].lower(), str(row.get("agac_ozeti")), code, "")
             )
         except (KeyError, ValueError, AttributeError):
             raise AvluError(
@@ -40,7 +32,7 @@ def read(path: str) -> list[Row]:
     return rows
 
 
-def green(items: Iterable[Item], rows: Iterable[Row]) -> set[int]:
+def green(items: Iterable[Item], rows: Iterable[ItemRun]) -> set[int]:
     """The items whose present command passed when it last ran."""
     last = {(row.number, row.command_hash): row.exit_code for row in rows}
     return {

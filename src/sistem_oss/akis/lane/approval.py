@@ -8,36 +8,37 @@ from collections.abc import Iterable
 
 from sistem_oss.akis.census import storage
 from sistem_oss.akis.census.model import Census
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane import frozen
-from sistem_oss.akis.lane.job import FROZEN, GONE, HIDDEN, Job
+from sistem_oss.akis.changes.changes import Work
+from sistem_oss.akis.lane import frozen, stored_census
+from sistem_oss.akis.lane.job import FROZEN, HIDDEN, Job
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.languages.registry import BY_SUFFIX, has_test_name, is_configuration
 from sistem_oss.akis.manifest.disk import Disk
 from sistem_oss.akis.manifest.gitignore import Ignores
 from sistem_oss.akis.manifest.manifest import ABSENT
 from sistem_oss.akis.model.paths import decode, encode, folder_of
-from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.runs import approving, base_run
+from sistem_oss.akis.model.terms import GONE
+from sistem_oss.akis.runs import approving
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.system import folders
 
 
-def hashes_of(lane: Lane, typed_paths: Iterable[str]) -> dict[str, str]:
+def hashes_of(work: Work, typed_paths: Iterable[str]) -> dict[str, str]:
     """The SHA-256 of each named file, and of those in a named folder. A deleted one has `GONE`."""
-    disk, manifest = Disk(lane.root, ""), lane.manifest()
+    disk, manifest = Disk(work.root, ""), work.manifest
     ignores = Ignores(manifest)
     hashes: dict[str, str] = {}
     for typed in typed_paths:
-        path = _relative(lane.root, typed)
+        path = _relative(work.root, typed)
         below = path + b"/" if path != b"." else b""
         known = [path, *manifest.tracked.below(below)]
         gone = [
             each
             for each in known
-            if (manifest.expected(each) not in (None, ABSENT) or decode(each) in lane.job.frozen)
+            if (manifest.expected(each) not in (None, ABSENT) or decode(each) in work.terms.given)
             and disk.entry(each) == ABSENT
         ]
         hashes |= dict.fromkeys(map(decode, gone), GONE)
@@ -49,7 +50,7 @@ def hashes_of(lane: Lane, typed_paths: Iterable[str]) -> dict[str, str]:
             raise AvluError(f"{typed} holds no file to freeze; name ignored files one by one")
         for each in present:
             if (digest := disk.sha256(each)) is None:
-                raise AvluError(f"{decode(each)} is not a regular file in {lane.root}")
+                raise AvluError(f"{decode(each)} is not a regular file in {work.root}")
             hashes[decode(each)] = digest
     return hashes
 
@@ -57,38 +58,27 @@ def hashes_of(lane: Lane, typed_paths: Iterable[str]) -> dict[str, str]:
 def freeze(lane: Lane, hashes: dict[str, str]) -> Lane:
     """Where tests may grow, a changed file is approved instead: it becomes the base's version."""
     job = lane.job
-    base_run.ensure(lane)
-    approved = _changed_versions(lane, hashes) if job.mode == GROWING else {}
+    stored_census.ensure(lane)
+    changes = changes_in(lane)
+    approved = changes.versions_to_approve(path for path in hashes if hashes[path] != GONE)
     with job.locked():
-        census = storage.load(job)
+        census = stored_census.load(job)
         if census is not None and job.base:
-            # Beside an approved change, a new file is the writer's, not an acceptance test.
-            is_approval = bool(approved) or (job.mode == GROWING and GONE in hashes.values())
-            census = approving.with_frozen(
-                census, lane, list(hashes), hashes if is_approval else ()
-            )
-            storage.save(job, job.base, census)
+            census = approving.with_frozen(census, changes, approving.count_again(changes), hashes)
+            storage.save(job.census_path(job.base), census)
         for path, content in approved.items():
             job.keep(hashes[path], content)
         files.write_atomic(job.path(FROZEN), frozen.render(job.hashes(FROZEN) | hashes))
     return Lane(Job(job.folder), lane.root)
 
 
-def _changed_versions(lane: Lane, hashes: dict[str, str]) -> dict[str, bytes]:
-    tree = Inspection(lane, full=False)
-    changed = (path for path in tree.changed if path in hashes and hashes[path] != GONE)
-    kept = (p for p in changed if tree.base.has(p) or not tree.context.is_test(p))
-    contents = ((path, tree.disk.content(encode(path))) for path in kept)
-    return {path: content for path, content in contents if content is not None}
-
-
 def hide(lane: Lane, hashes: dict[str, str]) -> Lane:
     """Move files into the job directory. Where the base has such a file, its version comes back."""
     job = lane.job
     job.required_done()
-    base_run.ensure(lane)
-    tree = Inspection(lane, full=False)
-    contents = {path: tree.disk.content(encode(path)) for path in hashes}
+    stored_census.ensure(lane)
+    changes = changes_in(lane)
+    contents = {path: changes.disk.content(encode(path)) for path in hashes}
     hidden = {path: content for path, content in contents.items() if content is not None}
     store = Store(lane.root)
     listed = store.index()
@@ -98,27 +88,31 @@ def hide(lane: Lane, hashes: dict[str, str]) -> Lane:
             raise AvluError(f"{path} is not there, or is too large, so it cannot be hidden")
         if (
             content == committed
-            or b"%s 0\t%s\0" % (tree.disk.blob_id(content), encode(path)) in listed
+            or b"%s 0\t%s\0" % (changes.disk.blob_id(content), encode(path)) in listed
         ):
             raise AvluError(f"git holds {path}, where the writer can read it; take it out first")
-        if tree.base.has(path) and not tree.context.is_test(path) and not is_configuration(path):
+        if (
+            changes.base.has(path)
+            and not changes.context.is_test(path)
+            and not is_configuration(path)
+        ):
             raise AvluError(f"{path} is source, which the writer needs; hide a test file instead")
         if path in job.frozen:
             raise AvluError(f"{path} is frozen in the lane, so it cannot be hidden too")
-    originals = tree.committed_versions(hidden)
+    originals = changes.committed_versions(hidden)
     with job.locked():
-        census = storage.load(job)
+        census = stored_census.load(job)
         if census is not None and job.base:
-            census = approving.with_hidden(census, lane, job.hidden | hidden)
+            census = approving.with_hidden(census, changes, job.hidden | hidden)
             _require_a_run(census, hidden)
-            storage.save(job, job.base, census)
+            storage.save(job.census_path(job.base), census)
         digests = {path: hashlib.sha256(content).hexdigest() for path, content in hidden.items()}
         for path, content in hidden.items():
             job.keep(digests[path], content)
         files.write_atomic(job.path(HIDDEN), frozen.render(job.hashes(HIDDEN) | digests))
     for path in hidden:
         _remove_traces(lane.root, path)
-        place = os.fsdecode(tree.disk.root + encode(path))
+        place = os.fsdecode(changes.disk.root + encode(path))
         if original := originals.get(path):
             files.write_atomic(place, original.data)
         else:

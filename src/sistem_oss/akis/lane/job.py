@@ -6,7 +6,7 @@ import re
 
 from sistem_oss.akis.documents import contract
 from sistem_oss.akis.documents.outline import LIMIT
-from sistem_oss.akis.model.terms import GROWING, LOCKED, Terms
+from sistem_oss.akis.model.terms import CONTENTS, GROWING, LOCKED, Item, Options, Terms
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs
@@ -30,12 +30,11 @@ PROOF = "kanit.txt"
 ON_DISK = "diskte.txt"
 HIDDEN = "gizli.sha256"
 HIDDEN_LOG = "gizli.log"
-HIDDEN_BUILDS = "gizli-derleme"
-#: Holds approved and hidden files, each under its SHA-256.
-CONTENTS = "icerik"
-#: Stands in `kabul.sha256` for a file whose deletion is approved.
-GONE = "0" * 64
-_SEALED = (BASE, OWNED, EXEMPT, "testler.txt", CONTRACT, DONE, FROZEN, MODE, PROOF, ON_DISK, HIDDEN)
+OPTIONS = "secenekler.json"
+_SEALED = (
+    *(BASE, OWNED, EXEMPT, "testler.txt", CONTRACT, DONE, FROZEN),
+    *(MODE, PROOF, ON_DISK, HIDDEN, OPTIONS),
+)
 # These carry their base in their name, so that writing `taban.sha` moves a lane in one step.
 _PER_BASE = ("agac-", "sayim-")
 _FROZEN_LIMIT = 64 * files.MB
@@ -125,8 +124,13 @@ class Job:
             tests=self._globs("testler.txt"),
             frozen={p: digest for p, digest in self.frozen.items() if p not in self.approved},
             done=self.done or "",
-            items=[item.command for item in self._contract.items],
+            items=self._contract.items,
             mode=self.mode,
+            options=self._options(),
+            approved=self.approved,
+            hidden=self.hidden,
+            on_disk_only=self.has(ON_DISK),
+            job_folder=self.folder,
         )
 
     @functools.cached_property
@@ -136,9 +140,14 @@ class Job:
             raise AvluError(f"{self.path(MODE)} must hold `{LOCKED}` or `{GROWING}`")
         return mode
 
-    @property
-    def needs_proof(self) -> bool:
-        return self.has(PROOF)
+    def _options(self) -> Options:
+        stored = files.read_json(self.path(OPTIONS), LIMIT) if self.has(OPTIONS) else {"surum": 1}
+        if not isinstance(stored, dict) or stored.get("surum") != 1:
+            raise AvluError(f"{self.path(OPTIONS)} is not a file that this avlu can read")
+        switches = (stored.get(key) is True for key in ("kirmizi", "siki", "mutasyon"))
+        allows_red, is_strict, mutates = switches
+        variables = tuple(map(str, stored.get("izin") or ()))
+        return Options(self.has(PROOF), allows_red, is_strict, mutates, variables)
 
     @functools.cached_property
     def _contract(self) -> contract.Contract:
@@ -147,7 +156,7 @@ class Job:
         )
 
     @functools.cached_property
-    def items(self) -> list[contract.Item]:
+    def items(self) -> list[Item]:
         """Raises `AvluError` if the contract cannot be relied on."""
         self._contract.require_usable(self.path(CONTRACT))
         return self._contract.items
@@ -171,7 +180,7 @@ class Job:
             )
         return self.done
 
-    def required_items(self) -> list[contract.Item]:
+    def required_items(self) -> list[Item]:
         if not self.items:
             cause = contract.NO_ITEMS if self.has(CONTRACT) else "there is no such file"
             raise AvluError(f"{self.path(CONTRACT)}: {cause}")
@@ -200,7 +209,7 @@ class Job:
         return frozen.parse(files.read_bytes(self.path(name), _FROZEN_LIMIT), self.path(name))
 
     def keep(self, digest: str, content: bytes) -> None:
-        os.makedirs(self.path(CONTENTS), exist_ok=True)
+        files.make_private_folder(self.path(CONTENTS))
         files.write_atomic(self.path(kept_as(digest)), content)
 
     def _content(self, digest: str) -> bytes:

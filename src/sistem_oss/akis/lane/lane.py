@@ -1,18 +1,12 @@
 """A job directory together with its worktree."""
 
-import functools
 import os
-import shlex
 
 from sistem_oss.akis.lane.job import Job
-from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.manifest.manifest import Manifest
+from sistem_oss.akis.model.terms import lane_command
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from sistem_oss.akis.census.model import Census
 
 _LIMIT = 64 * files.MB
 
@@ -22,8 +16,6 @@ class Lane:
         self.job = job
         self.root = root
         self._manifest = manifest
-        #: Whether the job directory outlives the command, so that `taban` can move its base.
-        self.is_kept = True
 
     @classmethod
     def open(cls, job_folder: str, worktree: str) -> "Lane":
@@ -33,20 +25,9 @@ class Lane:
         _ = job.base
         return lane
 
-    @functools.cached_property
-    def census(self) -> "Census | None":
-        """Read when it is first needed, and then kept."""
-        from sistem_oss.akis.census import storage
-
-        return storage.load(self.job)
-
     def forget(self) -> None:
-        """Read the census and the manifest again, after they were replaced."""
-        vars(self).pop("census", None)
+        """Read the manifest again, after it was replaced."""
         self._manifest = None
-
-    def base(self) -> ManifestBase:
-        return ManifestBase(self.root, self.manifest(), self.job.approved)
 
     def manifest(self) -> Manifest:
         """Read once, so that code which a verdict runs cannot swap it between two looks."""
@@ -91,4 +72,4 @@ class Lane:
 
     def command(self, name: str) -> str:
         """A gate command on this lane, ready to paste."""
-        return shlex.join(["sistem-kapi", name, self.job.folder, self.root])
+        return lane_command(name, self.job.folder, self.root)

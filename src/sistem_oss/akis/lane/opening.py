@@ -1,15 +1,16 @@
 """Opens a lane: writes its job directory, records its tree and takes its census."""
 
 import contextlib
+import json
 import os
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from sistem_oss.akis.census import storage
-from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.lane import job as names
 from sistem_oss.akis.lane.job import Job
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.lane.plan import Plan
 from sistem_oss.akis.languages.run import Project
 from sistem_oss.akis.manifest import commit, gitignore, record
@@ -76,7 +77,7 @@ def open_in_place(
     job = Job(job_folder)
     job.require_outside(root)
     with _filling(job, plan, {names.ON_DISK: ""} if on_disk_only else {}):
-        storage.save_pending(job, manifest.base)
+        storage.save_pending(job.census_path(manifest.base))
         finish(job, manifest)
     return Lane(Job(job_folder), root)
 
@@ -87,7 +88,7 @@ def _record(job: Job, root: str, base: str, census: When, after: str | None) -> 
     run = None
     if job.done is not None:
         lane = Lane(job, root, manifest)
-        bash = shells.in_lane(lane, Inspection(lane, full=False))
+        bash = shells.in_lane(changes_in(lane))
         if census == "now":
             run = base_run.of_base(bash, job.required_done())
             if written := Scan(Disk(root, base), manifest).run(full=False).changed:
@@ -95,9 +96,9 @@ def _record(job: Job, root: str, base: str, census: When, after: str | None) -> 
                 manifest = _recorded(root, base, "done")
                 manifest.personal_ignores += "".join(map(gitignore.rule_for, written))
     if job.done is not None and census == "later":
-        storage.save_pending(job, base)
+        storage.save_pending(job.census_path(base))
     else:
-        storage.save(job, base, run.census if run else None)
+        storage.save(job.census_path(base), run.census if run else None)
     finish(job, manifest)
     return run.is_red if run else None
 
@@ -135,13 +136,21 @@ def set_up(root: str, command: str) -> None:
 
 
 def _contents(job: Job, plan: Plan) -> dict[str, str]:
+    options = plan.options
+    more = {
+        "kirmizi": options.allows_red,
+        "siki": options.is_strict,
+        "mutasyon": options.mutates,
+        "izin": options.passed_variables,
+    }
     contents = {
         names.OWNED: "\n".join(plan.owned),
         names.EXEMPT: "\n".join(plan.exempt),
         names.CONTRACT: plan.contract.removesuffix("\n"),
         names.DONE: plan.done,
         names.MODE: plan.mode,
-        names.PROOF: "The writer must bring a test that fails on the base." * plan.needs_proof,
+        names.PROOF: "The writer must bring a test that fails on the base." * options.needs_proof,
+        names.OPTIONS: json.dumps({"surum": 1, **more}) if any(more.values()) else "",
     }
     if plan.done and not plan.contract and not job.has(names.CONTRACT):
         # A done command alone is a contract with no items.
@@ -154,7 +163,7 @@ def _contents(job: Job, plan: Plan) -> dict[str, str]:
 def _filling(job: Job, plan: Plan, more: dict[str, str] | None = None) -> Iterator[None]:
     """Write the plan's files, and take back all that is new if the lane does not open."""
     is_new = not os.path.isdir(job.folder)
-    os.makedirs(job.folder, exist_ok=True)
+    os.makedirs(job.folder, mode=0o700, exist_ok=True)
     try:
         with job.locked():
             if job.has(names.BASE):

@@ -10,16 +10,19 @@ from sistem_oss.akis.documents.outline import LIMIT
 from sistem_oss.akis.languages.registry import ECOSYSTEMS
 from sistem_oss.akis.manifest import commit
 from sistem_oss.akis.manifest.base import ManifestBase
+from sistem_oss.akis.model import option_flags
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.paths import decode
-from sistem_oss.akis.model.terms import GROWING, LOCKED
+from sistem_oss.akis.model.terms import GROWING, LOCKED, Options, Terms
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.globs import Globs
 from sistem_oss.ortak.text import fold
 
 _SETTINGS_FILE = "avlu.toml"
-_KEYS = {"bitti": "a command", "hazirlik": "a command", "kip": "a mode", "muaf": "a list of globs"}
+_TEXTS = {"bitti": "a command", "hazirlik": "a command", "kip": "a mode"}
+_LISTS = {"muaf": "a list of globs", "izin": "a list of variables"}
+_KEYS = _TEXTS | _LISTS | dict.fromkeys(option_flags.SWITCHES, "true or false")
 
 
 class Plan(NamedTuple):
@@ -32,9 +35,14 @@ class Plan(NamedTuple):
     set_up: str = ""
     mode: str = ""
     """Empty leaves the job directory's own, or else `kilitli`."""
-    needs_proof: bool = False
+    options: Options = Options()
     done_source: str = ""
     """Where the done command came from, to tell the user."""
+
+    def terms(self) -> Terms:
+        """For a verdict that needs no job directory."""
+        owned, exempt = Globs(self.owned), Globs(self.exempt)
+        return Terms(owned, exempt, Globs(()), self.done, self.mode, options=self.options)
 
 
 def add_flags(options: argparse.ArgumentParser, *, mode: str, opens_worktree: bool = True) -> None:
@@ -62,7 +70,7 @@ def add_flags(options: argparse.ArgumentParser, *, mode: str, opens_worktree: bo
         choices=(LOCKED, GROWING),
         help=f"{LOCKED}: test files may not change; {GROWING}: they may grow (default: {mode})",
     )
-    add("--kanit", action="store_true", help="require a new test that fails on the base's source")
+    option_flags.add(options)
     if opens_worktree:
         add("--sozlesme", metavar="F", help="the contract: items and the done command")
         add("--taban", default="HEAD", metavar="REV", help="the base commit (default: HEAD)")
@@ -79,7 +87,7 @@ def from_flags(args: argparse.Namespace, worktree: str) -> Plan:
         done="" if args.bitti is None else _checked_command(_typed(args.bitti), "--bitti"),
         set_up=_typed(getattr(args, "hazirlik", None) or ""),
         mode=args.kip or "",
-        needs_proof=args.kanit,
+        options=option_flags.given(args),
         done_source="--bitti",
     )
     if own := contract.parse(plan.contract).done:
@@ -94,6 +102,17 @@ def completed(plan: Plan, root: str, base_commit: str) -> Plan:
     return completed_from(plan, root, ManifestBase(root, commit.manifest_of(root, base_commit)))
 
 
+def with_stored_options(plan: Plan, root: str, revision: str) -> Plan:
+    """`ac` takes its terms from its flags, and only the options from the base's settings."""
+    try:
+        base = ManifestBase(root, commit.manifest_of(root, revision))
+    except (AvluError, OSError):
+        # Opening the lane names the cause.
+        return plan
+    table = _settings(base)
+    return plan._replace(options=plan.options.plus(option_flags.of_table(table)))
+
+
 def completed_from(plan: Plan, root: str, base: Base) -> Plan:
     table = _settings(base)
     plan = plan._replace(
@@ -101,6 +120,7 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
         exempt=plan.exempt or table.get("muaf", []),
         set_up=plan.set_up or table.get("hazirlik", ""),
         mode=plan.mode or table.get("kip", GROWING),
+        options=plan.options.plus(option_flags.of_table(table)),
     )
     if plan.done or contract.parse(plan.contract).done:
         return plan
@@ -145,10 +165,11 @@ def _settings(base: Base) -> dict[str, Any]:
         key = fold(typed)
         if key not in _KEYS:
             raise AvluError(f"{place}: [akis] has no key `{typed}`; it has {', '.join(_KEYS)}")
-        texts = value if key == "muaf" and isinstance(value, list) else [value]
-        if not all(isinstance(text, str) for text in texts):
-            raise AvluError(f"{place}: [akis] {key} must be {_KEYS[key]}, in quotes")
-        settings[key] = texts if key == "muaf" else value
+        values = value if key in _LISTS and isinstance(value, list) else [value]
+        kind, quotes = (bool, "without") if key in option_flags.SWITCHES else (str, "in")
+        if not all(isinstance(each, kind) for each in values):
+            raise AvluError(f"{place}: [akis] {key} must be {_KEYS[key]}, {quotes} quotes")
+        settings[key] = values if key in _LISTS else value
     if "kip" in settings:
         settings["kip"] = fold(settings["kip"].strip())
         if settings["kip"] not in (LOCKED, GROWING):

@@ -4,9 +4,10 @@ import contextlib
 import os
 
 from sistem_oss.akis.census import storage
-from sistem_oss.akis.lane import opening
+from sistem_oss.akis.lane import opening, stored_census
 from sistem_oss.akis.lane.job import Job
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.manifest import commit, record
 from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.runs import approving, base_run
@@ -26,7 +27,7 @@ def move_base(lane: Lane, revision: str, *, with_census: bool = True) -> Lane:
         manifest.personal_ignores += run.written
         # The manifest is the larger file. If it does not fit, the census is still the old one.
         manifest.save(job.manifest_path(base))
-        storage.save(job, base, run.census)
+        storage.save(job.census_path(base), run.census)
         opening.finish(job, manifest)
     return Lane(Job(job.folder), root)
 
@@ -46,8 +47,9 @@ def _census_of(lane: Lane, base: str) -> BaseRun:
     old = None
     # This is also the way to replace a census that is lost.
     with contextlib.suppress(AvluError):
-        old = storage.load(job)
-    run = base_run.in_copy(lane)
+        old = stored_census.load(job)
+    changes = changes_in(lane)
+    run = base_run.in_copy(changes)
     census = run.census
     if old and (census is None or (census.stopped_early and census.size < old.size)):
         problem = "wrote no test report" if census is None else "ended before all tests had run"
@@ -56,10 +58,11 @@ def _census_of(lane: Lane, base: str) -> BaseRun:
             "make it run there, or go without a census by --sayimsiz"
         )
     if census and old:
-        census = approving.keeping_frozen(census, old, lane)
+        census = approving.keeping_frozen(census, old, changes)
     elif census:
         if job.frozen:
-            census = approving.with_frozen(census, lane, list(job.frozen), job.approved)
+            counted = approving.count_again(changes)
+            census = approving.with_frozen(census, changes, counted, job.frozen, job.approved)
         if job.hidden:
-            census = approving.with_hidden(census, lane, job.hidden)
+            census = approving.with_hidden(census, changes, job.hidden)
     return run._replace(census=census)

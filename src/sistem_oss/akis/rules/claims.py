@@ -1,9 +1,28 @@
 """The `rapor` rule: a report may claim only what the evidence shows."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sistem_oss.akis.documents.report import Report
+from sistem_oss.akis.model.terms import Item
+from sistem_oss.akis.model.verdict import Violation
+from sistem_oss.ortak.secrets import secret_shapes
+
+
+class Facts(NamedTuple):
+    items: Sequence[Item]
+    green: Collection[int]
+    """The items whose present command has passed."""
+    is_done: bool
+    digest: str
+
+
+def violations(report: Report, role: str, path: str, facts: Facts) -> list[Violation]:
+    numbers = [item.number for item in facts.items]
+    found = problems(report, role, numbers, facts.green, facts.is_done)
+    found += objections(report, role, facts.digest)
+    return [Violation("rapor", path, secret_shapes.mask(problem)) for problem in found]
 
 
 def problems(

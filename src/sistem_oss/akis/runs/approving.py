@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from sistem_oss.akis.census import check, model
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.census.places import Files, text_on_disk, title_of
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.registry import ECOSYSTEMS, has_test_name, holds_settings
+from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.runs import base_run
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.suite import SuiteRun
@@ -16,16 +16,31 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, Version
 
 
-def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collection[str]) -> Census:
-    """`census`, with the tests of `paths` as they are now. Only `approved` ones may skip anew."""
-    tree = Inspection(lane, full=False)
+def count_again(changes: Changes) -> SuiteRun:
     cli.warn("Counting the tests of these files: running the done command.")
-    run = base_run.run_all(shells.in_lane(lane, tree), lane.job.required_done())
-    text = functools.cache(functools.partial(text_on_disk, lane.root))
-    files = Files(paths, lambda path: text(path) + tree.base.text(path))
+    return base_run.run_all(shells.in_lane(changes), changes.terms.done)
+
+
+def with_frozen(
+    census: Census,
+    changes: Changes,
+    run: SuiteRun,
+    paths: Collection[str],
+    approved: Collection[str] | None = None,
+) -> Census:
+    """`census`, with the tests of `paths` as `run` shows them. Only `approved` may skip anew."""
+    if approved is None:
+        # Beside an approved change, a new file is the writer's, not an acceptance test.
+        is_gone = any(changes.text_on_disk(path) is None for path in paths)
+        is_approval = changes.versions_to_approve(paths) or (
+            changes.terms.mode == GROWING and is_gone
+        )
+        approved = paths if is_approval else ()
+    text = functools.cache(functools.partial(text_on_disk, changes.root))
+    files = Files(paths, lambda path: text(path) + changes.base.text(path))
     now = _counted(run)
     # A test that the base skipped may stay skipped in a new version of its file, or when moved.
-    changed = {path for path in tree.differing if path in paths}
+    changed = {path for path in changes.differing if path in paths}
     skipped = {t.name for t, due in census.tests.items() if due.allowed_skips and files.holding(t)}
     tests = {}
     for test, due in now.items():
@@ -39,8 +54,8 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
         # Where a file yields nothing, the run cannot show that a test has left it.
         if (path := files.holding(test)) and path not in yielding and title_of(test) in text(path):
             tests[test] = due
-    tests = _unbuilt(run, {path: text(path) for path in paths}, tree, census) | tests
-    if lost := _lost_with(changed, census, run, tree):
+    tests = _unbuilt(run, {path: text(path) for path in paths}, changes, census) | tests
+    if lost := _lost_with(changed, census, run, changes):
         cli.warn(f"{len(lost)} test(s) no longer exist with these versions, such as {min(lost)}.")
         census = census._replace(tests={t: d for t, d in census.tests.items() if t not in lost})
     frozen = Census(tests, [], _unloaded(run, [path for path in paths if text(path)]))
@@ -49,29 +64,28 @@ def with_frozen(census: Census, lane: Lane, paths: list[str], approved: Collecti
     return _merged(census, frozen, files)._replace(stopped_early=stopped_early)
 
 
-def _lost_with(paths: set[str], census: Census, run: SuiteRun, tree: Inspection) -> set[Test]:
+def _lost_with(paths: set[str], census: Census, run: SuiteRun, changes: Changes) -> set[Test]:
     """The tests that went with a changed fixture, shared base class or runner setting."""
     if run.unfinished or any(c.whole_file and c.outcome == "failed" for c in run.cases):
         return set()
-    context, ran = tree.context, check.under_old_names(census, model.tallies(run.cases))
+    context, ran = changes.context, check.under_old_names(census, model.tallies(run.cases))
     executed = {test for test, tally in ran.items() if tally.passed or tally.failed}
     missing = {t for t, due in census.tests.items() if due.required_passes and t not in executed}
     lost: set[Test] = set()
-    for path in filter(tree.base.has, paths if run.cases else ()):
+    for path in filter(changes.base.has, paths if run.cases else ()):
         if has_test_name(path):
-            old, new = tree.base.text(path), tree.text_on_disk(path) or ""
+            old, new = changes.base.text(path), changes.text_on_disk(path) or ""
             lost |= {t for t in missing if title_of(t) in old and title_of(t) not in new}
         elif context.is_test(path) or holds_settings(path) or path in context.commands.files:
             return missing
     return lost
 
 
-def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Census:
+def with_hidden(census: Census, changes: Changes, hidden: Mapping[str, bytes]) -> Census:
     """Runs in a copy, since a runner's cache in the lane would give the tests' names away."""
-    tree = Inspection(lane, full=False)
     cli.warn("Counting the hidden tests: running the done command in a copy.")
-    with shells.in_copy(lane, tree, lambda: hidden_versions(hidden), is_secret=True) as (bash, _):
-        run = base_run.run_all(bash, lane.job.required_done())
+    with shells.in_copy(changes, lambda: hidden_versions(hidden), is_secret=True) as (bash, _):
+        run = base_run.run_all(bash, changes.terms.done)
     files = hidden_files(hidden)
     tests = {
         test: census.tests.get(test) or Due(max(due.required_passes, 1), 0, due.was_red)
@@ -79,7 +93,7 @@ def with_hidden(census: Census, lane: Lane, hidden: Mapping[str, bytes]) -> Cens
         if files.holding(test)
     }
     texts = {path: data.decode(errors="replace") for path, data in hidden.items()}
-    tests = _unbuilt(run, texts, tree, census) | tests
+    tests = _unbuilt(run, texts, changes, census) | tests
     names = [name for name in _unloaded(run, hidden) if files.holding(Test(name, ""))]
     # A test that cannot be traced to its file may be a hidden one too.
     has_others = not _counted(run).keys() <= {*tests, *census.tests}
@@ -98,22 +112,22 @@ def hidden_files(hidden: Mapping[str, bytes]) -> Files:
     return Files(hidden, lambda path: hidden[path].decode(errors="replace"))
 
 
-def keeping_frozen(census: Census, old: Census, lane: Lane) -> Census:
+def keeping_frozen(census: Census, old: Census, changes: Changes) -> Census:
     """`census`, with the tests of the frozen and the hidden files as `old` has them."""
-    base = lane.base()
-    files = Files(lane.job.frozen, lambda path: text_on_disk(lane.root, path) + base.text(path))
+    paths = changes.terms.given
+    files = Files(paths, lambda path: text_on_disk(changes.root, path) + changes.base.text(path))
     return _merged(census, old, files)._replace(hidden=old.hidden)
 
 
 def _unbuilt(
-    run: SuiteRun, texts: Mapping[str, str], tree: Inspection, census: Census
+    run: SuiteRun, texts: Mapping[str, str], changes: Changes, census: Census
 ) -> dict[Test, Due]:
     """The tests of files that may not have built, as far as their text tells."""
     declared = (
         Test(*test)
         for path, text in (texts.items() if run.unfinished else ())
         for each in ECOSYSTEMS
-        for test in each.declared_tests(path, text, tree.context.scripts)
+        for test in each.declared_tests(path, text, changes.context.scripts)
     )
     return {test: census.tests.get(test, Due(1, 0, was_red=True)) for test in declared}
 

@@ -1,38 +1,38 @@
-"""Takes a lane's census: in a worktree that has just opened, or in a copy of its base."""
+"""Takes the census: in a worktree that has just opened, or in a copy of its base."""
 
 import os
 from typing import NamedTuple
 
-from sistem_oss.akis.census import model, storage
+from sistem_oss.akis.census import model
 from sistem_oss.akis.census.model import Census
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.changes import Changes, Work, scan
 from sistem_oss.akis.manifest import gitignore
+from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.copies import Copy, Overlay
 from sistem_oss.akis.runs.shell.shell import Shell
 from sistem_oss.akis.runs.shell.suite import SuiteRun
 from sistem_oss.akis.syntax.bash.rewrite import STOPPED_EARLY
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, progress
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system.lock import locked
 
 
 class BaseRun(NamedTuple):
     census: Census | None
     """None if no runner reported."""
-    is_red: bool
+    is_red: bool = False
     written: str = ""
     """Ignore rules for the files that the done command wrote."""
 
 
 def run_all(bash: Shell, done: str) -> SuiteRun:
     """Run the done command past every failure. Raises `AvluError` if the result cannot be known."""
-    run = bash.run(done, keep_going=True)
+    with progress.step("Counting the tests"):
+        run = bash.run(done, keep_going=True)
     if run.result.timed_out:
         raise AvluError(
             f"the done command was still running after {bash.seconds:g} s, so there is no "
-            "census; raise AKIS_BITTI_SURE, or go without one by --sayimsiz"
+            "census; raise AKIS_BITTI_SURE (or --sure, in a hook)"
         )
     return run
 
@@ -44,7 +44,7 @@ def of_base(bash: Shell, done: str) -> BaseRun:
     if any(report.ending == "cut" for report in run.reports):
         raise AvluError(
             "the done command wrote a test report that ends half-way, so there is no census; "
-            "find what cuts it off, or go without one by --sayimsiz"
+            "find what cuts it off"
         )
     code, cases = run.result.code, run.cases
     # Runners exit 0 here. So something else failed, and a script may have stopped at that.
@@ -58,19 +58,20 @@ def of_base(bash: Shell, done: str) -> BaseRun:
     return BaseRun(census, is_red)
 
 
-def in_copy(lane: Lane) -> BaseRun:
-    """Safe while the writer works: whatever it has changed is put back in the copy."""
-
-    def overlay() -> Overlay:
-        tree = Inspection(lane, full=False)
-        return tree.committed_versions([*tree.differing, *tree.ignored_tests])
-
-    with shells.in_copy(lane, Inspection(lane, full=False), overlay) as (bash, copy):
-        return of_base(bash, lane.job.required_done())._replace(written=_written(lane, copy))
+def in_copy(changes: Changes) -> BaseRun:
+    with shells.in_copy(changes, lambda: as_the_base(changes.work)) as (bash, copy):
+        run = of_base(bash, changes.terms.done)
+        return run._replace(written=_written(changes.manifest, copy))
 
 
-def _written(lane: Lane, copy: Copy) -> str:
-    ignores = gitignore.Ignores(lane.manifest())
+def as_the_base(work: Work) -> Overlay:
+    """Scans after the files are copied, so whatever a writer changes meanwhile is put back too."""
+    changes = scan(work)
+    return changes.committed_versions([*changes.differing, *changes.ignored_tests])
+
+
+def _written(manifest: Manifest, copy: Copy) -> str:
+    ignores = gitignore.Ignores(manifest)
     rules = []
     for parent, folders, names in os.walk(copy.root):
         folder = os.path.join(parent, "")[len(copy.root) + 1 :].replace(os.sep, "/")
@@ -86,19 +87,3 @@ def _written(lane: Lane, copy: Copy) -> str:
         )
         rules += [gitignore.rule_for(path) for path in added if not ignores.covers(path)]
     return "".join(sorted(rules))
-
-
-def store(lane: Lane, base: str, run: BaseRun) -> None:
-    if run.written:
-        files.write_atomic(lane.job.written_path(base), run.written.encode("latin-1"))
-    storage.save(lane.job, base, run.census)
-
-
-def ensure(lane: Lane) -> None:
-    """Take the census if the lane opened without it, or wait for whoever is taking it."""
-    job = lane.job
-    if job.base and storage.is_pending(job):
-        with locked(job.path(".sayim-kilit")):
-            if storage.is_pending(job):
-                store(lane, job.base, in_copy(lane))
-        lane.forget()

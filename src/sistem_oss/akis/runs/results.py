@@ -2,60 +2,106 @@
 
 import functools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.check import Shortfall
 from sistem_oss.akis.census.model import Census, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.model.verdict import CensusSize, RunRecord
 from sistem_oss.akis.runs.approving import hidden_files
+from sistem_oss.akis.runs.shell.shell import Shell, exit_code
 from sistem_oss.akis.runs.shell.suite import SuiteRun
+from sistem_oss.ortak.text import listed
 
-ENDED_EARLY = "A test run ended before its tests did. Remove whatever exits early."
-_NO_REPORT = "The done command wrote no test report, though it did on the base. Let its tests run."
 _TESTS_SHOWN = 5
+
+
+class Fault(NamedTuple):
+    problem: str
+    advice: str = ""
+    tests: Sequence[Shortfall] = ()
+
+    def __str__(self) -> str:
+        tests = f"({listed(self.tests, '; ')})" if self.tests else ""
+        return " ".join(filter(None, (self.problem, tests, self.advice)))
+
+    @property
+    def details(self) -> list[str]:
+        more = len(self.tests) - _TESTS_SHOWN
+        return [*map(str, self.tests[:_TESTS_SHOWN]), *[f"and {more} more"] * (more > 0)]
 
 
 class Results:
     def __init__(
-        self, lane: Lane, tree: Inspection, hidden: Mapping[str, bytes] = {}, *, whole: bool = True
+        self,
+        changes: Changes,
+        may_fail: Collection[Test] = (),
+        hidden: Mapping[str, bytes] = {},
+        *,
+        whole: bool = True,
     ) -> None:
         """`hidden` holds the hidden files, if the run had them. An item's run is not `whole`."""
-        self._is_whole = whole
-        self._lane = lane
-        self._tree = tree
+        self._changes = changes
+        self._may_fail = may_fail
         self._hidden = hidden_files(hidden)
+        self._is_whole = whole
 
     @functools.cached_property
     def _exempt_files(self) -> Files:
-        exempt, base = self._lane.job.terms.exempt, self._tree.base
+        exempt, base = self._changes.terms.exempt, self._changes.base
         return Files([p for p in base.below("") if p in exempt] if exempt.lines else [], base.text)
 
     def is_exempt(self, test: Test) -> bool:
         return bool(self._exempt_files.holding(test)) and not self._hidden.holding(test)
 
-    def exempt_count(self, census: Census) -> int:
-        return sum(due.required_passes for t, due in census.tests.items() if self.is_exempt(t))
+    def failures(self, run: SuiteRun) -> list[Shortfall]:
+        """Without those that `--kirmizi` lets go on failing."""
+        return [found for found in check.failures(run.cases) if found.test not in self._may_fail]
 
     def shortfalls(
         self, run: SuiteRun, census: Census | None, *, may_grow: bool = False
     ) -> list[Shortfall]:
         """The tests that keep this run from being green, whatever its exit code."""
-        cases = run.cases
         if skips := self._skipped_by_the_writer(run, census):
             return skips
         if census is None:
             return []
-        failed = [found for found in check.failures(cases) if not self.is_exempt(found.test)]
-        missed = check.shortfalls(census, cases, self.is_exempt, may_grow=may_grow)
+        failed = [found for found in self.failures(run) if not self.is_exempt(found.test)]
+        missed = check.shortfalls(census, run.cases, self.is_exempt, may_grow=may_grow)
         return failed + (missed or self._skipped_acceptance_tests(run, census))
+
+    def ended_early(self, run: SuiteRun, census: Census | None) -> bool:
+        # In JUnit, node reports a file that exited before its first test as a test that passed.
+        emptied = census is not None and any(
+            function_of(case) not in census.tests
+            and (self._changes.base.has(case.name) or case.name in self._changes.terms.given)
+            for case in run.cases
+            if case.whole_file and case.outcome == "passed"
+        )
+        return run.unfinished or emptied
+
+    def fault(
+        self, run: SuiteRun, census: Census | None, *, may_grow: bool = False
+    ) -> Fault | None:
+        """Why a run that exited 0 does not show that the tests passed."""
+        if self.ended_early(run, census):
+            return Fault("A test run ended before its tests did.", "Remove whatever exits early.")
+        if census is not None and not run.reports:
+            problem = "The done command wrote no test report, though it did on the base."
+            return Fault(problem, "Let its tests run.")
+        if found := self.shortfalls(run, census, may_grow=may_grow):
+            advice = "Fix the code so that they do, and remove whatever skips or deselects them."
+            return Fault("Every test must run and pass.", advice, found)
+        return None
 
     def _skipped_acceptance_tests(self, run: SuiteRun, census: Census) -> list[Shortfall]:
         """The census lacks a frozen or hidden test that did not build when it was handed over."""
-        tree, paths = self._tree, self._lane.job.terms.frozen if self._is_whole else ()
-        frozen = Files(paths, lambda path: tree.text_on_disk(path) or "")
+        changes = self._changes
+        paths = changes.terms.frozen if self._is_whole else ()
+        frozen = Files(paths, lambda path: changes.text_on_disk(path) or "")
         return [
             Shortfall(test, "was skipped")
             for test, tally in check.under_old_names(census, tallies(run.cases)).items()
@@ -63,37 +109,11 @@ class Results:
             if frozen.holding(test) or self._hidden.holding(test)
         ]
 
-    def ended_early(self, run: SuiteRun, census: Census | None) -> bool:
-        # In JUnit, node reports a file that exited before its first test as a test that passed.
-        emptied = census is not None and any(
-            function_of(case) not in census.tests
-            and (self._tree.base.has(case.name) or case.name in self._lane.job.frozen)
-            for case in run.cases
-            if case.whole_file and case.outcome == "passed"
-        )
-        return run.unfinished or emptied
-
-    def fault(self, run: SuiteRun, census: Census | None, *, may_grow: bool = False) -> str | None:
-        """Why a run that exited 0 does not show that the tests passed."""
-        if self.ended_early(run, census):
-            return ENDED_EARLY
-        if census is not None and not run.reports:
-            return _NO_REPORT
-        if found := self.shortfalls(run, census, may_grow=may_grow):
-            return (
-                f"Every test must run and pass, but {listed(found)}. "
-                "Fix the code so that they do, and remove whatever skips or deselects them."
-            )
-        return None
-
     def _skipped_by_the_writer(self, run: SuiteRun, census: Census | None) -> list[Shortfall]:
-        context, terms = self._tree.context, self._lane.job.terms
+        changes = self._changes
+        others = set(changes.changed) - changes.terms.given
         sources = {
-            path
-            for path in self._tree.changed
-            if not context.is_test_code(context.changes[path])
-            and path not in self._lane.job.frozen
-            and path not in terms.exempt
+            p for p in others if not changes.is_test_code(p) and p not in changes.terms.exempt
         }
         found = {}
         for case in run.cases:
@@ -103,36 +123,56 @@ class Results:
         return [Shortfall(test, problem) for test, problem in found.items()]
 
 
-def listed(things: Sequence[object], separator: str = "; ") -> str:
-    more = f"{separator}and {len(things) - _TESTS_SHOWN} more" if things[_TESTS_SHOWN:] else ""
-    return separator.join(map(str, things[:_TESTS_SHOWN])) + more
+def red_on_the_base(changes: Changes, census: Census | None) -> set[Test]:
+    """The tests and files that failed there. An acceptance test is the task, and is left out."""
+    if census is None:
+        return set()
+    red = {test for test, due in census.tests.items() if due.was_red}
+    red.update(Test(name, "") for name in census.unloaded)
+    paths = changes.terms.given.difference(changes.terms.approving)
+    given = Files([*paths, *changes.terms.hidden], lambda path: changes.text_on_disk(path) or "")
+    return {test for test in red if not given.holding(test)}
 
 
-def counts(run: SuiteRun) -> str:
-    """Such as `12 passed, 1 skipped`."""
+def record(name: str, title: str, bash: Shell, run: SuiteRun) -> RunRecord:
     found = Counter(c.outcome for c in run.cases if not c.whole_file or c.outcome != "passed")
     parts = [f"{found[word]} {word}" for word in ("passed", "failed", "skipped") if found[word]]
     if run.result.timed_out or run.unfinished:
         parts.append("ended early")
-    return ", ".join(parts) or f"exit {run.result.code}, no test reported"
+    failed = [case for case in run.cases if case.outcome == "failed"]
+    return RunRecord(
+        name,
+        title,
+        ", ".join(parts) or f"exit {run.result.code}, no test reported",
+        bash.output(run.result),
+        exit_code(run.result),
+        run.result.timed_out,
+        # The cause of a file that does not load or build is in the output.
+        names_failures=bool(failed) and all(c.message and not c.whole_file for c in failed),
+    )
 
 
-def census_line(lane: Lane, exempt: int = 0) -> str:
-    """The line that every verdict carries."""
-    census = lane.census
+def census_size(changes: Changes, census: Census | None) -> CensusSize:
+    terms = changes.terms
+    if census is None and not terms.job_folder:
+        note = "Census: none, since the base's run reported no test. Only the exit code counts."
+        return CensusSize(None, 0, note)
     if census is None:
-        return (
+        note = (
             "Census: none, so a test that no longer runs goes unnoticed. To get one, use a runner "
             "that avlu knows or write JUnit XML into $AKIS_JUNIT, then run: "
-            f"{lane.command('taban')} {(lane.job.base or 'REV')[:12]}"
+            f"{terms.command('taban', changes.root)} {(changes.manifest.base or 'REV')[:12]}"
         )
-    line = f"Census: {census.size} test(s)"
+        return CensusSize(None, 0, note)
+    is_exempt = Results(changes).is_exempt
+    exempt = sum(due.required_passes for test, due in census.tests.items() if is_exempt(test))
+    note = f"Census: {census.size} test(s)"
     if exempt:
         enforced = census.size - exempt
-        line += f", {exempt} exempt by izin.txt, so {f'{enforced} are' if enforced else 'none is'}"
-        line += " enforced"
+        note += f", {exempt} exempt by {'izin.txt' if terms.job_folder else '--muaf'}"
+        note += f", so {f'{enforced} are' if enforced else 'none is'} enforced"
     if waiting := len(census.unloaded) + len(census.frozen_unloaded):
-        line += f", and {waiting} file(s) that could not be collected yet"
+        note += f", and {waiting} file(s) that could not be collected yet"
     if census.stopped_early:
-        line += "; the base's run stopped early, so some could not be collected yet"
-    return line + "."
+        note += "; the base's run stopped early, so some could not be collected yet"
+    return CensusSize(census.size, exempt, note + ".")

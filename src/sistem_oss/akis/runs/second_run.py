@@ -1,96 +1,125 @@
 """The `eski` rule: the tests that the writer was given pass on the writer's source."""
 
 import re
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sistem_oss.akis.census import check
-from sistem_oss.akis.census.check import Shortfall
-from sistem_oss.akis.census.model import Census, function_of
+from sistem_oss.akis.census.check import Shortfall, failures
+from sistem_oss.akis.census.model import Census, Test, function_of
 from sistem_oss.akis.census.places import Files
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.job import HIDDEN_LOG
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.syntaxes import SYNTAXES
+from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
+from sistem_oss.akis.runs import base_run, flaky, results
 from sistem_oss.akis.runs.approving import hidden_files
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
-from sistem_oss.akis.runs.results import Results, listed
+from sistem_oss.akis.runs.results import Fault, Results
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.shell import exit_code
 from sistem_oss.akis.runs.shell.suite import SuiteRun
-from sistem_oss.ortak import files
+from sistem_oss.ortak import progress
+from sistem_oss.ortak.text import listed
 
 _UNFINISHED = "the tests do not build, or the run ended before they did"
+_ADVICE = "Fix the code. They must pass without anything that you added to the tests."
 
 
 class SecondRun(NamedTuple):
     suite: SuiteRun
-    failure: str | None
+    record: RunRecord
+    violation: Violation | None
     shown: list[Shortfall]
     """The tests at fault that the writer may hear of."""
-    output: str
-    """Empty in a lane with hidden tests."""
-    hidden_failures: int = 0
+    hidden_failures: int
+    secret_log: str
+    """With hidden tests: all that went wrong, for the orchestrator alone."""
+    notices: list[Notice]
+    notes: list[str]
 
 
-def is_needed(lane: Lane, tree: Inspection, mixed: MixedTrees) -> bool:
-    job, context = lane.job, tree.context
-    if job.hidden or not mixed.protected_tests:
-        return bool(job.hidden)
+def is_needed(changes: Changes, census: Census | None, mixed: MixedTrees) -> bool:
+    terms, context = changes.terms, changes.context
+    if terms.hidden or not mixed.protected_tests:
+        return bool(terms.hidden)
     # A project's first tests leave nothing to run, which most runners take for a failure.
     return bool(
-        (lane.census and lane.census.tests)
+        (census and census.tests)
         or mixed.with_inline_tests
         or not any(call.runs_tests for call in context.commands.calls)
-        or any(map(context.is_test, (*job.frozen, *tree.base.below(""))))
+        or any(map(context.is_test, (*terms.given, *changes.base.below(""))))
     )
 
 
-def run(lane: Lane, tree: Inspection, mixed: MixedTrees, seconds: float | None) -> SecondRun:
-    job, overlay = lane.job, mixed.old_tests_on_new_source
-    with shells.in_copy(lane, tree, overlay, seconds, is_secret=bool(job.hidden)) as (bash, _):
-        suite = bash.run(job.required_done(), keep_going=lane.census is not None)
-    output = bash.output(suite.result)
-    found = _shortfalls(lane, tree, mixed, suite)
-    shown, hidden = found, 0
-    if job.hidden:
-        files.write_atomic(job.path(HIDDEN_LOG), "\n".join([*map(str, found), "", output]))
-        (shown, hidden), output = _without_secrets(lane, found), ""
-        if suite.unfinished:
-            # A hidden test that does not build keeps the open ones from running too.
-            shown = [shortfall for shortfall in shown if shortfall.problem != "did not run"]
-            hidden = hidden or int(bool(found) and not shown and not mixed.protected_tests)
+def run(
+    changes: Changes, census: Census | None, mixed: MixedTrees, *, may_differ: bool = False
+) -> SecondRun:
+    """With `may_differ` an expectation has changed, so a failure needs no further run."""
+    terms, overlay = changes.terms, mixed.old_tests_on_new_source
+    may_fail = results.red_on_the_base(changes, census) if terms.options.allows_red else set()
+    with shells.in_copy(changes, overlay, is_secret=bool(terms.hidden)) as (bash, _):
+
+        def once(_tests: Collection[Test] = ()) -> SuiteRun:
+            with progress.step("Running the base's tests"):
+                return bash.run(terms.done, keep_going=census is not None)
+
+        suite, notices = once(), list[Notice]()
+        if not (may_differ or terms.hidden):
+            suite, notices = flaky.settled(suite, once, changes, census, may_fail)
+    record = results.record("eski", "The base's tests on this source", bash, suite)
+    found = _shortfalls(changes, census, mixed, suite, may_fail)
+    copys_own = set() if may_differ else _failing_in_any_copy(changes, census, found, suite)
+    found = [shortfall for shortfall in found if shortfall.test not in copys_own]
+    notes = [f"These fail in any copy, so were left out: {listed(sorted(copys_own))}"]
+    shown, hidden, secret_log = found, 0, ""
+    if terms.hidden:
+        secret_log = "\n".join([*map(str, found), "", record.output])
+        record = record._replace(output="")
+        shown, hidden = _without_secrets(changes, census, mixed, found, suite)
+    causes = [bash.mask(line) for line in Fault("", "", shown).details]
+    causes += [f"{hidden} hidden test(s) failed"] * (hidden > 0)
     if suite.result.timed_out:
-        cause = f"the run was ended after {bash.seconds:g} s"
-    elif shown or hidden:
-        parts = (bash.mask(listed(shown)), f"{hidden} hidden test(s) failed" * (hidden > 0))
-        cause = "; ".join(filter(None, parts)).rstrip(".")
-        cause += f" ({_UNFINISHED})" if suite.unfinished else ""
+        causes = [f"the run was ended after {bash.seconds:g} s"]
     elif found:
-        cause = _UNFINISHED
-    else:
-        cause = _fault_of_the_run(lane, tree, mixed, suite)
-    given = "The base's and the hidden tests" if job.hidden else "The base's own tests"
-    failure = (
-        f"{given} do not pass on your source: {cause}. "
-        "Fix the code. They must pass without anything that you added to the tests."
-    )
-    return SecondRun(suite, failure if cause else None, shown, output, hidden)
+        causes += [_UNFINISHED] * (suite.unfinished or not causes)
+    elif cause := _fault_of_the_run(changes, census, mixed, suite):
+        causes = [cause]
+    given = "The base's and the hidden tests" if terms.hidden else "The base's own tests"
+    problem = f"{given} do not pass on your source."
+    violation = Violation("eski", "", problem, advice=_ADVICE, details=causes) if causes else None
+    record = record._replace(is_at_fault=bool(causes))
+    notes = [bash.mask(note) for note in notes if copys_own]
+    return SecondRun(suite, record, violation, shown, hidden, secret_log, notices, notes)
 
 
 def _shortfalls(
-    lane: Lane, tree: Inspection, mixed: MixedTrees, suite: SuiteRun
+    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun, may_fail: set[Test]
 ) -> list[Shortfall]:
-    owed = lane.census and _owed(lane.census, lane.job.hidden)
+    hidden = changes.terms.hidden
+    owed = census and _owed(census, hidden)
     if owed and mixed.asks_for_new_tests:
         owed = owed._replace(stopped_early=False)
-    found = Results(lane, tree, lane.job.hidden).shortfalls(suite, owed)
+    found = Results(changes, may_fail, hidden).shortfalls(suite, owed)
     if not found and not owed:
-        found = check.failures(suite.cases)
+        found = failures(suite.cases)
     emptied = Files(mixed.named_new_tests, lambda _: "")
     return [shortfall for shortfall in found if not emptied.holding(shortfall.test)]
 
 
-def _owed(census: Census, hidden: dict[str, bytes]) -> Census:
+def _failing_in_any_copy(
+    changes: Changes, census: Census | None, found: list[Shortfall], suite: SuiteRun
+) -> set[Test]:
+    """The tests that passed in the checkout, but fail in a copy of it and in one of the base."""
+    failed = {each.test for each in failures(suite.cases)}.intersection(s.test for s in found)
+    failed.intersection_update(census.tests if census else ())
+    for overlay in (dict, lambda: base_run.as_the_base(changes.work)):
+        if failed and not changes.terms.hidden:
+            with shells.in_copy(changes, overlay) as (bash, _), progress.step("Checking the copy"):
+                control = bash.run(changes.terms.done, keep_going=True)
+            failed.intersection_update(each.test for each in failures(control.cases))
+    return set() if changes.terms.hidden else failed
+
+
+def _owed(census: Census, hidden: Mapping[str, bytes]) -> Census:
     """A hidden version of a file takes the place of the base's, but may skip what that did."""
     replaced, more = hidden_files(hidden), census.hidden or Census({}, [], [])
     tests = {
@@ -103,48 +132,64 @@ def _owed(census: Census, hidden: dict[str, bytes]) -> Census:
     )
 
 
-def _without_secrets(lane: Lane, found: list[Shortfall]) -> tuple[list[Shortfall], int]:
+def _without_secrets(
+    changes: Changes,
+    census: Census | None,
+    mixed: MixedTrees,
+    found: list[Shortfall],
+    suite: SuiteRun,
+) -> tuple[list[Shortfall], int]:
     """The open tests at fault, and the number of the others.
 
     Even an open test's message is withheld: the source could put a hidden file's text in it.
     """
-    held, known = hidden_files(lane.job.hidden), lane.census.tests if lane.census else {}
+    held, known = hidden_files(changes.terms.hidden), census.tests if census else {}
+    failed = {each.test for each in failures(suite.cases)}
+    is_open = {test: test in known and not held.holding(test) for test, _ in found}
     shown = {
-        test: Shortfall(test, "failed" if problem.startswith("failed") else problem)
+        test: Shortfall(test, "failed" if test in failed else problem)
         for test, problem in found
-        if test in known and not held.holding(test)
+        if is_open[test]
     }
-    others = {test for test, _ in found if test not in shown}
+    others = [test for test in is_open if not is_open[test]]
     # A file that does not load has no test's name. It counts only if its tests do not.
-    return list(shown.values()), sum(bool(test.name) for test in others) or len(others)
+    hidden = sum(bool(test.name) for test in others) or len(others)
+    if suite.unfinished:
+        # A hidden test that does not build keeps the open ones from running too.
+        ran = set(map(function_of, suite.cases))
+        shown = {test: each for test, each in shown.items() if test in ran}
+        hidden = hidden or int(bool(found) and not shown and not mixed.protected_tests)
+    return list(shown.values()), hidden
 
 
-def _fault_of_the_run(lane: Lane, tree: Inspection, mixed: MixedTrees, suite: SuiteRun) -> str:
+def _fault_of_the_run(
+    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun
+) -> str:
     """What is wrong with a run in which no test is at fault. Empty if nothing is."""
     if mixed.asks_for_new_tests and suite.reports:
         return ""
-    if Results(lane, tree).ended_early(suite, lane.census):
+    if Results(changes).ended_early(suite, census):
         return _UNFINISHED
     code = exit_code(suite.result)
-    return (
-        f"the done command exited {code}" if code and _has_silent_tests(lane, tree, suite) else ""
-    )
+    is_explained = failures(suite.cases) and changes.terms.options.allows_red
+    is_fault = code and not is_explained and _has_silent_tests(changes, census, suite)
+    return f"the done command exited {code}" if is_fault else ""
 
 
-def _has_silent_tests(lane: Lane, tree: Inspection, suite: SuiteRun) -> bool:
+def _has_silent_tests(changes: Changes, census: Census | None, suite: SuiteRun) -> bool:
     """Whether the command may run tests that only its exit code tells of.
 
     Otherwise that code is passed over: a coverage floor or a linter may need the writer's tests.
     """
-    if lane.census is None or not (lane.census.tests or suite.cases):
+    if census is None or not (census.tests or suite.cases):
         return True
-    hidden = hidden_files(lane.job.hidden)
-    if lane.job.hidden and not any(hidden.holding(function_of(case)) for case in suite.cases):
+    hidden = hidden_files(changes.terms.hidden)
+    if changes.terms.hidden and not any(hidden.holding(function_of(c)) for c in suite.cases):
         return True
-    context = tree.context
+    context = changes.context
     checkers = {tool for syntax in SYNTAXES for each in syntax.checkers for tool in each.tools}
     has_checker = checkers & context.commands.tools or re.search(
         r"cov|fmt|lint",
-        "\n".join([context.terms.done, *map(tree.base.text, context.commands.files)]),
+        "\n".join([context.terms.done, *map(changes.base.text, context.commands.files)]),
     )
     return any(context.is_test(path) or not has_checker for path in context.commands.files)

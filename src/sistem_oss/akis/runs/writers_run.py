@@ -1,82 +1,93 @@
-"""The writer's run: the done command in the lane, and the evidence that it leaves."""
+"""The `bitti` rule: the done command passes in the writer's tree."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
-from sistem_oss.akis import bitti
 from sistem_oss.akis.census import check
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.census.model import Census, Test
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.output.deliver import Verdict
-from sistem_oss.akis.runs.results import Results, census_line, listed
-from sistem_oss.akis.runs.shell.shell import Shell, exit_code
+from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
+from sistem_oss.akis.runs import flaky, results
+from sistem_oss.akis.runs.results import Fault, Results
+from sistem_oss.akis.runs.shell.shell import Shell
 from sistem_oss.akis.runs.shell.suite import SuiteRun
+from sistem_oss.ortak import progress
+from sistem_oss.ortak.text import listed
 
 
 class WritersRun(NamedTuple):
-    failure: str | None
-    output: str
     suite: SuiteRun
-    after: Inspection
+    record: RunRecord
+    notices: list[Notice]
+    may_fail: set[Test]
+    seconds: float
 
-
-def run(lane: Lane, bash: Shell, before: Inspection, *, full: bool = True) -> WritersRun:
-    """Run the command on the tree that `before` saw, and write `bitti.log`."""
-    job = lane.job
-    command, census, census_hash = job.required_done(), lane.census, _census_hash(lane)
-    suite = bash.run(command)
-    after = Inspection(lane, full=full)
-    code, fault = exit_code(suite.result), None
-    if suite.result.timed_out:
-        fault = f"The done command was ended after {bash.seconds:g} s. Find what hangs or is slow."
-    elif not code:
+    def fault(self, changes: Changes, census: Census | None) -> Fault | None:
+        """Why this run is not green, on the terms of `changes`."""
+        suite, code, found = self.suite, self.record.exit_code, Results(changes, self.may_fail)
+        if suite.result.timed_out:
+            problem = f"The done command was ended after {self.seconds:g} s."
+            return Fault(problem, "Find what hangs or is slow, or raise AKIS_BITTI_SURE.")
+        failed = found.failures(suite)
+        if code and (failed or not check.failures(suite.cases)):
+            return Fault(
+                f"The done command exited {code}.", "Fix the code until it passes.", failed
+            )
         # Where tests may grow, the second run holds the old cases to the exact number of skips.
-        context = before.context
-        has_grown = any(context.is_test_code(context.changes[path]) for path in before.differing)
-        may_grow = job.mode == GROWING and has_grown
-        fault = moved(before, after) or Results(lane, before).fault(
-            suite, census, may_grow=may_grow
+        may_grow = changes.terms.mode == GROWING and any(
+            map(changes.is_test_code, changes.differing)
         )
-    elif failed := check.failures(suite.cases):
-        fault = f"The done command exited {code}: {listed(failed)}. Fix the code until it passes."
-    evidence = bitti.Evidence(
-        bitti.command_hash(command), before.digest, code, census_hash, bash.mask(fault or "")
-    )
-    output = bash.output(suite.result)
-    bitti.write(job, evidence, output)
-    return WritersRun(bitti.failure(evidence), output, suite, after)
+        return found.fault(suite, census, may_grow=may_grow)
+
+    def was_red_already(self, changes: Changes, census: Census | None) -> bool:
+        failed = {found.test for found in check.failures(self.suite.cases)}
+        if census is None or self.suite.result.timed_out:
+            return False
+        if not failed:
+            return census.stopped_early and not self.suite.cases
+        return failed <= results.red_on_the_base(changes, census) and not failed <= self.may_fail
 
 
-def moved(before: Inspection, after: Inspection) -> str | None:
+def run(bash: Shell, changes: Changes, census: Census | None) -> WritersRun:
+    done = changes.terms.done
+    allows_red = changes.terms.options.allows_red
+    may_fail = results.red_on_the_base(changes, census) if allows_red else set()
+
+    def once(_tests: Collection[Test] = ()) -> SuiteRun:
+        with progress.step("Running the tests"):
+            suite = bash.run(done)
+            if census and may_fail and _stopped_at_old_failures(suite, changes, census, may_fail):
+                suite = bash.run(done, keep_going=True)
+        return suite
+
+    suite, notices = flaky.settled(once(), once, changes, census, may_fail)
+    title = f"Ran `{bash.mask(' '.join(done.split()))[:200]}`"
+    record = results.record("bitti", title, bash, suite)
+    return WritersRun(suite, record, notices, may_fail, bash.seconds)
+
+
+def _stopped_at_old_failures(
+    suite: SuiteRun, changes: Changes, census: Census, may_fail: set[Test]
+) -> bool:
+    """Only then is it safe to run past failures, since no other step of the command has failed."""
+    found = Results(changes, may_fail)
+    has_only_old = check.failures(suite.cases) and not found.failures(suite)
+    return bool(has_only_old and found.fault(suite, census, may_grow=True))
+
+
+def moved(before: Changes, after: Changes) -> Fault | None:
     """The fault of a run that changed the tree, since it then tested something else."""
     if before.digest == after.digest:
         return None
-    paths = listed(after.paths_unlike(before), ", ") or "a frozen file"
-    return (
-        f"The tree changed while the command ran ({paths}). Have tests write to a temporary or "
-        "git-ignored folder, and run formatters and generators beforehand."
+    paths = listed(after.paths_unlike(before)) or "a frozen file"
+    return Fault(
+        f"The tree changed while the command ran ({paths}).",
+        "Have tests write to a temporary or git-ignored folder, "
+        "and run formatters and generators beforehand.",
     )
 
 
-def stored_evidence(lane: Lane, digest: str) -> tuple[str | None, str | None]:
-    """Why `bitti.log` is not current and, if it is, why it is not green."""
-    command, evidence = lane.job.required_done(), bitti.read(lane.job)
-    if evidence is None:
-        return "The done command has not been run.", None
-    stale = bitti.staleness(evidence, command, digest, _census_hash(lane))
-    return stale, None if stale else bitti.failure(evidence)
-
-
-def _census_hash(lane: Lane) -> str:
-    return "" if lane.census is None else bitti.census_hash(lane.job)
-
-
-def as_verdict(lane: Lane, tree: Inspection, failure: str | None, output: str = "") -> Verdict:
-    """The verdict of the commands that judge this run alone."""
-    verdict = Verdict([Violation("bitti", "", failure)] if failure else [])
-    if failure:
-        verdict.add_output("The done command printed", output)
-    exempt = Results(lane, tree).exempt_count(lane.census) if lane.census else 0
-    verdict.notes.append(census_line(lane, exempt))
-    return verdict
+def violation(fault: Fault, bash: Shell) -> Violation:
+    details = [bash.mask(line) for line in fault.details]
+    return Violation("bitti", "", bash.mask(fault.problem), advice=fault.advice, details=details)

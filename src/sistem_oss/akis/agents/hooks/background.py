@@ -3,8 +3,8 @@
 import sys
 
 from sistem_oss.akis.agents.adapters import hook_command
+from sistem_oss.akis.lane import stored_census
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.runs import base_run
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.system import process
 
@@ -23,7 +23,7 @@ def command(lane: Lane) -> list[str]:
 
 
 def _main(argv: list[str]) -> int:
-    base_run.ensure(Lane.open(*argv))
+    stored_census.ensure(Lane.open(*argv))
     return 0
 
 

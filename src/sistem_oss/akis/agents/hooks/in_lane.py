@@ -8,7 +8,8 @@ from sistem_oss.akis.agents.hooks.event import Event
 from sistem_oss.akis.agents.hooks.reply import Reply
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import durations
-from sistem_oss.akis.output.deliver import Verdict
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output import text
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 
@@ -19,7 +20,7 @@ def answer(event: Event, args: argparse.Namespace | None, command: str) -> Reply
         return Reply()
     try:
         verdict = _verdict(event, args)
-        reason = "\n".join(verdict.lines()) if verdict.violations else ""
+        reason = "\n".join(text.for_writer(verdict)) if verdict.violations else ""
     except Exception as error:
         reason = f"sistem-kapi: {cli.describe(error)}"
     if event.kind == "stop":

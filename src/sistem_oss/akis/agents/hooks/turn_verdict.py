@@ -3,7 +3,6 @@
 import argparse
 import os
 import shutil
-from typing import cast
 
 from sistem_oss.akis.agents.adapters import AGENTS
 from sistem_oss.akis.agents.hooks import background, writes
@@ -12,15 +11,16 @@ from sistem_oss.akis.agents.hooks.edits import Write
 from sistem_oss.akis.agents.hooks.event import Event
 from sistem_oss.akis.agents.hooks.reply import Reply
 from sistem_oss.akis.agents.hooks.turn import Turn
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.check import judge
-from sistem_oss.akis.lane import opening, plan
+from sistem_oss.akis.lane import opening, plan, stored_census
 from sistem_oss.akis.lane.job import BASE
+from sistem_oss.akis.lane.judging import judge
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.manifest import record
 from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.model import durations
-from sistem_oss.akis.output.deliver import Verdict
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output import text
 from sistem_oss.akis.runs import base_run
 from sistem_oss.ortak.files import is_inside
 from sistem_oss.ortak.git import branches
@@ -47,7 +47,7 @@ class TurnJudge:
         if not violations:
             background.take_census(lane)
             return Reply()
-        reason = "\n".join(Verdict(violations).lines())
+        reason = "\n".join(text.for_writer(Verdict(violations)))
         paths = sorted({v.path for v in violations})
         may_be_allowed = all(v.rule in _MAY_BE_ALLOWED for v in violations)
         if may_be_allowed and self._can_ask(lane, event):
@@ -72,7 +72,7 @@ class TurnJudge:
         seconds = durations.parse(self._args.sure, "--sure")
         lane = self._lane() if turn.changed() else None
         # The gate passes over more than git does, such as the caches of a test run.
-        has_work = lane and Inspection(lane, full=False).changed
+        has_work = lane and changes_in(lane).changed
         verdict = judge(lane, seconds=seconds, at_a_stop=True) if lane and has_work else Verdict([])
         state = turn.state
         if lane is None or not verdict.violations:
@@ -89,13 +89,13 @@ class TurnJudge:
             turn.end()
             return Reply(tell=_for_the_person(verdict, state.base, bool(old_faults)))
         turn.save(state._replace(sent_back=_HEADLINE, blocks=state.blocks + 1))
-        lines = [_HEADLINE, *verdict.lines()]
+        lines = [_HEADLINE, *text.for_writer(verdict)]
         if verdict.approvable:
             lines.append(
                 "To undo a change, do not use HEAD, which lacks the user's uncommitted work. "
                 f"`git show {state.base[:12]}:PATH` prints a file as it was before this turn."
             )
-            lines.append(_how_to_ask(verdict.approvable))
+            lines.append(_how_to_ask(list(verdict.approvable)))
         if old_faults:
             lines.append("This was so before the turn. Leave it, unless your task is to fix it.")
         return Reply(block="\n".join([*lines, _WAY_OUT]))
@@ -124,7 +124,7 @@ class TurnJudge:
 
 def given_plan(args: argparse.Namespace, root: str) -> plan.Plan:
     """What the flags of `kur` say."""
-    return plan.from_flags(argparse.Namespace(**vars(args), sahiplik=[], kanit=False), root)
+    return plan.from_flags(argparse.Namespace(**vars(args), sahiplik=[]), root)
 
 
 def _adopt_history(turn: Turn) -> None:
@@ -146,10 +146,11 @@ def _old_faults(lane: Lane, verdict: Verdict) -> list[str]:
     """What fails, if all of it failed before the turn too. Otherwise nothing."""
     whole = [str(lane.job.done)]
     if verdict.only_old_failures:
-        return cast(list[str], verdict.facts["kalan_testler"]) or whole
+        return list(verdict.failing_tests) or whole
     is_only_red = [v.rule for v in verdict.violations] == ["bitti"] and not verdict.timed_out
     # A runner that names no tests can only be compared as a whole.
-    return whole if is_only_red and lane.census is None and base_run.in_copy(lane).is_red else []
+    is_unknown = is_only_red and stored_census.load(lane.job) is None
+    return whole if is_unknown and base_run.in_copy(changes_in(lane)).is_red else []
 
 
 def _how_to_ask(paths: list[str]) -> str:
@@ -160,7 +161,7 @@ def _how_to_ask(paths: list[str]) -> str:
 
 
 def _for_the_person(verdict: Verdict, base: str, is_old: bool) -> str:
-    lines = Verdict(verdict.violations).lines()
+    lines = text.for_writer(Verdict(verdict.violations))
     more = [f"... and {len(lines) - _LINES_TOLD} more."] if len(lines) > _LINES_TOLD else []
     cause = "tests that were red before it are still red" if is_old else "its work is refused"
     return "\n".join(

@@ -4,6 +4,7 @@ import contextlib
 import os
 
 from sistem_oss.akis.agents.hooks.edits import Unpredictable, Write
+from sistem_oss.akis.changes.context import RuleContext
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.languages.registry import loaded_from
 from sistem_oss.akis.manifest.base import ManifestBase
@@ -12,7 +13,7 @@ from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.paths import decode, encode, folder_of
 from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.rules.judge import judge
+from sistem_oss.akis.rules import table
 from sistem_oss.ortak import files
 
 _TEXT_LIMIT = 64 * files.MB
@@ -52,7 +53,8 @@ def violations(lane: Lane, writes: list[Write]) -> list[Violation]:
     for path in planned:
         if path in terms.frozen and not _restores_frozen(planned[path], terms.frozen[path]):
             found.append(Violation("kabul", path, "This file is frozen. Fix the code instead."))
-    for violation in judge(list(map(change, filter(is_seen, planned))), terms, base).violations:
+    context = RuleContext(terms, base, list(map(change, filter(is_seen, planned))))
+    for violation in table.before_a_write(context):
         # Putting a file back as the base has it, or removing a new one, is how a writer recovers.
         path = violation.path
         original = base.text(path).encode() if base.has(path) else None

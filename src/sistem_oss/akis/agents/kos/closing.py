@@ -8,12 +8,13 @@ from collections.abc import Iterator
 
 from sistem_oss.akis.agents.kos import registry, tries, work
 from sistem_oss.akis.agents.kos.registry import Record, Slot
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.check import judge
 from sistem_oss.akis.lane import ledger, opening, rebasing
 from sistem_oss.akis.lane.job import BASE, Job
+from sistem_oss.akis.lane.judging import judge
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.lane.plan import Plan
+from sistem_oss.akis.output import text as verdict_text
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, relatives
@@ -77,7 +78,7 @@ def _accepted(slot: Slot, record: Record) -> tuple[str, Lane]:
         raise NotMerged(f"The lane {slot.name} is not accepted: it is `{state}`.", judge_again)
     lane = Lane.open(slot.job, slot.worktree)
     is_same = branches.tip(slot.root, slot.branch) == record.commit
-    if not is_same or Inspection(lane, full=True).digest != record.ozet:
+    if not is_same or changes_in(lane, full=True).digest != record.ozet:
         raise NotMerged(f"The lane {slot.name} has changed since it was accepted.", judge_again)
     return record.commit, lane
 
@@ -100,7 +101,9 @@ def _judged_merge(slot: Slot, record: Record, target: str, tip: str) -> str:
             has_census = not record.ayarlar.get("sayimsiz")
             verdict = note(judge(rebasing.move_base(lane, tip, with_census=has_census)))
         if verdict.violations:
-            raise NotMerged(*verdict.lines(), f"Merged with {target}, it is refused.", catch_up)
+            raise NotMerged(
+                *verdict_text.for_writer(verdict), f"Merged with {target}, it is refused.", catch_up
+            )
         return merged
 
 

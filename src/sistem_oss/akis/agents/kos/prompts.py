@@ -30,7 +30,7 @@ def for_writer(lane: Lane, task: Task, refusal: str) -> str:
     ]
     if terms.exempt.lines:
         rules.insert(2, f"You may rework these tests freely: {', '.join(terms.exempt.lines)}")
-    if lane.job.needs_proof:
+    if terms.options.needs_proof:
         rules.insert(2, "Bring a test that fails without your change, and passes with it.")
     parts = [
         task.text.strip(),

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from sistem_oss.akis.agents.hooks import background
 from sistem_oss.akis.agents.kos import prompts
 from sistem_oss.akis.agents.kos.workers import Worker
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.check import judge
 from sistem_oss.akis.documents import report
 from sistem_oss.akis.lane import ledger
 from sistem_oss.akis.lane.job import Job
+from sistem_oss.akis.lane.judging import judge
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.output.deliver import Verdict
+from sistem_oss.akis.lane.looking import by_the_rules, changes_in
+from sistem_oss.akis.model.verdict import Verdict, Violation
 from sistem_oss.akis.rules import claims
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
@@ -97,11 +96,11 @@ class Tries:
 
     def _judge(self, gave_up: str | None) -> Verdict:
         if gave_up is not None:
-            found = Inspection(self._lane, full=True)
+            found = by_the_rules(self._lane, full=True)
             said = Violation(
                 "rapor", prompts.REPORT, f"The writer gave up: {gave_up[:_REASON_SHOWN]}"
             )
-            return Verdict([*found.violations, said], found.changed)
+            return found.plus([said])
         if self._task.is_contract and not os.path.lexists(self._report):
             # An empty report is refused with reasons, where a missing one could not be checked.
             os.makedirs(os.path.dirname(self._report), exist_ok=True)
@@ -114,13 +113,13 @@ class Tries:
             self._census_seal = self._census_seal or lane.job.seal()
             # Work that is refused anyway is not worth a review.
             if self._reviewer and not verdict.violations:
-                verdict.violations += self._review(self._reviewer, lane, verdict)
+                verdict = verdict.plus(self._review(self._reviewer, lane, verdict))
         return verdict
 
     def _review(self, reviewer: Worker, lane: Lane, verdict: Verdict) -> list[Violation]:
         cli.warn("The tests pass. The reviewer is at work.")
         digest = verdict.digest
-        prompt = prompts.for_reviewer(lane, self._task, verdict.changed or [], digest)
+        prompt = prompts.for_reviewer(lane, self._task, list(verdict.changed or ()), digest)
         output, fault = reviewer.run(lane, prompt)
         path = lane.job.path("reviewer.md")
         files.write_atomic(path, output)
@@ -131,7 +130,7 @@ class Tries:
         answer = answer if items else answer._replace(claims=[])
         problems = claims.problems(answer, "reviewer", items, items, evidence_is_valid=True)
         problems += claims.objections(answer, "reviewer", digest)
-        if Inspection(lane, full=True).digest != digest:
+        if changes_in(lane, full=True).digest != digest:
             problems.append("The files changed during the review, so they must be judged again.")
         return [Violation("rapor", path, problem) for problem in problems]
 

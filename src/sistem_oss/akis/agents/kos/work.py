@@ -4,8 +4,8 @@ import os
 
 from sistem_oss.akis.agents.kos import workers
 from sistem_oss.akis.agents.kos.registry import Slot
-from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, snapshot
@@ -19,7 +19,7 @@ def commit_accepted(slot: Slot, changed: list[str], digest: str, task: str) -> s
     """Commit exactly what was judged: the base, and the changed paths as they are on disk."""
     lane = Lane.open(slot.job, slot.worktree)
     tree = _tree(lane, changed)
-    if Inspection(lane, full=True).digest != digest:
+    if changes_in(lane, full=True).digest != digest:
         raise AvluError(f"the files in {lane.root} changed after the verdict")
     return _commit(slot, tree, _message(task), lane.job.base)
 
@@ -29,7 +29,7 @@ def save(slot: Slot, task: str) -> None:
     try:
         lane = Lane.open(slot.job, slot.worktree)
         workers.remove_hooks(lane)
-        changed = Inspection(lane, full=True).changed
+        changed = changes_in(lane, full=True).changed
     except (AvluError, OSError):
         tree = _tree_by_git(slot.worktree)
     else:

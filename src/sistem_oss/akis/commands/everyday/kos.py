@@ -9,13 +9,14 @@ from sistem_oss.akis.agents.kos import registry, starting, work, workers
 from sistem_oss.akis.agents.kos.prompts import Task
 from sistem_oss.akis.agents.kos.registry import Slot
 from sistem_oss.akis.agents.kos.tries import Tampered, Tries
-from sistem_oss.akis.check import NOT_COMMITTED
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.lane import ledger, plan
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output import text
+from sistem_oss.akis.output.deliver import deliver
 from sistem_oss.ortak import cli
 
 _OF_THE_RUN = (
@@ -101,23 +102,20 @@ class _Run:
         verdict = self._tries(lane, self._record.ayarlar, self._record.ret, note)
         record = self._record._replace(durum=verdict.outcome, ret=_refusal(verdict))
         if verdict.violations:
-            verdict.notes.append(_whereabouts(slot))
-            if verdict.approval:
-                verdict.approval += f" && sistem-kapi kos {slot.name}"
+            again = verdict.approval and f"{verdict.approval} && sistem-kapi kos {slot.name}"
+            verdict = verdict.plus(notes=[_whereabouts(slot)])._replace(approval=again)
         else:
             digest = verdict.digest
-            commit = work.commit_accepted(slot, verdict.changed or [], digest, record.task)
+            commit = work.commit_accepted(slot, list(verdict.changed or ()), digest, record.task)
             record = record._replace(commit=commit, ozet=digest)
-            # What the writer left uncommitted is committed now.
-            verdict.facts["commit_disi"] = []
-            verdict.summary = [s for s in verdict.summary if not s.startswith(NOT_COMMITTED)]
-            verdict.notes.append(
+            note_of_commit = (
                 f"Committed {commit[:12]} on {slot.branch}. "
                 f"To merge it: sistem-kapi kapat {slot.name} --birlestir"
             )
+            # What the writer left uncommitted is committed now.
+            verdict = verdict.plus(notes=[note_of_commit])._replace(uncommitted=[])
         slot.write(record)
-        verdict.facts |= {"serit": slot.describe(record)}
-        return verdict
+        return verdict._replace(lane=slot.describe(record))
 
     def _tries(
         self, lane: Lane, given: Any, refusal: str, before_each: Callable[[str], None]
@@ -136,7 +134,7 @@ class _Run:
             if gave_up or not verdict.violations or number == self._args.tur:
                 break
             refusal = _refusal(verdict)
-            for line in Verdict(verdict.violations).lines():
+            for line in text.for_writer(Verdict(verdict.violations)):
                 cli.warn(line)
         return verdict
 
@@ -148,7 +146,7 @@ class _Run:
 
 
 def _refusal(verdict: Verdict) -> str:
-    return "\n".join(verdict.lines()) if verdict.violations else ""
+    return "\n".join(text.for_writer(verdict)) if verdict.violations else ""
 
 
 def _whereabouts(slot: Slot) -> str:
@@ -175,7 +173,6 @@ def _parser() -> cli.Parser:
     add("--model", metavar="NAME", help="the model for --ajan (default: the agent's own)")
     add("--tur", type=cli.positive_int, default=3, metavar="N", help="tries in all (3)")
     add("--reviewer", metavar="CMD", help="an agent's name or a bash line; it must approve too")
-    add("--izin", action="append", default=[], metavar="VARIABLE", help="a secret to pass on")
     add("--sure", default="1h", metavar="TIME", help="the time limit of one try or review (1h)")
     plan.add_flags(options, mode=GROWING)
     options.set_defaults(taban=None)

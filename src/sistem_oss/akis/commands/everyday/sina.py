@@ -5,9 +5,10 @@ import os
 import shlex
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane import checkout_work, plan
+from sistem_oss.akis.lane import in_checkout, plan
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output.deliver import deliver
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
 
@@ -42,9 +43,12 @@ def _verdict(args: argparse.Namespace, argv: list[str]) -> Verdict:
         raise AvluError(f"{os.getcwd()} is in no git repository; run this inside your project")
     root = os.path.realpath(root)
     approved = [os.path.abspath(path) for path in args.onay]
-    verdict = checkout_work.verdict(root, args.taban, plan.from_flags(args, root), approved)
-    if verdict.approval:
+    verdict = in_checkout.verdict(root, args.taban, plan.from_flags(args, root), approved)
+    again = ["sistem-kapi", "sina", *argv]
+    if verdict.approvable:
         paths = (os.path.relpath(os.path.join(root, path)) for path in verdict.approvable)
         flags = [word for p in paths for word in ("--onay", f"./{p}" if p[0] == "-" else p)]
-        verdict.approval = shlex.join(["sistem-kapi", "sina", *argv, *flags])
+        verdict = verdict._replace(approval=shlex.join([*again, *flags]))
+    if verdict.only_old_failures and verdict.failing_tests:
+        verdict = verdict._replace(with_red=shlex.join([*again, "--kirmizi"]))
     return verdict

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.documents import item_log, report
 from sistem_oss.akis.lane.job import ITEM_LOG, Job
-from sistem_oss.akis.model.verdict import Violation
-from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.akis.model.verdict import Verdict, Violation
+from sistem_oss.akis.output.deliver import deliver
 from sistem_oss.akis.rules import claims
 from sistem_oss.ortak import files
 from sistem_oss.ortak.secrets import secret_shapes
@@ -45,10 +45,10 @@ def run(argv: list[str]) -> int:
     problems = claims.problems(
         parsed, role, numbers, item_log.green(items, rows), args.valid == "1"
     )
-    verdict = Verdict(Violation("rapor", args.report, problem) for problem in problems)
+    verdict = Verdict([Violation("rapor", args.report, problem) for problem in problems])
     if args.kaydet and not problems:
         outcome = parsed.status if role == "yazici" else parsed.decision
-        verdict.notes.append(f"Saved as {_save(job, role, text, outcome)}")
+        verdict = verdict.plus(notes=[f"Saved as {_save(job, role, text, outcome)}"])
     return deliver(lambda: verdict)
 
 

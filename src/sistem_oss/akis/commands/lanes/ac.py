@@ -1,5 +1,7 @@
 """`ac`: opens a lane."""
 
+import os
+
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.lane import briefing, opening, plan
 from sistem_oss.akis.model.terms import LOCKED
@@ -14,11 +16,13 @@ def run(argv: list[str]) -> int:
     )
     plan.add_flags(options, mode=LOCKED)
     args = options.parse_args(argv)
+    asked = plan.from_flags(args, args.worktree)
+    repository = args.worktree if os.path.lexists(args.worktree) else "."
     opened = opening.open_lane(
         args.job,
         args.worktree,
         args.taban,
-        plan.from_flags(args, args.worktree),
+        plan.with_stored_options(asked, repository, args.taban),
         census="never" if args.sayimsiz else "now",
     )
     for line in briefing.lines(*opened):

@@ -1,9 +1,10 @@
 """`denetle`: apply the rules; runs nothing and writes nothing."""
 
-from sistem_oss.akis.changes.changes import Inspection
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.akis.lane.looking import by_the_rules
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output.deliver import deliver
 
 
 def run(argv: list[str]) -> int:
@@ -15,7 +16,6 @@ def run(argv: list[str]) -> int:
     args = options.parse_args(argv)
 
     def reach() -> Verdict:
-        inspection = Inspection(Lane.open(args.job, args.worktree), full=args.tam)
-        return Verdict(inspection.violations, inspection.changed)
+        return by_the_rules(Lane.open(args.job, args.worktree), full=args.tam)
 
     return deliver(reach, as_json=args.json)

@@ -2,11 +2,13 @@
 
 import os
 
-from sistem_oss.akis.check import judge
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.lane import ledger
+from sistem_oss.akis.lane.judging import judge
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.output.deliver import Verdict, deliver
+from sistem_oss.akis.model import option_flags
+from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.output.deliver import deliver
 
 
 def run(argv: list[str]) -> int:
@@ -19,9 +21,7 @@ def run(argv: list[str]) -> int:
     options.add_argument(
         "--reviewer", metavar="F", help="a report that must approve this very tree"
     )
-    options.add_argument(
-        "--kanit", action="store_true", help="require a new test that fails on the base's source"
-    )
+    option_flags.add(options)
     options.add_argument("--json", action="store_true", help="print one JSON document")
     options.add_argument("--defter", metavar="F", help="append the outcome to this ledger")
     args = options.parse_intermixed_args(argv)
@@ -31,7 +31,8 @@ def run(argv: list[str]) -> int:
     def reach() -> Verdict:
         outcome = "hata"
         try:
-            verdict = judge(Lane.open(args.job, args.worktree), reports, proof=args.kanit)
+            lane = Lane.open(args.job, args.worktree)
+            verdict = judge(lane, reports, options=option_flags.given(args))
             outcome = verdict.outcome
             return verdict
         finally:

@@ -1,9 +1,10 @@
 """`kabul`: freezes acceptance tests, hides them, or approves a change."""
 
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane import approval
+from sistem_oss.akis.lane import approval, stored_census
+from sistem_oss.akis.lane.briefing import census_line
 from sistem_oss.akis.lane.lane import Lane
-from sistem_oss.akis.runs.results import census_line
+from sistem_oss.akis.lane.looking import work_of
 from sistem_oss.ortak.text import printable
 
 
@@ -22,15 +23,16 @@ def run(argv: list[str]) -> int:
     )
     args = options.parse_intermixed_args(argv)
     lane = Lane.open(args.job, args.worktree)
-    hashes = approval.hashes_of(lane, args.paths)
+    hashes = approval.hashes_of(work_of(lane), args.paths)
     if args.gizli:
         lane = approval.hide(lane, hashes)
-        hidden = lane.census and lane.census.hidden
+        census = stored_census.load(lane.job)
+        hidden = census and census.hidden
         counted = f", with {hidden.size} test(s)" if hidden and hidden.size else ""
         print(f"Hid {len(hashes)} file(s); {len(lane.job.hidden)} in all{counted}.")
         return 0
     lane = approval.freeze(lane, hashes)
     print(f"Froze {len(hashes)} file(s); {len(lane.job.frozen)} in all.")
-    if lane.census is not None:
+    if stored_census.load(lane.job) is not None:
         print(printable(census_line(lane)))
     return 0

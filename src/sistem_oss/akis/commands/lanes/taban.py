@@ -1,9 +1,9 @@
 """`taban`: moves a lane's base after a rebase or a merge."""
 
 from sistem_oss.akis.commands import parser
+from sistem_oss.akis.lane.briefing import census_line
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.rebasing import move_base
-from sistem_oss.akis.runs.results import census_line
 from sistem_oss.ortak.text import printable
 
 

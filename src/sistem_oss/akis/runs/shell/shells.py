@@ -4,9 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 
-from sistem_oss.akis.changes.changes import Inspection
-from sistem_oss.akis.lane.job import HIDDEN_BUILDS
-from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.registry import ECOSYSTEMS
 from sistem_oss.akis.languages.run import Project
 from sistem_oss.akis.reach.command_reader import Commands
@@ -18,55 +16,57 @@ from sistem_oss.ortak.files import is_inside
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.system import folders
 
+_HIDDEN_BUILDS = "gizli-derleme"
 
-def in_lane(lane: Lane, tree: Inspection, seconds: float | None = None) -> Shell:
+
+def in_lane(changes: Changes) -> Shell:
     """Raises `AvluError` if the tests would run another checkout's source."""
-    project = _project(lane, tree)
+    project = _project(changes)
     for ecosystem in ECOSYSTEMS:
-        ecosystem.require_own_code(lane.root, tree.base)
-    _require_own_folder(tree, project)
-    return Shell(project, seconds)
+        ecosystem.require_own_code(changes.root, changes.base)
+    _require_own_folder(changes, project)
+    return Shell(project, changes.terms.seconds)
 
 
 @contextlib.contextmanager
 def in_copy(
-    lane: Lane,
-    tree: Inspection,
+    changes: Changes,
     overlay: Callable[[], Overlay],
-    seconds: float | None = None,
     *,
     is_secret: bool = False,
 ) -> Iterator[tuple[Shell, Copy]]:
     """`is_secret` keeps what runners and compilers leave behind out of the shared folders."""
-    project = _project(lane, tree)
-    _require_own_folder(tree, project)
+    project = _project(changes)
+    _require_own_folder(changes, project)
     with contextlib.ExitStack() as stack:
         builds, env = project.cache, {}
         if is_secret:
-            os.makedirs(builds := lane.job.path(HIDDEN_BUILDS), exist_ok=True)
+            os.makedirs(
+                builds := os.path.join(changes.terms.job_folder, _HIDDEN_BUILDS), exist_ok=True
+            )
             temporary = stack.enter_context(folders.scratch())
             env = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
         others = project.other_checkouts
         copy = stack.enter_context(
-            copies.of_lane(lane.root, lane.manifest(), others, overlay, builds)
+            copies.of_lane(changes.root, changes.manifest, others, overlay, builds)
         )
         project = project._replace(
-            root=copy.root, other_checkouts=(lane.root, *others), cache=builds, is_copy=True
+            root=copy.root, other_checkouts=(changes.root, *others), cache=builds, is_copy=True
         )
-        yield Shell(project, seconds, {lane.root: copy.root}, env), copy
+        yield Shell(project, changes.terms.seconds, {changes.root: copy.root}, env), copy
 
 
-def _project(lane: Lane, tree: Inspection) -> Project:
-    others = tuple(path for path in relatives.checkouts(lane.root) if path != lane.root)
-    context = tree.context
+def _project(changes: Changes) -> Project:
+    others = tuple(path for path in relatives.checkouts(changes.root) if path != changes.root)
+    context = changes.context
     return Project(
-        lane.root,
+        changes.root,
         context.commands.tools,
         context.scripts,
         others,
-        tree.differing,
-        cache.of_checkout(lane.root),
-        chains_runners=_chains_runners(Commands(lane.job.done or "", [], tree.base)),
+        changes.differing,
+        cache.of_checkout(changes.root),
+        chains_runners=_chains_runners(Commands(changes.terms.done, [], changes.base)),
     )
 
 
@@ -75,8 +75,8 @@ def _chains_runners(commands: Commands) -> bool:
     return len(runners) > 1 and bool(commands.files or commands.package_scripts)
 
 
-def _require_own_folder(tree: Inspection, project: Project) -> None:
-    for call in tree.context.commands.calls:
+def _require_own_folder(changes: Changes, project: Project) -> None:
+    for call in changes.context.commands.calls:
         for folder in call.arguments if call.tool in ("cd", "pushd") else ():
             place = os.path.realpath(os.path.join(project.root, call.folder, folder))
             is_other = any(is_inside(other, place) for other in project.other_checkouts)

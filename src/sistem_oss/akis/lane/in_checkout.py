@@ -1,0 +1,97 @@
+"""Judges the work that a checkout already holds, with no lane to open by hand."""
+
+import contextlib
+import os
+import re
+
+from sistem_oss.akis.changes.changes import Changes, Work
+from sistem_oss.akis.check import check
+from sistem_oss.akis.lane import approval, plan
+from sistem_oss.akis.lane.plan import Plan
+from sistem_oss.akis.manifest import commit, record
+from sistem_oss.akis.manifest.base import ManifestBase
+from sistem_oss.akis.model.verdict import FIX, Choice, Verdict
+from sistem_oss.akis.runs import census_cache
+from sistem_oss.akis.runs.base_run import BaseRun
+from sistem_oss.akis.runs.shell import cache
+from sistem_oss.ortak import cli, files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import relatives
+from sistem_oss.ortak.git.store import Store
+
+_NO_PROGRAM = r"\S+: (command )?not found$"
+_NO_MODULE = r"No module named [\w.]+$"
+
+
+class NoWork(AvluError):
+    """The checkout is as its base."""
+
+
+def find_base(root: str, revision: str | None) -> tuple[str, str]:
+    """The base commit, and in words how it was chosen."""
+    if Store(root).commit("HEAD") is None:
+        raise AvluError(f"{root} has no commit yet; commit the project's starting point first")
+    if revision:
+        named = commit.resolve(root, revision)[0]
+        # A branch may have moved on since the work began. That is not part of the work.
+        return relatives.merge_base(root, named) or named, f"--taban {revision}"
+    branches = relatives.default_branches(root)
+    name = branches[0].removeprefix("refs/heads/").removeprefix("refs/remotes/") if branches else ""
+    if relatives.current_branch(root) in branches:
+        return commit.resolve(root, "HEAD")[0], f"HEAD, since this is {name}"
+    if base := relatives.merge_base(root, *branches):
+        return base, f"where this work left {name}"
+    cause = f"shares no commit with {name}; fetch more history" if name else "has no default branch"
+    raise AvluError(f"this checkout {cause}, or name the base with --taban REV")
+
+
+def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -> Verdict:
+    base, reason = find_base(root, revision)
+    manifest = record.of_work(root, base)
+    chosen = plan.completed_from(asked, root, ManifestBase(root, manifest))
+    work = Work(root, manifest, chosen.terms(), is_fresh=True)
+    terms = work.terms._replace(approving=set(approval.hashes_of(work, approved)))
+
+    def base_run_for(changes: Changes) -> BaseRun:
+        if not changes.changed:
+            raise NoWork(
+                f"nothing has changed since {base[:12]} ({reason}); "
+                "to judge commits, name an older base: --taban HEAD~1"
+            )
+        cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
+        return census_cache.recall(changes)
+
+    found = check(work._replace(terms=terms), base_run_for)
+    if missing := _not_installed(found):
+        raise AvluError(
+            f"`{chosen.done}` cannot start ({missing}); "
+            "install the project's dependencies, or name the command with --bitti"
+        )
+    found = found._replace(base=Choice(base, reason), done=Choice(chosen.done, chosen.done_source))
+    return _with_log(found, root)
+
+
+def _with_log(found: Verdict, root: str) -> Verdict:
+    """The text quotes only the failing assertions. The rest of the output goes to a file."""
+    outputs = [f"{run.title}:\n{run.output}" for run in found.runs if run.is_at_fault]
+    if outputs and found.decision == FIX:
+        with contextlib.suppress(AvluError, OSError):
+            path = os.path.join(cache.of_checkout(root), "sina.log")
+            files.write_atomic(path, "\n".join(outputs))
+            return found.plus(notes=[f"The whole output is in {path}"])
+    return found
+
+
+def _not_installed(found: Verdict) -> str:
+    """The words of the output that name a missing program or module, if that is why it failed.
+
+    With a census the tests did start, so a missing module is the writer's fault. Then only a
+    missing program counts, and only on the output's last line.
+    """
+    output = found.runs[0].output.strip() if found.runs and found.runs[0].is_at_fault else ""
+    if found.census and found.census.tests is not None:
+        is_all = all(violation.rule == "bitti" for violation in found.violations)
+        missing = re.search(_NO_PROGRAM, output.rpartition("\n")[2]) if is_all else None
+    else:
+        missing = re.search(f"(?m){_NO_PROGRAM}|{_NO_MODULE}", output)
+    return missing[0] if missing else ""

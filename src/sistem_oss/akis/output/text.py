@@ -1,0 +1,155 @@
+"""A verdict in words, grouped by what to do: fix, approve, look."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sistem_oss.akis.model.verdict import APPROVE, Notice, Verdict, Violation
+from sistem_oss.akis.rules.table import RULES
+from sistem_oss.ortak.text import listed, printable
+
+_VIOLATIONS_SHOWN = 50
+_NOTICES_SHOWN = 15
+_OUTPUT_LINES_SHOWN = 25
+_WIDEST_OUTPUT = 300
+
+
+def for_person(verdict: Verdict, *, every_finding: bool = False) -> list[str]:
+    """All but the last line, which `last_line` gives."""
+    notices = notice_lines(verdict.notices, None if every_finding else _NOTICES_SHOWN)
+    parts = (
+        list(_summary(verdict)),
+        *_violation_groups(verdict, None if every_finding else _VIOLATIONS_SHOWN, for_writer=False),
+        [_heading("To look at", [n.kind for n in verdict.notices]), *notices] if notices else [],
+        [*_outputs(verdict), *verdict.notes, *_next_steps(verdict)],
+    )
+    lines = [line for part in parts if part for line in ("", *part)][1:]
+    has_findings = verdict.violations or verdict.notices
+    return [printable(line) for line in lines if line or has_findings]
+
+
+def for_writer(verdict: Verdict) -> list[str]:
+    """What is wrong, and how to undo or mend it. It never says how to approve."""
+    groups = _violation_groups(verdict, _VIOLATIONS_SHOWN, for_writer=True)
+    lines = [*(line for group in groups for line in group), *_outputs(verdict), *verdict.notes]
+    return [printable(line) for line in lines]
+
+
+def last_line(verdict: Verdict) -> str:
+    """What follows the outcome."""
+    counts = [f"{len(verdict.violations) or 'no'} violation(s)"]
+    if verdict.changed is not None:
+        counts.append(f"{len(verdict.changed)} changed path(s)")
+    if verdict.notices:
+        counts.append(f"{len(verdict.notices)} place(s) to look at (dikkat)")
+    return ", ".join(counts)
+
+
+def notice_lines(notices: Sequence[Notice], most: int | None = _NOTICES_SHOWN) -> list[str]:
+    lines = []
+    for notice in notices[:most]:
+        last = f"-{notice.last_line}" if notice.last_line > notice.line else ""
+        lines += [f"[{notice.kind}] {_place(notice.path, notice.line, last)}{notice.text}"]
+        lines += _old_and_new(notice.old, notice.new)
+    return [printable(line) for line in lines + _more(len(notices), most)]
+
+
+def _summary(verdict: Verdict) -> Iterator[str]:
+    if verdict.base and verdict.done:
+        yield f"Base: {verdict.base.value[:12]} ({verdict.base.reason})."
+        yield f"Tests: {verdict.done.value} (from {verdict.done.reason})."
+    if verdict.census:
+        yield verdict.census.note
+    for run in verdict.runs:
+        yield f"{run.title}: {run.counts}."
+    for title, names in (("Red to green", verdict.now_green), ("New", verdict.new_tests)):
+        if names:
+            yield f"{title} ({len(names)}): {listed(names)}"
+    if verdict.coverage and verdict.coverage.changed:
+        yield f"The tests ran {verdict.coverage.ran} of {verdict.coverage.changed} changed line(s)."
+    if verdict.coverage_note:
+        yield verdict.coverage_note
+    if mutation := verdict.mutation:
+        untried = f"; {mutation.untried} more were not tried" if mutation.untried else ""
+        yield f"The tests noticed {mutation.noticed} of {mutation.tried} mutant(s){untried}."
+    for each in verdict.suppressions:
+        yield f"Note: {each.path}:{each.line}: {each.text}"
+    if verdict.uncommitted:
+        yield (
+            f"HEAD lacks {len(verdict.uncommitted)} judged change(s); "
+            f"commit them before you merge: {listed(verdict.uncommitted)}"
+        )
+
+
+def _violation_groups(
+    verdict: Verdict, most: int | None, *, for_writer: bool
+) -> Iterator[list[str]]:
+    ordered = sorted(verdict.violations, key=lambda violation: violation.approvable)
+    for is_approvable in (False, True):
+        group = [v for v in ordered[:most] if v.approvable == is_approvable]
+        title = "To undo, or for a person to approve" if is_approvable else "To fix"
+        # A person who is asked to approve does not need the steps to undo each file.
+        advises = for_writer or not (is_approvable and verdict.approval)
+        lines = [line for each in group for line in _violation_lines(each, advises)]
+        if lines:
+            yield [_heading(title, [violation.rule for violation in group]), *lines]
+    if more := _more(len(ordered), most):
+        yield more
+
+
+def _violation_lines(violation: Violation, advises: bool) -> Iterator[str]:
+    yield f"[{violation.rule}] {_place(violation.path, violation.line)}{violation.problem}"
+    yield from _old_and_new(violation.old, violation.new)
+    yield from (f"    {line}" for line in violation.details)
+    if violation.advice and advises:
+        yield f"    {violation.advice}"
+
+
+def _heading(title: str, rules: list[str]) -> str:
+    meanings = "; ".join(f"{name} = {RULES[name].meaning}" for name in dict.fromkeys(rules))
+    return f"{title} ({meanings}):"
+
+
+def _place(path: str, line: int, last: str = "") -> str:
+    return f"{path}{f':{line}{last}' if line else ''}: " if path else ""
+
+
+def _old_and_new(old: str, new: str) -> list[str]:
+    return [f"    {sign} {text}" for sign, text in (("-", old), ("+", new)) if text]
+
+
+def _more(count: int, most: int | None) -> list[str]:
+    is_cut = most is not None and count > most
+    return [f"... and {count - (most or 0)} more; --json lists them all."] if is_cut else []
+
+
+def _outputs(verdict: Verdict) -> Iterator[str]:
+    """The end of what a command printed, where no failing test tells the cause."""
+    for run in verdict.runs:
+        if run.is_at_fault and not run.names_failures:
+            where = "With the base's tests, the" if run.name == "eski" else "The"
+            yield from _tail(f"{where} done command printed", run.output)
+    if not any(run.is_at_fault and run.name == "bitti" for run in verdict.runs):
+        for item in verdict.items or ():
+            yield from _tail(f"Item {item.number} printed", item.output) if item.exit_code else ()
+
+
+def _tail(title: str, output: str) -> list[str]:
+    plain = re.sub(r"\x1b\[[\d;]*m", "", output).replace("\u2009", " ")
+    lines = plain.rstrip().split("\n")[-_OUTPUT_LINES_SHOWN:]
+    shown = [f"  | {line.expandtabs()[:_WIDEST_OUTPUT]}" for line in lines]
+    return [f"{title}:", *shown] if any(lines) else []
+
+
+def _next_steps(verdict: Verdict) -> Iterator[str]:
+    if verdict.only_old_failures:
+        yield "What fails here fails on the base too."
+    if verdict.with_red:
+        yield f"If that is not the task, let it go on failing: {verdict.with_red}"
+    if verdict.violations and verdict.digest:
+        yield (
+            "onay: the writer's own tests pass. Only a person can say if the task needs this."
+            if verdict.decision == APPROVE
+            else "duzelt: the writer must fix this."
+        )
+    if verdict.approval:
+        yield f"If these changes are right, approve them: {verdict.approval}"

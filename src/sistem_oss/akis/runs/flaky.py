@@ -1,0 +1,70 @@
+"""A test that passed on the base and fails now runs once more on the same tree."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from sistem_oss.akis.census import check
+from sistem_oss.akis.census.model import Census, Test, function_of, tallies
+from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.model.verdict import Notice
+from sistem_oss.akis.runs.shell.suite import SuiteRun
+from sistem_oss.ortak.secrets.secret_shapes import mask
+
+
+class Settled(NamedTuple):
+    suite: SuiteRun
+    """The run that counts."""
+    notices: list[Notice]
+
+
+def settled(
+    first: SuiteRun,
+    again: Callable[[Collection[Test]], SuiteRun],
+    changes: Changes,
+    census: Census | None,
+    may_fail: Collection[Test],
+) -> Settled:
+    """`again` runs the given tests, or with none of them the whole command."""
+    failed = _failed(first, may_fail)
+    if not (failed and census and _deserve_it(failed, first, changes, census)):
+        return Settled(first, [])
+    last = again(())
+    ran = tallies(last.cases)
+    if _failed(last, may_fail) or not all(test in ran and ran[test].passed for test in failed):
+        return Settled(first, [])
+    paths = filter(changes.context.is_test, changes.base.below(""))
+    files = Files(paths, changes.base.text)
+    text = "{} is flaky: it failed, and then passed on the same files."
+    return Settled(
+        last,
+        [Notice("oynak", files.holding(t) or "", mask(text.format(t))) for t in sorted(failed)],
+    )
+
+
+def _failed(run: SuiteRun, may_fail: Collection[Test]) -> set[Test]:
+    return {found.test for found in check.failures(run.cases) if found.test not in may_fail}
+
+
+def _deserve_it(failed: set[Test], run: SuiteRun, changes: Changes, census: Census) -> bool:
+    """Whether each of them passed on the base. A new test gets no second chance."""
+    if run.result.timed_out or run.unfinished:
+        return False
+    # The census does not list a test's parameters, so in a changed file any of them may be new.
+    edited = Files(changes.differing, lambda path: changes.text_on_disk(path) or "")
+    cases = ((function_of(case), case) for case in run.cases if case.outcome == "failed")
+    if any(t in failed and t.name != case.name and edited.holding(t) for t, case in cases):
+        return False
+    ran, dues = tallies(run.cases), census.tests
+    return all(
+        test in dues
+        and dues[test].was_red is False
+        # More of that name than the base had means that one is new.
+        and 0 < dues[test].required_passes >= _namesakes(ran[test].namesakes, test, run)
+        for test in failed
+    )
+
+
+def _namesakes(passed: int, test: Test, run: SuiteRun) -> int:
+    has_failed = any(c.outcome == "failed" and c[:3] == test for c in run.cases)
+    return passed + has_failed
