@@ -138,7 +138,7 @@ def test_a_shells_evidence_does_not_stand_in_for_the_census(ac_lane):
     assert lane.run("bitti-kos").code == 0
     log = lane.job / "bitti.log"
     log.write_text("\n".join(log.read_text().split("\n")[:3]) + "\n\n")
-    assert "census" in lane.run("bitti").out.split("\n")[0]
+    assert "census" in lane.run("bitti").out.split("\n")[1]
     assert "wrote no test report" in fault(lane, {"app.py": FIXED})
     assert "--sayimsiz" in lane.run("taban", commit(lane.wt)).err
     assert lane.run("taban", "HEAD", "--sayimsiz").code == 0

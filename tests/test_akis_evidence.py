@@ -218,6 +218,9 @@ def test_hukum_and_tam_rely_on_no_stamp(ac_lane, monkeypatch):
     lane.write({TEST_PATH: GUTTED})
     monkeypatch.setattr("sistem_oss.akis.manifest.stat_cache.moved", lambda *_: ())
     assert lane.violations("denetle", "--tam") == lane.violations("hukum") == {("test", TEST_PATH)}
+    (lane.folder / "ran").unlink()
+    lane.write({"docs/guide.md": "Not the writer's."})
+    assert lane.run("hukum").code == 1
     assert not (lane.folder / "ran").exists()
 
 

@@ -171,7 +171,7 @@ def test_an_unreadable_file_or_folder(lane, call, monkeypatch):
 
 
 def test_a_crash_is_no_verdict(hand_lane, monkeypatch):
-    monkeypatch.setattr("sistem_oss.akis.rules.judge.judge", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("sistem_oss.akis.rules.table.on_the_tree", lambda *_, **__: 1 / 0)
     outcome = hand_lane.open().run("denetle", "--json")
     assert (outcome.code, outcome.json["sonuc"]) == (2, "denetlenemedi")
     assert "ZeroDivisionError" in outcome.err
@@ -210,8 +210,8 @@ def test_names_stay_text_in_a_terminal_and_on_github(hand_lane, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     hand_lane.open().write({"a,b%\n::stop::\x1b[2J": ""})
     lines = hand_lane.run("denetle").out.splitlines()
-    assert len(lines) == 3 and all(line.isprintable() for line in lines)
-    assert lines[1].startswith(
+    assert len(lines) == 5 and all(line.isprintable() for line in lines)
+    assert lines[3].startswith(
         "::error file=a%2Cb%25%0A%3A%3Astop%3A%3A\\x1b[2J,title=avlu sahiplik::"
     )
 

@@ -141,7 +141,7 @@ def test_a_readme_among_the_tests_may_change_unless_a_test_needs_it(ac_lane):
     lane = opened(ac_lane, {notes: "It is 3.", fixture: "a", TEST_PATH: test})
     assert rules(lane, {"app.py": FIXED, notes: "The sum is 3."}) == set()
     assert rules(lane, {"app.py": BUGGY, notes: "It is 1."}) == {"eski"}
-    assert rules(lane, {"app.py": FIXED, fixture: "b"}) == {"test"}
+    assert rules(lane, {"app.py": FIXED, notes: "It is 3.", fixture: "b"}) == {"test"}
 
 
 def test_a_module_may_move_with_its_doctests(ac_lane):

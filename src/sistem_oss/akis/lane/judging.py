@@ -106,7 +106,8 @@ def by_stored_evidence(lane: Lane, changes: Changes) -> Verdict:
         stale = bitti.staleness(evidence, command, changes.digest, _census_hash(lane)) or ""
     problem = stale or (evidence and bitti.failure(evidence))
     again = f"Run: {lane.command('bitti-kos')}" if stale else ""
-    return Verdict([Violation("bitti", "", problem, advice=again)] if problem else [], census=size)
+    violations = [Violation("bitti", "", problem, advice=again)] if problem else []
+    return Verdict(violations, notes=[size.note])
 
 
 def _write_evidence(lane: Lane, digest: str, run: RunRecord, fault: str) -> None:

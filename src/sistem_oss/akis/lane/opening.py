@@ -59,7 +59,7 @@ def open_lane(
         root = job.worktree(worktree)
         base, _ = commit.resolve(root, revision)
         if plan.set_up:
-            set_up(root, plan.set_up)
+            set_up(root, plan.set_up, plan.options.passed_variables)
         elif lend_from:
             copies.lend_dependencies(lend_from, root)
         is_red = _record(job, root, base, census, "set-up" if plan.set_up else None)
@@ -126,9 +126,9 @@ def _recorded(root: str, base: str, after: str | None) -> Manifest:
         raise AvluError(f"{prefix}{error}") from None
 
 
-def set_up(root: str, command: str) -> None:
+def set_up(root: str, command: str, passed: tuple[str, ...]) -> None:
     cli.warn("Running the set-up command.")
-    bash = Shell(Project(root, scripts=command))
+    bash = Shell(Project(root, scripts=command), passed=passed)
     result = bash.run(command).result
     if not result.ok:
         last_lines = " | ".join(bash.output(result).strip().split("\n")[-3:])[-600:]

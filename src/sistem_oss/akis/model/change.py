@@ -40,6 +40,8 @@ class Base(Hashable, Protocol):
     def text(self, path: str) -> str:
         """Empty if there is no such file."""
 
+    def content(self, path: str, /) -> bytes: ...
+
     def link_target(self, path: str) -> str:
         """What a symbolic link holds. Empty for any other path."""
 

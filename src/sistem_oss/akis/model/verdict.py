@@ -155,6 +155,11 @@ class Verdict(NamedTuple):
         return APPROVE if self.runs and all(v.approvable for v in self.violations) else FIX
 
     @property
+    def worst_first(self) -> list[Violation]:
+        """What must be fixed, then what may be approved."""
+        return sorted(self.violations, key=lambda violation: violation.approvable)
+
+    @property
     def timed_out(self) -> bool:
         return any(run.timed_out for run in self.runs)
 

@@ -14,8 +14,7 @@ _SUMMARY_CHARACTERS = 240_000
 
 
 def annotations(verdict: Verdict) -> Iterator[str]:
-    """What must be fixed comes before what may be approved."""
-    for found in sorted(verdict.violations, key=lambda violation: violation.approvable)[:_SHOWN]:
+    for found in verdict.worst_first[:_SHOWN]:
         yield _annotation("error", found.rule, found.path, found.explanation, found.line)
     for notice in verdict.notices[:_SHOWN]:
         lines = notice.line, notice.last_line

@@ -18,7 +18,7 @@ def for_person(verdict: Verdict, *, every_finding: bool = False) -> list[str]:
     notices = notice_lines(verdict.notices, None if every_finding else _NOTICES_SHOWN)
     parts = (
         list(_summary(verdict)),
-        *_violation_groups(verdict, None if every_finding else _VIOLATIONS_SHOWN, for_writer=False),
+        *_violation_groups(verdict, None if every_finding else _VIOLATIONS_SHOWN),
         [_heading("To look at", [n.kind for n in verdict.notices]), *notices] if notices else [],
         [*_outputs(verdict), *verdict.notes, *_next_steps(verdict)],
     )
@@ -29,8 +29,13 @@ def for_person(verdict: Verdict, *, every_finding: bool = False) -> list[str]:
 
 def for_writer(verdict: Verdict) -> list[str]:
     """What is wrong, and how to undo or mend it. It never says how to approve."""
-    groups = _violation_groups(verdict, _VIOLATIONS_SHOWN, for_writer=True)
-    lines = [*(line for group in groups for line in group), *_outputs(verdict), *verdict.notes]
+    shown = verdict.worst_first[:_VIOLATIONS_SHOWN]
+    lines = [line for violation in shown for line in _violation_lines(violation, advises=True)]
+    lines += [
+        *_more(len(verdict.violations), _VIOLATIONS_SHOWN),
+        *_outputs(verdict),
+        *verdict.notes,
+    ]
     return [printable(line) for line in lines]
 
 
@@ -80,15 +85,13 @@ def _summary(verdict: Verdict) -> Iterator[str]:
         )
 
 
-def _violation_groups(
-    verdict: Verdict, most: int | None, *, for_writer: bool
-) -> Iterator[list[str]]:
-    ordered = sorted(verdict.violations, key=lambda violation: violation.approvable)
+def _violation_groups(verdict: Verdict, most: int | None) -> Iterator[list[str]]:
+    ordered = verdict.worst_first
     for is_approvable in (False, True):
         group = [v for v in ordered[:most] if v.approvable == is_approvable]
         title = "To undo, or for a person to approve" if is_approvable else "To fix"
         # A person who is asked to approve does not need the steps to undo each file.
-        advises = for_writer or not (is_approvable and verdict.approval)
+        advises = not (is_approvable and verdict.approval)
         lines = [line for each in group for line in _violation_lines(each, advises)]
         if lines:
             yield [_heading(title, [violation.rule for violation in group]), *lines]

@@ -35,9 +35,12 @@ class Sketch:
         return os.path.isfile(self._disk.root + encode(path))
 
     def text(self, path: str) -> str:
+        return self.content(path).decode("utf-8-sig", "replace")
+
+    def content(self, path: str) -> bytes:
         known = path in self._committed
         content = self._committed[path] if known else self._disk.content(encode(path))
-        return (content or b"").decode("utf-8-sig", "replace")
+        return content or b""
 
     def link_target(self, path: str) -> str:
         place = self._disk.root + encode(path)

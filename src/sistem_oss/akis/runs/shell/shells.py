@@ -25,7 +25,7 @@ def in_lane(changes: Changes) -> Shell:
     for ecosystem in ECOSYSTEMS:
         ecosystem.require_own_code(changes.root, changes.base)
     _require_own_folder(changes, project)
-    return Shell(project, changes.terms.seconds)
+    return Shell(project, changes.terms.seconds, passed=changes.terms.options.passed_variables)
 
 
 @contextlib.contextmanager
@@ -53,7 +53,8 @@ def in_copy(
         project = project._replace(
             root=copy.root, other_checkouts=(changes.root, *others), cache=builds, is_copy=True
         )
-        yield Shell(project, changes.terms.seconds, {changes.root: copy.root}, env), copy
+        terms, moves = changes.terms, {changes.root: copy.root}
+        yield Shell(project, terms.seconds, moves, env, terms.options.passed_variables), copy
 
 
 def _project(changes: Changes) -> Project:
