@@ -53,7 +53,7 @@ class QuestionSet:
 
     def quality(self):
         def rank_all(ranker, table):
-            ranked = (ranker.rank(question["soru"], 10, None) for question in self.questions)
+            ranked = (ranker.rank(ranker.parsed(q["soru"]), 10, None) for q in self.questions)
             return [[table.paths[note] for note, _, _ in found] for found in ranked]
 
         return mrr(self.with_ranker(rank_all), self.questions)
@@ -70,7 +70,7 @@ class QuestionSet:
 
 def slopes(ranker, table, question):
     query = question["soru"]
-    rivals = [note for note, _, _ in ranker.rank(query, RIVALS, None)]
+    rivals = [note for note, _, _ in ranker.rank(ranker.parsed(query), RIVALS, None)]
     notes = rivals[:CANDIDATES]
     is_right = [table.paths[note] in question["beklenen"] for note in notes]
     if not any(is_right):

@@ -7,6 +7,7 @@ from sistem_oss.anlam.index import filters
 from sistem_oss.anlam.index.filters import Filter
 from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.index.vault_index import Index
+from sistem_oss.anlam.words.ranking import WordRanker
 from sistem_oss.kasa import paths, states
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from sistem_oss.anlam.index.note_table import NoteTable, Ranked
     from sistem_oss.anlam.vectors.query import VectorSearch
-    from sistem_oss.anlam.words.ranking import WordRanker
 
 WORDS = "sozcuk"
 MEANING = "anlam"
@@ -104,9 +104,7 @@ class Searcher:
 
     def listed(self, query: Query, k: int) -> Answer:
         """The newest notes that meet the query's conditions. Its text plays no part."""
-        reader, allowed = self.index.fresh(
-            lambda: self.scope(query.wanted, query.project), is_quick=True
-        )
+        reader, allowed = self.index.fresh(lambda: self.scope(query.wanted, query.project))
         self.problems, self.lacking = self.index.problems, 0
         table, answer = self.index.table, Answer(LIST)
         notes = reader.notes_known() if allowed is None else allowed
@@ -115,8 +113,6 @@ class Searcher:
         return answer
 
     def word_ranker(self, reader: Reader) -> WordRanker:
-        from sistem_oss.anlam.words.ranking import WordRanker
-
         key = self.index.table.version, reader.members
         if not self._word_ranker or self._word_ranker[0] != key:
             self._word_ranker = key, WordRanker(reader)
@@ -150,7 +146,7 @@ class _Run:
         self._depth = max(k, fusing.SUM_DEPTH) if is_sum else k
 
         def read_index() -> None:
-            searcher.index.fresh(self._read_index, is_quick=len(queries) == 1)
+            searcher.index.fresh(self._read_index)
 
         if self._meaning:
             self._meaning.embed_first_while(read_index)
@@ -192,8 +188,9 @@ class _Run:
         for query in self._queries if self._mode != MEANING else ():
             reader, allowed = self._scopes[query.wanted, query.project]
             ranker, text = searcher.word_ranker(reader), self._searchable(query.text)
-            self._by_words.append(ranker.rank(text, self._depth, allowed, locate=is_single))
-            self._words = ranker.importances(text) if is_single else {}
+            parsed = ranker.parsed(text)
+            self._by_words.append(ranker.rank(parsed, self._depth, allowed, locate=is_single))
+            self._words = parsed.importances if is_single else {}
         self.lacking = self._meaning.place(searcher.index) if self._meaning else 0
         self._archived = self._archived_rivals() if is_single else 0
 

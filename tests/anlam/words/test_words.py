@@ -167,7 +167,7 @@ def test_chunks_cover_the_text_within_their_size():
 
 def test_a_comment_in_a_code_block_is_no_heading():
     text = "# A\n````sh\n# no\n```\n# no\n````\n## B\n#tag\n"
-    assert [section.heading for section in chunks.sections(text, 0)] == ["A", "B"]
+    assert [heading for _, _, heading in chunks.sections(text, 0)] == ["A", "B"]
 
 
 def test_the_example_vault(tmp_path):

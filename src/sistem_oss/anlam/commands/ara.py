@@ -2,13 +2,13 @@
 
 import argparse
 
-from sistem_oss.anlam import conditions, results, search
+from sistem_oss.anlam import conditions
+from sistem_oss.anlam.index import stamps
 from sistem_oss.kasa import states
 from sistem_oss.kasa.vault import Vault, root_from_arguments
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.terminal import paint
-from sistem_oss.ortak.text import printable
+from sistem_oss.ortak.system import parallel
 
 
 def run(args: argparse.Namespace) -> int:
@@ -16,14 +16,27 @@ def run(args: argparse.Namespace) -> int:
         raise AvluError("--fuzyon joins the two sides of --karma; add --karma")
     # Here `--klasor` is only a filter. Given to the vault, it would change the index.
     vault = Vault(root_from_arguments(args))
+    with parallel.Background(stamps.take, vault) as checking:
+        return _search(vault, args, checking)
+
+
+def _search(vault: Vault, args: argparse.Namespace, checking: parallel.Background) -> int:
+    # Loading these takes about as long as the other process needs to check the notes.
+    from sistem_oss.anlam import results, search, terminal
+
     folders = [vault.folder(typed) for typed in args.klasor or ()]
     wanted = conditions.to_filter(vars(args), folders=folders, archive=args.arsiv)
     query = search.Query(" ".join(args.soru), args.project, wanted)
     if not args.soru and not query.has_conditions:
         raise AvluError("ara needs a query, or a filter to list notes by, such as --sonra 7d")
-    is_list = query.has_conditions and not query.text.strip()
-    mode = search.LIST if is_list else _mode(vault, args)
+    if query.has_conditions and not query.text.strip():
+        mode = search.LIST
+    elif args.karma:
+        mode = search.BOTH
+    else:
+        mode = search.MEANING if not args.sozcuk and _has_provider(vault, args) else search.WORDS
     with search.Searcher(vault) as searcher:
+        searcher.index.checking = checking
         try:
             found = results.search(searcher, query, mode, args.k, args.fuzyon)
         except AvluError as error:
@@ -35,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         cli.print_json(found.document)
     else:
-        _print(found)
+        terminal.show(found)
     advice = "--sozcuk --arsiv" if mode == search.MEANING else "--arsiv"
     if found.archived:
         cli.warn(f"{found.archived:,} archived or retired note(s) match too; {advice} finds them")
@@ -52,40 +65,13 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _mode(vault: Vault, args: argparse.Namespace) -> str:
-    if args.sozcuk or args.karma:
-        return search.WORDS if args.sozcuk else search.BOTH
+def _has_provider(vault: Vault, args: argparse.Namespace) -> bool:
     from sistem_oss.anlam.providers import selection
     from sistem_oss.anlam.vectors import file as vector_file
 
     # A program, or someone who has set up a provider, must not get words in place of meaning.
     if args.json or selection.is_chosen(vault) or vector_file.any_in(vault.cache):
-        return search.MEANING
+        return True
     if lack := selection.for_vault(vault).lacks():
         cli.warn(f"searched by words only: {lack} to search by meaning")
-    return search.WORDS if lack else search.MEANING
-
-
-def _print(found: results.Found) -> None:
-    is_list = found.document["yontem"] == search.LIST
-    for record, (best, *others) in zip(found.document["records"], found.snippets, strict=True):
-        place = paint(printable(f"{record['source']}:{best.line}"), "green")
-        day = f"  {record['tarih']}" if is_list else ""
-        print(f"{place}{day}  {paint(printable(record['baslik']), 'bold')}")
-        if best.text:
-            print(f"    {_highlighted(best.text, best.marks)}")
-        # A list of notes is easier to scan with one line for each.
-        for other in others if found.is_of_one_note else ():
-            print(f"    {paint(f'{other.line}:', 'green')} {_highlighted(other.text, other.marks)}")
-    if not found.snippets:
-        cli.warn("no note matches")
-
-
-def _highlighted(text: str, marks: list[tuple[int, int]]) -> str:
-    text = "".join(" " if character.isspace() else character for character in text)
-    pieces: list[str] = []
-    position = 0
-    for start, end in marks:
-        pieces += printable(text[position:start]), paint(printable(text[start:end]), "yellow")
-        position = end
-    return " ".join("".join([*pieces, printable(text[position:])]).split())
+    return not lack

@@ -72,7 +72,7 @@ class NoteWords:
 
 def in_pieces(text: str) -> Iterator[str]:
     """A long text as labels."""
-    for start, end, _ in chunks.pieces(text, [chunks.Span(0, len(text), "")], PASSAGE_SIZE):
+    for start, end, _ in chunks.pieces(text, [(0, len(text), "")], PASSAGE_SIZE):
         yield text[start:end]
 
 
@@ -84,7 +84,7 @@ def _labels(
     is_named_for_title = paths.key(name) == paths.key(title)
     yield postings.TITLE, [title]
     yield postings.ALIAS, note.aliases if is_named_for_title else [name, *note.aliases]
-    headings = (_shown(section.heading) for section in sections)
+    headings = (_shown(heading) for _, _, heading in sections)
     yield postings.HEADING, [heading for heading in headings if heading not in ("", title)]
     yield postings.TAG, note.values("tags", "tag")
     if text := "\n".join(_property_values(note)):

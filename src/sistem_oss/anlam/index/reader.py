@@ -64,4 +64,5 @@ class Reader:
         # As one text they arrive in half the time that a row for each would take.
         query = f"SELECT group_concat({expression}) {self._where}"
         (joined,) = self.index.database.run(query, word, *self._values).fetchone()
-        return list(json.loads(f"[{joined or ''}]"))
+        numbers: list[int] = json.loads(f"[{joined or ''}]")
+        return numbers

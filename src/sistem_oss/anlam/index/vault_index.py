@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
+from collections.abc import Callable
 
-from sistem_oss.anlam.index import stamps
+from sistem_oss.anlam.index import database, stamps
+from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable, checksum
 from sistem_oss.anlam.index.stamps import Stamps
 from sistem_oss.kasa.vault import Vault
@@ -15,10 +16,7 @@ from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import TypeVar
-
-    from sistem_oss.anlam.index.database import Database
 
     Found = TypeVar("Found")
 
@@ -37,6 +35,8 @@ class Index:
         """`Listing.passed_over`, as of the last `fresh`."""
         self.unsaved = ""
         """Why the index lives only in memory, though it should be saved."""
+        self.checking: parallel.Background | None = None
+        """A process that runs `stamps.take` for the next `fresh`, if a command has started one."""
         self._file = None if in_memory else os.path.join(vault.cache, FILE)
         self._database: Database | None = None
         self._distrusted: set[str] = set()
@@ -44,9 +44,6 @@ class Index:
     @property
     def database(self) -> Database:
         """Only for work that `fresh` runs."""
-        # SQLite loads while a second process is already checking the notes.
-        from sistem_oss.anlam.index.database import Database
-
         self._database = self._database or Database(self._file)
         return self._database
 
@@ -55,24 +52,12 @@ class Index:
             self._database.close()
             self._database = None
 
-    def fresh(self, work: Callable[[], Found], *, is_quick: bool = False) -> Found:
-        """Bring the index up to date, and do `work` while no other process can change it.
-
-        Work that `is_quick` is done while a second process checks the notes. It is done again if
-        one of them has changed.
-        """
+    def fresh(self, work: Callable[[], Found]) -> Found:
+        """Bring the index up to date, and do `work` while no other process can change it."""
         self._close_cache_to_others()
-        early = None
-        if is_quick and self._file and os.path.exists(self._file):
-            with parallel.Background(stamps.take, self.vault) as checking:
-                early = self._before_checking(work)
-                now = Stamps(*checking.result())
-        else:
-            now = Stamps(*stamps.take(self.vault))
-        if early and now.match(early[0]) and not self._distrusted:
-            found = early[1]
-        else:
-            found = self._on_disk_or_in_memory(work, now)
+        checking, self.checking = self.checking, None
+        now = Stamps(*(checking.result() if checking else stamps.take(self.vault)))
+        found = self._on_disk_or_in_memory(work, now)
         self.problems = [*filter(None, [self.unsaved]), *now.problems, *self.table.problems]
         self.passed_over = now.passed_over
         return found
@@ -92,32 +77,22 @@ class Index:
 
     def _close_cache_to_others(self) -> None:
         """A cache may have been made by an earlier release, copied, or checked out."""
-        with contextlib.suppress(OSError), os.scandir(self.vault.cache) as entries:
-            files.close_to_others(self.vault.cache)
-            for entry in entries:
-                if entry.name.startswith(_CONTENT) and entry.is_file(follow_symlinks=False):
-                    files.close_to_others(entry)
-
-    def _before_checking(self, work: Callable[[], Found]) -> tuple[bytes | None, Found] | None:
-        """`work` on the index as it is, with the summary of the stamps for which that holds."""
-        from sistem_oss.anlam.index import database
-
+        cache = self.vault.cache
         try:
-            with self.database as saved:
-                if saved.is_ready():
-                    self._load_table()
-                    return stamps.load(saved), work()
-        except database.Error:
-            pass
-        return None
+            names = os.listdir(cache)
+        except OSError:
+            return
+        files.close_to_others(cache)
+        for name in names:
+            if name.startswith(_CONTENT) and not os.path.islink(path := os.path.join(cache, name)):
+                files.close_to_others(path)
 
     def _on_disk_or_in_memory(self, work: Callable[[], Found], now: Stamps) -> Found:
         """Update and `work` with the saved index, else with a new file, else in memory."""
-        from sistem_oss.anlam.index import database
-
         if file := self._file:
             try:
-                self.vault.make_cache()
+                if not os.path.exists(file):
+                    self.vault.make_cache()
                 try:
                     return self._after_update(work, now)
                 except database.Error as error:
@@ -141,6 +116,8 @@ class Index:
                 # Most searches find nothing changed, and need not load the note parsers.
                 from sistem_oss.anlam.index import refresh
 
+                if self._file:
+                    self.vault.make_cache()
                 saved.begin_writing()
                 self.table = refresh.run(self.vault, saved, now, self._distrusted)
                 self._distrusted.clear()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sistem_oss.ortak.formats import fences
 
@@ -14,11 +13,8 @@ _CUTS = ("\n\n", "\n", ". ", "。", " ")
 _LONGEST_HEADING = 200
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-    heading: str
-    """The heading that the span lies under."""
+Span = tuple[int, int, str]
+"""A start, an end, and the heading that lies over them."""
 
 
 def sections(text: str, start: int, headings: re.Pattern[str] = _HEADING) -> list[Span]:
@@ -30,10 +26,10 @@ def sections(text: str, start: int, headings: re.Pattern[str] = _HEADING) -> lis
     for code_start, code_end, _ in [*fences.spans(body), (len(body), len(body), True)]:
         for match in headings.finditer(body, position, code_start):
             if (at := top + match.start()) > start:
-                found.append(Span(start, at, heading))
+                found.append((start, at, heading))
             start, heading = at, match[1][:_LONGEST_HEADING].strip()
         position = code_end
-    return [*found, Span(start, len(text), heading)]
+    return [*found, (start, len(text), heading)]
 
 
 def pieces(text: str, parts: list[Span], size: int) -> Iterator[Span]:
@@ -42,21 +38,17 @@ def pieces(text: str, parts: list[Span], size: int) -> Iterator[Span]:
         while start < end:
             cut = end if end - start <= size else _cut(text, start, end, size)
             if not text[start:cut].isspace():
-                yield Span(start, cut, heading)
+                yield start, cut, heading
             start = cut
 
 
 def _joined(parts: list[Span], size: int) -> Iterator[Span]:
     """A section too short to mean much alone joins the next one."""
-    waiting = None
-    for part in parts:
-        if waiting:
-            part = Span(waiting.start, part.end, part.heading)
-        waiting = part if part.end - part.start < size // 6 else None
-        if not waiting:
-            yield part
-    if waiting:
-        yield waiting
+    start = parts[0][0]
+    for number, (_, end, heading) in enumerate(parts, 1):
+        if end - start >= size // 6 or number == len(parts):
+            yield start, end, heading
+            start = end
 
 
 def _cut(text: str, start: int, end: int, size: int) -> int:

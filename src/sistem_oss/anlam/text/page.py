@@ -47,10 +47,10 @@ class Page:
                 above = [*(one for one in above if one[0] < level), (level, heading)]
         return list(filter(None, (shown(heading) for _, heading in above)))
 
-    def below(self, section: chunks.Span) -> Iterator[Fragment]:
+    def below(self, start: int, end: int) -> Iterator[Fragment]:
         """The fragments of a section's text. If it has none, the next one after its heading."""
-        start = self.seen.find("\n", section.start) + 1 or section.end
-        own = list(self.fragments(start, section.end))
+        start = self.seen.find("\n", start) + 1 or end
+        own = list(self.fragments(start, end))
         later = (
             one for one in self.fragments(start, len(self.text)) if not self.is_heading(one[0])
         )

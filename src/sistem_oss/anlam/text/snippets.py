@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
 _PIECE = re.compile(r"[^\s!-/:-@\[-`{-~‘-‟]++(?:\.\d++|\+\+|#\B)*+")
+_ASCII = bytes(range(128))
 _READABILITY = 0.3
 """What being prose is worth, where holding every word of the query is worth 1."""
 _TITLE_WORD = 0.15
@@ -54,7 +55,7 @@ class Snippets:
                 self._by_form.setdefault(form, []).append(word)
             if len(word) > 1 or terms.is_unspaced(word):
                 self._by_stem.setdefault(terms.stem(word), []).append(word)
-        self._starts = {word: set(map(terms.stem, inflection.forms(word))) for word in words}
+        self._starts = {word: _starts(word) for word in words}
         self._credits: dict[bytes, dict[str, float]] = {}
 
     def of(self, page: Page, offset: int, title: str, most: int = 1) -> list[Snippet]:
@@ -78,12 +79,12 @@ class Snippets:
         ]
 
     def _in_named_section(self, page: Page, title: str) -> Fragment | None:
-        for section in page.sections:
-            if self._share(section.heading, {}) >= _NAMING and shown(section.heading) != title:
-                telling = set(terms.split(section.heading)) - terms.STOP_WORDS
+        for start, end, heading in page.sections:
+            if self._share(heading, {}) >= _NAMING and shown(heading) != title:
+                telling = set(terms.split(heading)) - terms.STOP_WORDS
                 if all(1 in self._credit([word]).values() for word in telling if word.isalpha()):
                     # Under its heading, a line need not repeat the query to answer it.
-                    return max(page.below(section), key=lambda f: f[2] > 0.5, default=None)
+                    return max(page.below(start, end), key=lambda f: f[2] > 0.5, default=None)
         return None
 
     def _near(self, page: Page, offset: int, title: str) -> Fragment:
@@ -110,28 +111,26 @@ class Snippets:
         self, page: Page, in_title: Mapping[str, float], count: int
     ) -> Iterator[tuple[float, Fragment]]:
         """For each of the most promising lines of the whole note, its best fragment and share."""
-        headed = {section.start: section for section in page.sections if section.heading}
-        for start, end in self._promising_lines(page, count) if count else ():
-            heading = headed[start].heading if start in headed else ""
-            fragments = page.below(headed[start]) if heading else page.fragments(start, end)
+        headed = {start: (end, heading) for start, end, heading in page.sections if heading}
+        for start, line_end in self._promising_lines(page, count) if count else ():
+            end, heading = headed.get(start, (line_end, ""))
+            fragments = (page.below if heading else page.fragments)(start, end)
             if scored := [(self._share(f"{heading} {f[1]}", in_title), f) for f in fragments]:
                 yield max(scored, key=lambda pair: pair[0])
 
     def _promising_lines(self, page: Page, count: int) -> list[tuple[int, int]]:
         """Judged by the starts of the query's words, since splitting a long note takes long."""
-        body = page.seen[page.body_start :]
-        folded = fold(body)
-        lines = folded.split("\n")
+        first = page.body_start
+        body = page.seen[first:]
+        lines = _roughly_folded(body).split("\n")
         shares: dict[int, float] = Counter()
         for word, share in self._shares.items():
-            starts = [start for start in self._starts[word] if start in folded]
+            starts = self._starts[word]
             for number in {n for start in starts for n, line in enumerate(lines) if start in line}:
                 shares[number] += share
-        ends = list(
-            accumulate((len(line) + 1 for line in body.split("\n")), initial=page.body_start)
-        )
+        lengths = [0, *accumulate(map(len, body.split("\n")))]
         best = sorted(shares, key=lambda number: (-shares[number], number))[:count]
-        return [(ends[number], ends[number + 1] - 1) for number in best]
+        return [(first + lengths[n] + n, first + lengths[n + 1] + n) for n in best]
 
     def _share(self, text: str, in_title: Mapping[str, float], readability: float = 1) -> float:
         """How much of the query `text` has."""
@@ -177,3 +176,18 @@ class Snippets:
                     found.setdefault(word, _SAME_STEM)
             found |= dict.fromkeys(self._by_form.get(part, ()), 1.0)
         return found
+
+
+def _starts(word: str) -> list[str]:
+    """Every form of the word begins with one of these."""
+    stems = set(map(terms.stem, inflection.forms(word)))
+    return [stem for stem in stems if stems.isdisjoint(stem[:n] for n in range(len(stem)))]
+
+
+def _roughly_folded(text: str) -> str:
+    """As `fold` for the alphabets with accents, and many times as fast on a long text."""
+    text = text.lower()
+    for letter in set(text.encode().translate(None, _ASCII).decode()):
+        if letter < "\u0800" and (folded := fold(letter)) != letter:
+            text = text.replace(letter, folded)
+    return text

@@ -32,7 +32,7 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
     seen = note.text[: note.body_start] + markup.visible(note.body)
     opening = markup.closed_up(seen[note.body_start :])[:_OPENING_CHARACTERS]
     sections = chunks.sections(note.text, note.body_start)
-    shown_headings = {part.heading: _shown_heading(seen, part) for part in sections}
+    shown_headings = {part[2]: _shown_heading(seen, part) for part in sections}
     parts = []
     # Cuts and keys follow the text as it is written, so a vector that was bought stays valid
     # whatever is later counted as unseen.
@@ -59,9 +59,10 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
 
 def _shown_heading(seen: str, section: chunks.Span) -> str:
     """Empty for a heading inside a comment."""
-    line = seen[section.start : section.end].partition("\n")[0]
-    shown = chunks.sections(markup.closed_up(line), 0)[0].heading
-    return shown if section.heading else ""
+    start, end, heading = section
+    line = seen[start:end].partition("\n")[0]
+    _, _, shown = chunks.sections(markup.closed_up(line), 0)[0]
+    return shown if heading else ""
 
 
 def _key(content: str) -> bytes:

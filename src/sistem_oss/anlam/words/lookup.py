@@ -65,7 +65,9 @@ class WordLookup:
 
     def _inflections(self, word: str) -> frozenset[str]:
         if word not in self._forms:
-            self._forms[word] = frozenset(self._reader.among(inflection.forms(word)))
+            forms, stem = inflection.forms(word), terms.stem(word)
+            others = self._reader.among([form for form in forms if terms.stem(form) != stem])
+            self._forms[word] = frozenset([*forms.intersection(self._with_stem(word)), *others])
         return self._forms[word]
 
     def _with_stem(self, word: str) -> list[str]:

@@ -60,6 +60,11 @@ class ParsedQuery:
                 self._add([joined], weights.JOINED, place)
         self.rarity = sum(word.rarity for word in self.words)
 
+    @property
+    def importances(self) -> dict[str, float]:
+        """The words that are searched for, slips corrected, and how much each tells."""
+        return {meant: word.rarity for word in self.words for meant in word.meant}
+
     def _telling(self, text: str) -> list[str]:
         """The words once each and without stop words, unless there are no others."""
         lookup, typed = self._lookup, list(dict.fromkeys(self.typed))

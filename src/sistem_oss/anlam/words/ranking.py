@@ -45,18 +45,18 @@ class WordRanker:
             self._lookup = WordLookup(self._reader, self._audience)
         return ParsedQuery(query, self._lookup)
 
-    def importances(self, query: str) -> dict[str, float]:
-        """The words that `query` is searched by, slips corrected, and how much each tells."""
-        return {meant: word.rarity for word in self.parsed(query).words for meant in word.meant}
-
     def reranker(self, query: ParsedQuery, rivals: list[int]) -> Reranker:
         return Reranker(self._table, Frequencies(self._table, self._audience), query, rivals)
 
     def rank(
-        self, query: str, count: int, allowed: Container[int] | None, *, locate: bool = False
+        self,
+        parsed: ParsedQuery,
+        count: int,
+        allowed: Container[int] | None,
+        *,
+        locate: bool = False,
     ) -> list[Ranked]:
         """The best `count` of the `allowed` notes, or of all. Offsets need `locate`."""
-        parsed = self.parsed(query)
         rough = self._candidates(parsed.words, max(count, _CANDIDATES), allowed)
         if not rough:
             return []
