@@ -60,6 +60,7 @@ def test_dendron_links(tmp_path):
         "a/label.md": "",
     }
     root = "[[label|food.soup]] [[dendron://old/food.soup]] ![[food.*]] [[food.soup|gone]]"
+    root += " [[dendron://old/root]]"
     write(tmp_path, {"dendron.yml": listed, "a/root.md": root, **soups})
     assert broken(tmp_path) == ["gone"]
     assert read(tmp_path, "[[label|dendron://b/food.soup]]")[0] == "pea"
@@ -99,6 +100,7 @@ def test_oku_leaves_asides_out_and_keeps_the_lines(tmp_path):
     [
         {"dendron.yml": PRIVATE_VAULT},
         {"dendron.yml": "", "dendronrc.yml": PRIVATE_VAULT.replace("\n", "\r\n")},
+        {"dendron.yml": PRIVATE_VAULT + "  symbols:\n    '': ' '\n"},
         {"logseq/config.edn": '{;; :hidden ["/open"]\n :hidden ["/x;y"\n "/Mine"]}'},
         {".obsidian/app.json": '{"userIgnoreFilters": ["mine/"]}'},
     ],
@@ -112,7 +114,7 @@ def test_what_the_app_keeps_back_is_local_from_any_root(tmp_path, settings):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"dendron.yml": PRIVATE_VAULT + "  - [\n"},
+        {"dendron.yml": PRIVATE_VAULT.replace("fsPath:", "fsPath")},
         {"dendron.yml": PRIVATE_VAULT.encode("utf-16")},
         {"logseq/config.edn": '{:hidden ["/mine"'},
     ],

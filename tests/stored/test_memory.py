@@ -1,6 +1,8 @@
-"""A vector cache with its folder choice, a question set and a result, as avlu 0.1 wrote them."""
+"""Vector caches, vault choices, question sets and results, as avlu 0.1 and 0.2 wrote them."""
 
+import os
 import shutil
+import zlib
 from pathlib import Path
 
 import pytest
@@ -8,9 +10,10 @@ import pytest
 from anlam_support import anlam, by_words, found, provider_fixture  # noqa: F401
 from puanla_support import read_rows
 from sistem_oss.puanla import ayir, cli, karne, uret
-from support import call
+from support import call, write
 
 STORED = Path(__file__).with_name("memory")
+SECOND = STORED / "0.2"
 
 
 @pytest.fixture
@@ -54,3 +57,32 @@ def test_the_generated_set_can_be_made_anew(stored):
     assert (
         call(uret.main, "--vault", stored / "vault", "--cikti", stored / "sorular.jsonl").code == 0
     )
+
+
+@pytest.mark.parametrize("has_cache", [True, False])
+def test_the_choices_of_the_second_release_hold(tmp_path, monkeypatch, has_cache):
+    monkeypatch.setenv("XDG_STATE_HOME", str(state := tmp_path / "state"))
+    vault = shutil.copytree(STORED / "vault", tmp_path / "notes")
+    place = zlib.crc32(os.fsencode(os.path.normcase(vault.resolve())))
+    write(state, {f"avlu/kasalar/notes-{place:08x}.json": (SECOND / "kasa.json").read_bytes()})
+    if has_cache:
+        write(vault, {".tmp/beyin-anlam/ayarlar.json": (SECOND / "ayarlar.json").read_bytes()})
+    assert (by_words(vault, "demlik"), by_words(vault, "dentist")) == (["work/cay.md"], [])
+    assert "never sent" in anlam("durum", vault, "--neden", "work/cay.md").out
+    assert all(map(is_closed, (state / "avlu", vault / ".tmp/beyin-anlam")))
+
+
+def test_a_result_in_the_old_default_folder_is_still_compared_with(tmp_path):
+    vault = shutil.copytree(STORED / "vault", tmp_path / "notes")
+    (result,) = SECOND.glob("2*.json")
+    old = write(vault / "araclar/beyin-puan/sonuclar", {result.name: result.read_bytes()})
+    write(old, {".gitignore": "*\n"})
+    flags = ("--sorular", SECOND / "sorular.jsonl", "--klasor", "work", "--karsilastir", "--json")
+    compared = call(cli.main, "--vault", vault, *flags).json["karsilastirma"]
+    assert (compared["dosya"], compared["kaybedilen"]) == (result.name, [])
+    (new,) = vault.glob(".tmp/beyin-puan/sonuclar/*.json")
+    assert all(map(is_closed, (old, new, new.parent)))
+
+
+def is_closed(path):
+    return os.name != "posix" or not path.stat().st_mode & 0o077

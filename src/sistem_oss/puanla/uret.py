@@ -77,6 +77,9 @@ def write(
         raise AvluError(f"{vault.root} has no note with words enough for a question")
     text = "".join(files.json_line(row | ({"set": start_in} if start_in else {})) for row in rows)
     if path:
+        if not only_open:
+            # An earlier set at this path would pass its permissions on.
+            files.close_to_others(path)
         files.write_atomic(path, text)
     else:
         sys.stdout.write(text)

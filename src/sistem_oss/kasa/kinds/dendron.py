@@ -1,6 +1,7 @@
 """Dendron: a workspace of vaults, with links that put the label first."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from sistem_oss.kasa import paths, states
@@ -51,13 +52,14 @@ class Dendron(Kind):
 
 
 def _vaults(text: str) -> Iterator[dict[str, object]]:
-    """Old versions list them at the top, and new ones under `workspace`."""
+    """Old versions list them at the top, and new ones under `workspace`. Nothing else is read."""
     # A search that finds nothing changed reads no settings, and need not load the parser.
     from sistem_oss.ortak.formats import plain_yaml
 
-    top = {entry.key: entry.value for entry in plain_yaml.entries(text.replace("\r", ""))}
-    for section in (top, top.get("workspace")):
-        if isinstance(section, dict) and isinstance(listed := section.get("vaults"), list):
+    lists = r"(?m)^( *+)vaults:.*+(?:\n(?:\1[ -].*+| *+(?:#.*+)?$))*+"
+    for found in re.finditer(lists, text.replace("\r", "")):
+        for entry in plain_yaml.entries(found[0]):
+            listed = entry.value if isinstance(entry.value, list) else []
             yield from (v for v in listed if isinstance(v, dict) and v.get("fsPath"))
 
 

@@ -65,7 +65,9 @@ def _with_other_defaults(folder: files.StrPath) -> list[str]:
 @contextlib.contextmanager
 def reserved(folder: str, time: datetime, label: str | None) -> Iterator[str]:
     """A path that no earlier or simultaneous run has. Getting it proves the folder writable."""
-    results_folder.make(folder)
+    for place in _with_other_defaults(folder):
+        if place == folder or os.path.isdir(place):
+            results_folder.make(place)
     stem = f"{time:%Y-%m-%d-%H%M}" + (f"-{label}" if label else "")
     for number in itertools.count(1):
         name = f"{stem}.json" if number == 1 else f"{stem}-{number}.json"
