@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from gate_support import FIXED, GUTTED, PROJECT, PYTHON, TEST, TEST_PATH, gate
-from sistem_oss.akis.lane import plan
 from support import commit, git, make_repo, posix_only, write
 
 DONE = "grep -q 'b + a' app.py"
@@ -75,7 +74,6 @@ def test_what_the_tests_leave_behind_and_nested_worktrees_are_no_work(checkout):
     ("files", "work", "cause"),
     [
         (SETTINGS, {}, "nothing has changed"),
-        ({"go.mod": ""}, {"a": ""}, "-m pytest' or --bitti 'go test ./...'"),
         ({"avlu.toml": "[akis]\nbiti = 'x'"}, {"a": ""}, "no key `biti`"),
         ({"avlu.toml": "[akis]\nkip = 1"}, {"a": ""}, "kip must be"),
         ({"avlu.toml": "[akis]\nbitti = 'if'"}, {"a": ""}, "bitti: line 1"),
@@ -96,54 +94,6 @@ def test_a_checker_that_is_not_installed_is_no_fault_of_the_work(checkout):
     write(root, {"app.py": FIXED})
     outcome = gate("sina", done)
     assert outcome.code == 2 and "no-such-checker: command not found" in outcome.err
-
-
-class Base(dict):
-    __hash__ = object.__hash__
-    has = dict.__contains__
-
-    def text(self, path):
-        return self.get(path, "")
-
-    def below(self, folder):
-        return [path for path in self if path.startswith(folder)]
-
-    children = below
-
-
-DJANGO_APP = {"tests/test_a.py": "from django.test import TestCase"}
-
-
-def test_django_tests_without_their_settings_have_no_command(tmp_path):
-    assert plan.test_commands(Base(DJANGO_APP), str(tmp_path)) == []
-
-
-@pytest.mark.parametrize(
-    ("files", "ending"),
-    [
-        ({"tests/test_a.py": "class A(TestCase): ..."}, "-m unittest discover -s tests"),
-        (DJANGO_APP | {"runtests.py": "", "tests/settings.py": ""}, " runtests.py"),
-        (DJANGO_APP | {"tests/settings.py": ""}, "-m django test --settings tests.settings"),
-        (DJANGO_APP | {"runtests.py": "", "pytest.ini": ""}, "-m pytest"),
-        ({"tests/test_a.py": TEST, "Makefile": "test:\n\tpytest"}, "-m pytest"),
-        ({"package.json": '{"scripts": {"test": "jest"}}'}, "npm test"),
-        (
-            {"package.json": '{"scripts": {}}', "Cargo.toml": "[workspace]"},
-            "cargo test --workspace",
-        ),
-        ({"go.work": "go 1.22\nuse ./a // one\n", "a/go.mod": ""}, "go test ./a/..."),
-        (
-            {"go.work": "use (\n\t.\n\t./a\n\t../b\n)\n", "go.mod": "", "a/go.mod": ""},
-            "go test ./... ./a/...",
-        ),
-        ({"pom.xml": "", "mvnw": ""}, "./mvnw -B test"),
-        ({"build.gradle.kts": ""}, "gradle test"),
-        ({"Makefile": "all test: build\n\t./run"}, "make test"),
-    ],
-)
-def test_the_test_command_is_found(tmp_path, files, ending):
-    (command,) = plan.test_commands(Base(files), str(tmp_path))
-    assert command.endswith(ending)
 
 
 def test_a_commit_of_the_default_branch_is_refused_with_its_lines(checkout):

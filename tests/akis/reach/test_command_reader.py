@@ -3,29 +3,8 @@ import random
 
 import pytest
 
-from sistem_oss.akis.reach.calls import Call
+from reach_support import Tree
 from sistem_oss.akis.reach.command_reader import Commands
-
-
-class Tree:
-    def __init__(self, files):
-        self.files = files
-
-    def has(self, path):
-        return path in self.files
-
-    def text(self, path):
-        return self.files.get(path, "")
-
-    def link_target(self, path):
-        return ""
-
-    def below(self, folder):
-        return [path for path in self.files if path.startswith(folder)]
-
-    def children(self, folder):
-        rests = (path[len(folder) :].partition("/") for path in self.below(folder))
-        return sorted({folder + name + slash for name, slash, _ in rests})
 
 
 def package(name="root", **scripts):
@@ -114,9 +93,10 @@ def test_calls_are_unwrapped_and_know_their_folder():
         "Makefile": "PY ?= .venv/bin/python3.12\nt-%:\n\t$(PY) -m pytest $* -k 'a b'\n",
     }
     calls = read("./ci/all.sh t-unit", files).calls
-    assert Call("jest", ("-i",), "web/") in calls
-    assert Call("tsc", (), "web/") in calls
-    assert calls[-1] == Call("pytest", ("unit", "-k", "a b"), "")
+    seen = [(call.tool, call.arguments, call.folder) for call in calls]
+    assert ("jest", ("-i",), "web/") in seen
+    assert ("tsc", (), "web/") in seen
+    assert seen[-1] == ("pytest", ("unit", "-k", "a b"), "")
     assert [call.tool for call in calls if call.runs_tests] == ["npm", "jest", "pytest"]
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.runners.registry import RUNNERS
 from sistem_oss.ortak.formats.outcomes import Case
 
 SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
@@ -108,4 +108,4 @@ def _is_stand_in(case: Case, suites: set[tuple[str, str]]) -> bool:
     """A failed hook, `describe` block or build is reported as a test until it is fixed."""
     if case.outcome != "failed" or case.whole_file:
         return False
-    return (case.group, case.name) in suites or any(each.is_stand_in(case) for each in ECOSYSTEMS)
+    return (case.group, case.name) in suites or any(each.is_stand_in(case) for each in RUNNERS)

@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from sistem_oss.akis.languages.ecosystem import Ecosystem, is_test_class
+from sistem_oss.akis.languages.language import Language, is_test_class
 from sistem_oss.akis.languages.launcher import Launcher
 
 
-class Dotnet(Ecosystem):
+class Dotnet(Language):
     suffixes = ("cs", "fs", "vb")
     configuration_names = ("xunit.runner.json",)
     configuration_endings = (".runsettings",)
-    build_tools = ("dotnet",)
 
     def launchers(self) -> Mapping[str, Sequence[Launcher]]:
         return {"dotnet": [Launcher("sub-command")]}

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from sistem_oss.akis.languages import system_tools
-from sistem_oss.akis.languages.ecosystem import Ecosystem, is_snake_case_test, is_test_class
+from sistem_oss.akis.languages.language import Language, is_snake_case_test, is_test_class
 from sistem_oss.akis.languages.launcher import Launcher
 
 _ALWAYS_TESTS = ("snap", "bats", "feature")
 _CLASS_PER_FILE = ("swift", "php")
 
 
-class Others(Ecosystem):
+class Others(Language):
     suffixes = (*_ALWAYS_TESTS, *_CLASS_PER_FILE, "c", "cc", "cpp", "sh", "exs", "dart", "lua")
     test_folders = ("test", "tests", "unittests")
     configuration_names = ("phpunit.xml", "phpunit.xml.dist")
@@ -26,7 +26,6 @@ class Others(Ecosystem):
         ".DS_Store",
         "Thumbs.db",
     )
-    test_runners = ("bats", "ctest")
     script_endings = (".pl", ".php")
 
     def launchers(self) -> Mapping[str, Sequence[Launcher]]:

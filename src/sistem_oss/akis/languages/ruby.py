@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 
-from sistem_oss.akis.languages.ecosystem import Ecosystem, is_snake_case_test
+from sistem_oss.akis.languages.language import Language, is_snake_case_test
 from sistem_oss.akis.languages.launcher import Launcher
 
 _RAKEFILES = "Rakefile rakefile Rakefile.rb rakefile.rb"
 
 
-class Ruby(Ecosystem):
+class Ruby(Language):
     suffixes = ("rb",)
     configuration_names = (
         *(".rspec", ".rspec-local"),
         *("spec_helper.rb", "rails_helper.rb", "test_helper.rb"),
     )
     loadable_endings = tuple(_RAKEFILES.split())
-    test_runners = ("rspec",)
     script_endings = (".rb",)
 
     def launchers(self) -> Mapping[str, Sequence[Launcher]]:

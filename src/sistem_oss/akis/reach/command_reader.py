@@ -10,17 +10,19 @@ from sistem_oss.akis.languages import registry
 from sistem_oss.akis.languages.launcher import Launcher
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.reach import launchers, packages, task_files
-from sistem_oss.akis.reach.calls import Call, has_checker_name, tool_of
+from sistem_oss.akis.reach.calls import PACKAGE_MANAGERS, Call, has_checker_name, tool_of
 from sistem_oss.akis.reach.launchers import Arguments
 from sistem_oss.akis.reach.places import Places, as_folder
 from sistem_oss.akis.reach.values import ROOT, Scope
 from sistem_oss.akis.reach.walk import Walker
+from sistem_oss.akis.runners.registry import PROGRAMS
 from sistem_oss.akis.syntax.bash.parser import parse_loosely
 from sistem_oss.ortak.errors import AvluError
 
 # The options by which test runners load a file.
 _LOADING_OPTIONS = {"-c", "--config", "--config-file", "--rcfile", "-r", "--require", "--import"}
 MOST_CALLS = 200_000
+_BUILD_TOOLS = {*PACKAGE_MANAGERS, "go", "cargo", "mvn", "gradle", "dotnet"}
 
 
 class Commands:
@@ -53,7 +55,7 @@ class Commands:
     def _read_all(self, done: str, items: Iterable[str]) -> None:
         self._read(done, Scope("", {}, []))
         # Beside a real test runner, `python app.py --version` runs the product, not a check.
-        has_runner = any(c.runs_tests or c.tool in registry.BUILD_TOOLS for c in self.calls)
+        has_runner = any(c.runs_tests or c.tool in _BUILD_TOOLS for c in self.calls)
         if not (self._has_checker or has_runner):
             self.files.update(self._unclear)
         self._in_item = True
@@ -78,23 +80,28 @@ class Commands:
             for assignment in words[:start]:
                 scope.assign(assignment)
         tool = tool_of(program)
-        self._record(tool, arguments, scope)
+        number = len(self.calls)
+        self._record(program, arguments, scope)
         operands = [word for word in arguments if not word.startswith("-")]
         if tool in ("cd", "pushd", "popd"):
             self._places.change_folder(operands[0] if operands else None, scope)
         elif tool in ("eval", "trap"):
             self._read(" ".join(arguments[: 1 if tool == "trap" else None]), scope)
+            self._note_followed(number)
         elif tool == "find" and "-exec" in arguments:
             self._run(arguments[arguments.index("-exec") + 1 :], scope)
         for launcher in registry.LAUNCHERS.get(tool, ()):
             if found := launchers.read(launcher, arguments):
-                return self._launch(tool, launcher, found, scope, stdin)
+                self._launch(tool, launcher, found, scope, stdin)
+                return self._note_followed(number)
         program = self._places.program(program, scope)
-        is_installed = tool in registry.TEST_RUNNERS or tool in registry.BUILD_TOOLS
+        is_installed = tool in PROGRAMS or tool in _BUILD_TOOLS
         if program.endswith(registry.SCRIPT_ENDINGS):
             self._script(program, arguments, scope.copy(), by_shell=False)
         elif "/" in program and (not is_installed or self._base.has(scope.path(program))):
             self._script(program, arguments, scope.copy(), by_shell=True)
+            if not is_installed:
+                self._note_followed(number)
         if is_installed:
             self._load_settings(tool, arguments, scope)
         else:
@@ -104,13 +111,19 @@ class Commands:
                     self._script(word, [], scope.copy(), by_shell=True)
         return None
 
-    def _record(self, tool: str, arguments: list[str], scope: Scope) -> None:
+    def _note_followed(self, number: int) -> None:
+        if len(self.calls) > number + 1:
+            self.calls[number] = self.calls[number]._replace(is_followed=True)
+
+    def _record(self, program: str, arguments: list[str], scope: Scope) -> None:
         if len(self.calls) >= MOST_CALLS:
             raise AvluError(f"the commands reach more than the limit of {MOST_CALLS:,} others")
         folder = as_folder(scope.folder)
         here = "/".join([".."] * folder.count("/")) or "."
-        self.calls.append(Call(tool, tuple(a.replace(ROOT, here) for a in arguments), folder))
-        self.tools.add(tool)
+        program, *words = (word.replace(ROOT, here) for word in (program, *arguments))
+        call = Call(tool_of(program), tuple(words), folder, program, self._walker.step)
+        self.calls.append(call)
+        self.tools.add(call.tool)
 
     def _launch(
         self, tool: str, launcher: Launcher, found: Arguments, scope: Scope, stdin: str
@@ -154,6 +167,8 @@ class Commands:
             if "node_modules/" in operands[0]:
                 self._run([tool_of(operands[0]).partition(".")[0], *operands[1:]], scope)
             else:
+                if tool_of(operands[0]) in PROGRAMS:
+                    self._record(operands[0], operands[1:], scope)
                 self._script(operands[0], operands[1:], scope, by_shell=launcher.runs == "shell")
         return None
 
@@ -185,6 +200,8 @@ class Commands:
     def _follow_script(self, path: str, arguments: list[str], scope: Scope) -> None:
         text = self._places.text(path)
         is_foreign = text.startswith("#!") and not re.match(r"#!.*sh\b", text)
+        # A build tool's wrapper only fetches and starts that tool.
+        is_foreign |= tool_of(path) in PROGRAMS
         if is_foreign or "\0" in text or not self._is_new(path, scope.folder, *arguments):
             return
         outer, scope.arguments = scope.arguments, [f"{ROOT}/{path}", *arguments]

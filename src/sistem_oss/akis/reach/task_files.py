@@ -64,19 +64,24 @@ class Makefile:
         unread = list(self._needs)
         if not all(self._rules_for(goal, patterns) for goal in waiting):
             waiting, unread = unread, []
-        while waiting:
-            if (target := waiting.pop()) in seen:
+        stack: list[str | list[str]] = list(waiting)
+        while stack:
+            if isinstance(target := stack.pop(), list):
+                yield from target
+                continue
+            if target in seen:
                 continue
             seen.add(target)
             for rule, stem in self._rules_for(target, patterns):
                 needs = self._expand(" ".join(self._needs[rule])).replace("%", stem).split()
-                # A pattern rule such as `%: %.in` would lead on for ever.
-                waiting += [need for need in needs if not stem or need in self._needs]
-                if any("$" in need for need in needs):
-                    waiting, unread = waiting + unread, []
                 automatic = {"@": target, "*": stem, "<": "".join(needs[:1]), "^": " ".join(needs)}
-                for line in filter(str.strip, self._recipes[rule]):
-                    yield from self._readings(line, automatic)
+                lines = filter(str.strip, self._recipes[rule])
+                # A recipe waits beneath what it needs, so the lines come in make's order.
+                stack.append([text for line in lines for text in self._readings(line, automatic)])
+                # A pattern rule such as `%: %.in` would lead on for ever.
+                stack += [need for need in reversed(needs) if not stem or need in self._needs]
+                if any("$" in need for need in needs):
+                    stack, unread = stack + list(unread), []
 
     def _rules_for(self, target: str, patterns: list[str]) -> list[tuple[str, str]]:
         """Each rule that may make `target`, with what its `%` stands for."""
@@ -135,9 +140,12 @@ def recipe_lines(text: str, goals: list[str], *, is_yaml: bool) -> Iterator[str]
                 needs[name] += re.findall(r"[\w:.-]++", listed[1] or listed[2])
     goals = goals or (["default"] if is_yaml else list(recipes)[:1])
     reached = goals[:] if goals and goals[0] in recipes else list(recipes)
-    for name in reached:
-        reached += needs.pop(name, [])
-        yield from (_undecorated(line, settings) for line in recipes.pop(name, []))
+    waiting = reached[::-1]
+    while waiting:
+        if needs.get(name := waiting[-1]):
+            waiting += reversed(needs.pop(name))
+        else:
+            yield from (_undecorated(line, settings) for line in recipes.pop(waiting.pop(), []))
 
 
 def _undecorated(line: str, settings: dict[str, str]) -> str:

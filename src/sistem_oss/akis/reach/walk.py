@@ -7,6 +7,7 @@ from sistem_oss.akis.syntax.bash.syntax import Command, Script
 from sistem_oss.akis.syntax.bash.words import scripts_in
 
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
+_PRINTERS = ("echo", "printf", "cat", "true", ":")
 _MOST_ROUNDS = 64
 # Past this many commands a loop is read once and a function not again, so time stays linear.
 _MOST_REPEATED = 5_000
@@ -23,6 +24,9 @@ class Walker:
         self._matches = matches
         self._count = 0
         self._calling: list[str] = []
+        #: Where the command that is being followed starts and ends in the outermost script.
+        self.step = (0, 0)
+        self._depth = 0
 
     def walk(self, script: Script, scope: Scope) -> None:
         for statement in script:
@@ -35,12 +39,22 @@ class Walker:
 
     def _visit(self, command: Command, scope: Scope) -> None:
         self._count += 1
+        if not self._depth:
+            self.step = (command.start, command.end)
+        self._depth += 1
         targets = [target for _, target in command.redirections]
         for word in (*command.assignments, *command.words, *targets):
             for script in scripts_in(word.parts):
                 self.walk(script, scope.copy())
         if command.kind == "simple":
-            return self._simple(command, scope)
+            self._simple(command, scope)
+        if _writes_a_file(command):
+            self._run([">"], scope, "")
+        self._depth -= 1
+        if command.kind != "simple":
+            self._compound(command, scope)
+
+    def _compound(self, command: Command, scope: Scope) -> None:
         if command.kind == "function":
             scope.functions[command.words[0].text] = command.bodies[0]
             # It may be called in a way that cannot be seen, as by `trap` or `"$1"`.
@@ -56,7 +70,9 @@ class Walker:
         else:
             for script in (*command.conditions, *command.bodies):
                 self.walk(script, scope)
-        return None
+            if command.kind in ("while", "until"):
+                # In the next round, what came before the tests comes after them.
+                self._run([command.kind], scope, "")
 
     def _simple(self, command: Command, scope: Scope) -> None:
         assignments = [scope.text(word.parts) for word in command.assignments]
@@ -88,3 +104,11 @@ class Walker:
             self.walk(scope.functions[words[0]], scope)
             self._calling.pop()
             scope.arguments = outer
+
+
+def _writes_a_file(command: Command) -> bool:
+    """Whether its whole work is to leave a mark, as in `echo ok > passed`."""
+    is_printer = all(word.text in _PRINTERS for word in command.words[:1])
+    targets = (target.text for operator, target in command.redirections if ">" in operator)
+    is_file = (not (t.isdecimal() or t == "-" or t.startswith("/dev/")) for t in targets)
+    return command.kind == "simple" and is_printer and any(is_file)

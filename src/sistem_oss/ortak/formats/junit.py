@@ -1,5 +1,6 @@
 """Reads JUnit XML, the one report format that test runners of every language can write."""
 
+import os
 import re
 from collections.abc import Iterator
 from xml.etree import ElementTree
@@ -7,7 +8,7 @@ from xml.parsers.expat import errors
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import read_bytes
-from sistem_oss.ortak.formats.outcomes import REPORT_LIMIT, Case, Outcome
+from sistem_oss.ortak.formats.outcomes import REPORT_LIMIT, Case, Outcome, Report
 
 _PYTEST_COLLECTION = ("collection failure", "collection skipped")
 _SKIP_PLACE = re.compile(r"\(['\"](.{1,4096}?\.py)['\"], \d+, |(.{1,4096}?\.py):\d+: ")
@@ -39,6 +40,14 @@ def read_report(path: str) -> list[Case]:
         raise kind(f"{path} is not a whole JUnit report ({error})") from None
     is_pytest = any(suite.get("name") == "pytest" for suite in (root, *root[:1]))
     return _one_row_each(cases) if is_pytest else cases
+
+
+def as_report(path: str) -> Report:
+    """An empty file is that of a runner that never got to its end."""
+    try:
+        return Report(read_report(path))
+    except CutShort:
+        return Report([], "cut" if os.path.getsize(path) else "stopped")
 
 
 def _one_row_each(cases: list[Case]) -> list[Case]:
@@ -97,4 +106,6 @@ def _outcome(case: ElementTree.Element) -> Outcome:
     # Node lets a test that is marked `todo` fail.
     if tags & {"failure", "error"} and case.find("skipped[@type='todo']") is None:
         return "failed"
-    return "skipped" if "skipped" in tags else "passed"
+    # CTest and GoogleTest tell of a test that is switched off by its status alone.
+    is_off = case.get("status") in ("disabled", "notrun")
+    return "skipped" if is_off or "skipped" in tags else "passed"

@@ -10,6 +10,9 @@ exports.start = () => {
   delete process.env._AVLU_MODE
   process.env._AVLU_EVENTS = report
   fs.writeFileSync(report, '')
+  // Which tests run, and which skip, depends on what is installed in these.
+  const folders = require('module')._nodeModulePaths(process.cwd()).filter(fs.existsSync)
+  fs.appendFileSync(path.join(process.env.AKIS_JUNIT, 'node.packages'), `${folders.join('\n')}\n`)
   return report
 }
 

@@ -3,6 +3,13 @@
 const fs = require('fs')
 const path = require('path')
 const events = require('./events.cjs')
+const only = require('./only.cjs')
+
+// Every file is loaded, since one may hold hooks for all.
+const select = (suite) => {
+  suite.tests = suite.tests.filter((test) => only.has(test.file))
+  suite.suites.forEach(select)
+}
 
 module.exports = (folder) => {
   // Version 12 renamed the file.
@@ -24,7 +31,9 @@ module.exports = (folder) => {
     if (isListening) return run.apply(this, args)
     isListening = true
     start()
-    if (isCensus) this.bail(false).suite.eachTest((test) => test.parent.bail(false))
+    select(this.suite)
+    const bail = only.stopsAtFailure
+    if (isCensus || bail) this.bail(bail).suite.eachTest((test) => test.parent.bail(bail))
     const runner = run.apply(this, args)
     const rows = []
     const seen = new Set()
@@ -39,7 +48,7 @@ module.exports = (folder) => {
       // A failed hook leaves its tests out, but they are owed all the same.
       runner.suite.eachTest((test) => {
         const isChosen = runner._grep.test(test.fullTitle()) !== Boolean(runner._invert)
-        if (runner.failures && isChosen && !seen.has(test.fullTitle())) {
+        if (runner.failures && !bail && isChosen && !seen.has(test.fullTitle())) {
           note(test, test.isPending() ? 'skipped' : 'failed', 'did not run')
         }
       })

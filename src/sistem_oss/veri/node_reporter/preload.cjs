@@ -1,11 +1,13 @@
 // Loaded into each Node process of a test run. It makes the test runner among them report.
 'use strict'
+if (process.env._AVLU_LINES_NODE) require('./lines.cjs')
 const AVA = /([\\/]node_modules[\\/]ava)[\\/](entrypoints[\\/])?cli\.m?js$/
 const mode = process.env._AVLU_MODE
 if (mode && require('worker_threads').isMainThread) {
   const fs = require('fs')
   const path = require('path')
   const events = require('./events.cjs')
+  const only = require('./only.cjs')
   const isFile = fs.existsSync(process.argv[1] || '') && fs.statSync(process.argv[1]).isFile()
   const script = isFile ? fs.realpathSync(process.argv[1]) : ''
   const is = (pattern) => pattern.test(script.replace(/\\/g, '/'))
@@ -17,6 +19,7 @@ if (mode && require('worker_threads').isMainThread) {
     const end = process.argv.indexOf('--')
     process.argv.splice(end < 0 ? process.argv.length : end, 0, ...added)
   }
+  const dropFlags = (pattern) => (process.argv = process.argv.filter((word) => !pattern.test(word)))
   // A census must see every test, so no runner may stop at its first failure.
   const withoutBail = () => {
     process.argv = process.argv.filter(
@@ -27,10 +30,11 @@ if (mode && require('worker_threads').isMainThread) {
   }
 
   // On the base, or without the writer's tests, a package may have none yet.
-  const mayBeEmpty = mode === 'census' && !has(/^--pass-?with/i) ? ['--passWithNoTests'] : []
+  const mayHaveNone = process.env._AVLU_EXITS_ZERO || only.isPartial
+  const mayBeEmpty = mayHaveNone && !has(/^--pass-?with/i) ? ['--passWithNoTests'] : []
 
   // A script would stop at a red run, and the tests after it must be counted too.
-  if (mode === 'census' && !process.env.NODE_TEST_CONTEXT) {
+  if (process.env._AVLU_EXITS_ZERO && !process.env.NODE_TEST_CONTEXT) {
     const startsRunners = /--test( |$)/.test(flags) || isTapCommand
     events.atExit(() => (startsRunners || !process.env._AVLU_MODE ? 0 : null))
   }
@@ -43,16 +47,32 @@ if (mode && require('worker_threads').isMainThread) {
       // jest reports nothing when it bails, so it may not in any run.
       const processor = `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`
       addFlags([...withoutBail(), ...mayBeEmpty, processor])
+      if (only.isPartial && !has(/^--(testSequencer|coverageThreshold)/)) {
+        const order = path.join(__dirname, 'jest-order.cjs')
+        addFlags([`--testSequencer=${order}`, '--coverageThreshold={}'])
+      }
     }
   } else if (is(/\/vitest\/vitest\.mjs$/)) {
     if (!/^(list|bench|init)$/.test(process.argv[2] || '')) {
       events.start()
       const shown = has(/^--reporter/) ? [] : ['--reporter=default']
-      const goOn = mode === 'census' ? [...withoutBail(), ...mayBeEmpty] : []
-      addFlags([...goOn, ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
+      if (mode === 'census') addFlags(withoutBail())
+      else if (only.stopsAtFailure && !has(/^--bail/)) addFlags(['--bail=1'])
+      if (only.isPartial) {
+        dropFlags(/^--coverage($|\.\S+=|=|\.enabled$)/)
+        addFlags(['--coverage.enabled=false'])
+      }
+      addFlags([...mayBeEmpty, ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
     }
   } else if (is(/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/)) {
     require('./mocha.cjs')(script.replace(/([\\/]mocha)[\\/](bin|lib[\\/]cli)[\\/][^\\/]+$/, '$1'))
+  } else if (only.isPartial && is(/\/(c8|nyc)\/bin\/\1\.js$/)) {
+    // Some tests cannot reach the coverage that is asked of all.
+    if (process.argv[2] === 'check-coverage') process.exit(0)
+    dropFlags(/^--(100|check-coverage(=.*)?)$/)
+    process.argv.splice(process.argv[2] === 'report' ? 3 : 2, 0, '--check-coverage=false', '--100=false')
+  } else if (process.env.NODE_TEST_CONTEXT && !only.has(script)) {
+    process.exit(0)
   } else if (process.env.NODE_TEST_CONTEXT || /test-isolation[= ]none/.test(flags)) {
     require('./node.cjs')(script)
   } else if (is(AVA)) {

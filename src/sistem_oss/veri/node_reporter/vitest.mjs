@@ -2,8 +2,21 @@
 import { createRequire } from 'node:module'
 
 const errorOf = (task) => task.result?.errors?.[0]
+const require = createRequire(process.env._AVLU_NODE_PRELOAD)
 
 export default class {
+  onInit(vitest) {
+    const only = require('./only.cjs')
+    // Version 3 moved the listing of test files.
+    const [owner, name] = vitest.specifications
+      ? [vitest.specifications, 'getRelevantTestSpecifications']
+      : [vitest, 'filterTestsBySource']
+    const list = owner[name]
+    if (!only.isPartial || !list) return
+    owner[name] = async (...args) =>
+      (await list.apply(owner, args)).filter((spec) => only.has(spec.moduleId ?? spec[1]))
+  }
+
   onTestRunEnd(modules) {
     this.onFinished(modules.map((module) => module.task))
   }
@@ -11,7 +24,7 @@ export default class {
   onFinished(files = []) {
     if (this.hasWritten) return
     this.hasWritten = true
-    const events = createRequire(process.env._AVLU_NODE_PRELOAD)('./events.cjs')
+    const events = require('./events.cjs')
     const rows = []
     const visit = (file, task, titles, inherited) => {
       const error = errorOf(task) || inherited
@@ -23,6 +36,7 @@ export default class {
         return
       }
       const state = task.result?.state
+      if (!state && require('./only.cjs').stopsAtFailure) return
       // A failed hook leaves its tests skipped, but they are owed all the same.
       const isRed = state === 'fail' || (state !== 'pass' && inherited && (state || task.mode === 'run'))
       const outcome = isRed ? 'failed' : state === 'pass' ? 'passed' : 'skipped'

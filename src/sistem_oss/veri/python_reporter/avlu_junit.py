@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _INTERNAL_OR_USAGE_ERROR = (3, 4)
+_NO_TESTS = 5
 
 
 def pytest_load_initial_conftests(early_config: "Any") -> None:
@@ -20,6 +21,12 @@ def pytest_load_initial_conftests(early_config: "Any") -> None:
     mode = os.environ.pop("_AVLU_MODE", None)
     if mode:
         early_config.pluginmanager.register(_Reporter(mode))
+
+
+def pytest_configure(config: "Any") -> None:
+    # A worker of xdist collects for itself.
+    if getattr(config, "workerinput", {}).get("avlu_selects"):
+        _select(config)
 
 
 def pytest_runtest_makereport(item: "Any", call: "Any") -> "Iterator[None]":
@@ -52,12 +59,42 @@ def skipped_by(error: "Any") -> str:
     return found
 
 
+def _top_of(config: "Any") -> str:
+    return os.path.realpath(str(getattr(config, "rootpath", None) or config.rootdir))
+
+
+def _select(config: "Any") -> None:
+    if os.environ.get("_AVLU_ONLY"):
+        config.pluginmanager.register(_Selector())
+
+
+class _Selector:
+    def __init__(self) -> None:
+        self._only = __import__("avlu_only").Selection()
+
+    def pytest_make_collect_report(self, collector: "Any") -> "Any":
+        """A test module that holds no selected test is not even imported."""
+        from _pytest.python import Module
+        from _pytest.reports import CollectReport
+
+        if type(collector) is Module and not self._only.has_file(_path_of(collector)):
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    def pytest_collection_modifyitems(self, items: "list[Any]") -> None:
+        items[:] = [i for i in items if self._only.has(_path_of(i), i.name.partition("[")[0])]
+
+
+def _path_of(node: "Any") -> str:
+    return str(getattr(node, "path", None) or node.fspath)
+
+
 class _Reporter:
     def __init__(self, mode: str) -> None:
         self._mode = mode
         self._folder = os.environ["AKIS_JUNIT"]
         # The report stays empty if the process exits before its end.
-        descriptor, self._report = tempfile.mkstemp(".xml", "pytest-", self._folder)
+        descriptor, self._report = tempfile.mkstemp(".pytest", "pytest-", self._folder)
         os.close(descriptor)
         self._written = self._report + ".part"
         self._flags = os.environ.get("PYTEST_ADDOPTS", "")
@@ -75,6 +112,16 @@ class _Reporter:
         if self._mode == "census":
             config.option.maxfail = 0
             config.option.continue_on_collection_errors = True
+        elif os.environ.get("_AVLU_FIRST_FAILURE"):
+            config.option.maxfail = 1
+        with open(os.path.splitext(self._report)[0] + ".rootdir", "wb") as file:
+            file.write(os.fsencode(_top_of(config)))
+        _select(config)
+
+    def pytest_configure_node(self, node: "Any") -> None:
+        node.workerinput["avlu_selects"] = True
+
+    vars(pytest_configure_node).update(pytest_impl={"optionalhook": True})
 
     def pytest_sessionstart(self, session: "Any") -> None:
         self._ran = True
@@ -89,7 +136,8 @@ class _Reporter:
 
     def pytest_sessionfinish(self, session: "Any") -> None:
         self._broke_off |= session.exitstatus in _INTERNAL_OR_USAGE_ERROR
-        if self._mode == "census":
+        has_none = os.environ.get("_AVLU_ONLY") and session.exitstatus == _NO_TESTS
+        if has_none or os.environ.get("_AVLU_EXITS_ZERO"):
             # A script would stop at a red run, and the runs after it must be counted too.
             session.exitstatus = 0
 
@@ -99,6 +147,6 @@ class _Reporter:
             os.unlink(self._report)
         elif os.path.exists(self._written):
             # A run that broke off leaves its empty report, and what it did get to beside that.
-            shutil.copyfile(self._written, self._report + (".xml" if self._broke_off else ""))
+            shutil.copyfile(self._written, self._report + (".pytest" if self._broke_off else ""))
         os.environ["PYTEST_ADDOPTS"] = self._flags
         os.environ["_AVLU_MODE"] = self._mode

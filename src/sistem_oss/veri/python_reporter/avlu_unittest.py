@@ -40,11 +40,29 @@ def _tests_in(suite: "Any") -> "Iterator[Any]":
             yield from _tests_in(member)
 
 
+def _file_of(test_id: str) -> "tuple[str, str]":
+    """The file of the module that a test's name starts with, and the rest of the name."""
+    module = test_id
+    while module and not getattr(sys.modules.get(module), "__file__", None):
+        module = module.rpartition(".")[0]
+    return (str(sys.modules[module].__file__), test_id[len(module) :]) if module else ("", "")
+
+
+def _selected(suite: "Any") -> "Iterator[Any]":
+    only = __import__("avlu_only").Selection()
+    for test in _tests_in(suite):
+        is_unloaded = type(test).__name__ in _LOADER_CLASSES
+        if is_unloaded or only.has(_file_of(test.id())[0] or ".", test.id()):
+            yield test
+
+
 class _Reporter:
     def __init__(self) -> None:
         self._path = ""
         self._mode = ""
         self._running = False
+        self._top = os.path.join(os.environ["_AVLU_ROOT"], "")
+        self._is_below_top = os.getcwd().startswith(self._top)
         self._rows: dict[str, dict[str, Any]] = {}
 
     def attach(self, unittest: "Any") -> None:
@@ -61,6 +79,9 @@ class _Reporter:
                 return run(runner, suite)
             self._running = True
             runner.failfast = runner.failfast and self._mode != "census"
+            runner.failfast = runner.failfast or bool(os.environ.get("_AVLU_FIRST_FAILURE"))
+            if os.environ.get("_AVLU_ONLY"):
+                suite = unittest.TestSuite(_selected(suite))
             make_result = runner._makeResult
             runner._makeResult = lambda: self._listening_to(make_result())
             planned = [test.id() for test in _tests_in(suite)]
@@ -115,7 +136,11 @@ class _Reporter:
 
     def _row(self, test_id: str) -> "dict[str, Any]":
         group, _, name = test_id.rpartition(".")
-        if group.startswith("__main__."):
+        path, rest = _file_of(group)
+        if self._is_below_top and path.startswith(self._top) and "-packages" not in path:
+            # Two projects of one repository may each have a module of this name.
+            group = __import__("avlu_only").dotted(path) + rest
+        elif group.startswith("__main__."):
             # A test file that is run as a script goes by its own name.
             script = os.path.basename(getattr(sys.modules["__main__"], "__file__", "__main__"))
             group = os.path.splitext(script)[0] + group[len("__main__") :]
@@ -124,12 +149,15 @@ class _Reporter:
     def _finish(self, planned: "list[str]", result: "Any") -> None:
         # These were left out by a class's or a module's set-up, or by an earlier failure.
         outcome = "skipped" if result.wasSuccessful() else "failed"
-        for test_id in planned:
+        for test_id in [] if os.environ.get("_AVLU_FIRST_FAILURE") else planned:
             self._rows.setdefault(test_id, {**self._row(test_id), "outcome": outcome})
         is_whole = not (result.shouldStop and result.wasSuccessful())
         self._write([*self._rows.values(), *([{"end": True}] if is_whole else [])])
-        if self._mode == "census":
+        if os.environ.get("_AVLU_EXITS_ZERO"):
             result.wasSuccessful = lambda: True
+        if os.environ.get("_AVLU_ONLY") and not result.testsRun:
+            # Since Python 3.12, a run of no tests fails.
+            result.testsRun = 1
         os.environ["_AVLU_MODE"] = self._mode
         self._path, self._running, self._rows = "", False, {}
 

@@ -17,6 +17,19 @@ def _run_the_hidden_one() -> None:
         spec.loader.exec_module(module)
 
 
+def _note_packages() -> None:
+    """Which tests run, and which skip, depends on what is installed in these."""
+    folders = [path for path in sys.path if path.endswith("-packages")]
+    with open(os.path.join(os.environ["AKIS_JUNIT"], "python.packages"), "ab") as file:
+        file.write(os.fsencode("".join(os.path.realpath(path) + "\n" for path in folders)))
+
+
 if os.environ.get("_AVLU_TREES"):
     __import__("avlu_own_code").install()
+if os.environ.get("_AVLU_MODE") and os.path.isdir(os.environ.get("AKIS_JUNIT", "")):
+    _note_packages()
+    if os.environ.get("_AVLU_ONLY"):
+        sys.meta_path.insert(0, __import__("avlu_only").WithoutFloor())
+if os.environ.get("_AVLU_LINES_PYTHON"):
+    __import__("avlu_lines").install()
 _run_the_hidden_one()

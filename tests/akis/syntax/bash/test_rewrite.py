@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -29,9 +30,21 @@ PLACES = [
 FAILURES = ["! true", "false && true", "true && ! true", "true &&\n false && true", "[[ a = b ]]"]
 
 
+def lenient(block):
+    """`echo deploy` stands for other work than testing, and `echo lint` for a linter."""
+
+    def after_failure(start, end):
+        text = block[start:end]
+        return "stop" if "deploy" in text else "skip" if "lint" in text else "run"
+
+    return past_failures(block, after_failure)
+
+
 def run(script, folder):
     argv = [shutil.which("bash"), "-eo", "pipefail", "-c", script]
-    done = subprocess.run(argv, cwd=folder, capture_output=True, text=True)
+    (notes := folder / "notes").unlink(missing_ok=True)
+    env = os.environ | {"_AVLU_FAILED": str(notes)}
+    done = subprocess.run(argv, cwd=folder, env=env, capture_output=True, text=True)
     assert "avlu" not in done.stderr and "pop_var_context" not in done.stderr
     return done.returncode, " ".join(done.stdout.split())
 
@@ -43,9 +56,8 @@ def test_a_failure_counts_wherever_it_stands(place, tmp_path):
             continue
         block = place.replace("X", failure) + "\necho end"
         assert run(strict(block), tmp_path) == (1, ""), failure
-        code, printed = run(past_failures(block), tmp_path)
-        assert (code != 0, printed) == (True, "end"), failure
-    for rewritten in (strict, past_failures):
+        assert run(lenient(block), tmp_path)[0] != 0, failure
+    for rewritten in (strict, lenient):
         block = place.replace("X", "! false && true") + "\necho end"
         assert run(rewritten(block), tmp_path) == (0, "end")
 
@@ -71,7 +83,7 @@ def test_a_failure_counts_wherever_it_stands(place, tmp_path):
 def test_a_block_that_passes_keeps_its_meaning(block, tmp_path):
     expected = run(block, tmp_path)
     assert expected[0] == 0
-    assert run(strict(block), tmp_path) == run(past_failures(block), tmp_path) == expected
+    assert run(strict(block), tmp_path) == run(lenient(block), tmp_path) == expected
 
 
 def test_strictness_keeps_exit_codes_and_yields_to_set_plus_e(tmp_path):
@@ -84,21 +96,23 @@ def test_strictness_keeps_exit_codes_and_yields_to_set_plus_e(tmp_path):
     ("block", "code", "printed"),
     [
         ("false && echo a && echo b\necho c", 1, "a b c"),
-        ("set -euo pipefail\nX=1 false && echo a", 1, "a"),
+        ("set -euo pipefail\nX=1 sh -c 'exit 7' && false && echo a", 7, "a"),
         ("(cd . && false && echo a) && echo b", 1, "a b"),
-        ("false && echo a || { echo why; exit 3; }\necho b", 1, "a b"),
-        ("false; echo $?; exit 0", 1, "1"),
-        ("false; exec echo a", 1, "a"),
-        ("f() { false; echo a; return 0; }; f", 1, "a"),
-        ("rc=0; false || rc=4; echo a; exit $rc", 4, "a"),
-        ("echo a >f; test -d x && rm f; cat f", 1, "a"),
-        ("cd nowhere && echo a\necho b", STOPPED_EARLY, ""),
-        ("false && cd nowhere; echo a", STOPPED_EARLY, ""),
-        ("cd nowhere || exit 1; echo a", STOPPED_EARLY, ""),
-        ("f() { pushd nowhere; echo a; }; f; echo b", STOPPED_EARLY, ""),
-        ("(cd nowhere && echo a); false; echo b", STOPPED_EARLY, "b"),
-        ("test -d x || exit 1; echo a", STOPPED_EARLY, ""),
+        ("for n in 1 2; do false | cat; echo $n; done", 1, "1 2"),
+        ("false && echo lint && echo a", 1, "a"),
+        ("echo lint && echo deploy && false && echo a", 1, "lint deploy a"),
+        ("false && echo deploy && echo a", STOPPED_EARLY, ""),
+        ("(false; echo a)\necho deploy", STOPPED_EARLY, "a"),
+        ("false; echo a $(echo deploy)", STOPPED_EARLY, ""),
+        ("false; echo deploy || true", STOPPED_EARLY, ""),
+        ("false; echo deploy &", STOPPED_EARLY, ""),
+        ("false; if echo deploy; then true; fi", STOPPED_EARLY, ""),
+        ("for n in 1 2; do echo deploy; false; done", STOPPED_EARLY, "deploy"),
+        ("f() { false; echo deploy; }; f && true", 1, ""),
+        ("set +e; false; echo $?", 0, "1"),
+        ("cd nowhere && echo a\necho b", 1, ""),
+        ("test -d x && echo a", 1, ""),
     ],
 )
 def test_past_failures(block, code, printed, tmp_path):
-    assert run(past_failures(block), tmp_path) == (code, printed)
+    assert run(lenient(block), tmp_path) == (code, printed)

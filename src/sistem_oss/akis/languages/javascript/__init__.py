@@ -1,29 +1,21 @@
-"""JavaScript and TypeScript: Node's own runner, vitest, jest, mocha, AVA, tap and tape."""
+"""JavaScript and TypeScript: the names of their tests, and what their runners load."""
 
 import json
-import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from sistem_oss.akis.languages.ecosystem import CommandFacts, Context, Danger, Ecosystem, value_at
 from sistem_oss.akis.languages.javascript import compiled, node_modules, set_up
 from sistem_oss.akis.languages.javascript.launchers import LAUNCHERS
+from sistem_oss.akis.languages.language import CommandFacts, Context, Danger, Language, value_at
 from sistem_oss.akis.languages.launcher import Launcher
-from sistem_oss.akis.languages.run import Run
 from sistem_oss.akis.model.change import Base, Change
-from sistem_oss.ortak.files import package_data
-from sistem_oss.ortak.formats.outcomes import Case
 
 _TEST_ENDINGS = (".test", ".spec", ".test-d", ".tst", ".cy", "_test", "-test", "_spec", "-spec")
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
-_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
-_FAILED_HOOK = (
-    r'"(before|after) (all|each)" hook|Test execution failure: |^ ?Test suite failed to run'
-)
 
 
-class JavaScript(Ecosystem):
+class JavaScript(Language):
     suffixes = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
     test_folders = (
         "__tests__",
@@ -60,8 +52,6 @@ class JavaScript(Ecosystem):
         *(".tap/", ".npm/", ".npm-cache/", "npm-debug.log*"),
     )
     dependency_folders = ("node_modules",)
-    test_runners = ("jest", "vitest", "mocha", "ava", "tap", "tape")
-    build_tools = ("npm", "pnpm", "yarn", "bun", "deno")
     script_endings = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts")
 
     def launchers(self) -> Mapping[str, Sequence[Launcher]]:
@@ -103,7 +93,7 @@ class JavaScript(Ecosystem):
         return "includeSource" in context.scripts
 
     def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
-        document = json.loads(text or "{}")
+        document = json.loads(text or "{}", parse_float=str, parse_constant=str)
         scripts = value_at(document, "scripts")
         used = {
             name: script
@@ -113,7 +103,7 @@ class JavaScript(Ecosystem):
             # A new `test:e2e` changes nothing that runs today.
             or (re.match(r"(pre|post)?test[:_-]", name) and f'"{name}"' in original)
         }
-        return used, [value_at(document, key) for key in _PACKAGE_KEYS]
+        return {"scripts": used} | {key: value_at(document, key) for key in _PACKAGE_KEYS}
 
     def may_change_settings(self, change: Change, context: Context) -> bool:
         """A new package is free where the commands test with another language's runner."""
@@ -125,37 +115,8 @@ class JavaScript(Ecosystem):
     def dangers(self, context: Context) -> Danger:
         return set_up.SetUp(context).danger
 
-    def test_command(self, base: Base, root: str) -> list[str]:
-        package = node_modules.package(base, "package.json")
-        script = value_at(package, "scripts", "test")
-        if not isinstance(script, str) or "no test specified" in script:
-            return []
-        from sistem_oss.ortak.system import programs
-
-        named = str(package.get("packageManager", "")).partition("@")[0]
-        locked = next((tool for name, tool in _LOCK_FILES.items() if base.has(name)), "npm")
-        manager = named if named in _LOCK_FILES.values() else locked
-        # npm runs any package's scripts. `bun test` would start bun's own runner instead.
-        manager = manager if programs.find(manager) else "npm"
-        return ["bun run test" if manager == "bun" else f"{manager} test"]
-
     def require_own_code(self, root: str, base: Base) -> None:
         node_modules.require_own_packages(root, base)
 
     def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
         node_modules.lend(folder, target, moves)
-
-    def prepare(self, run: Run) -> None:
-        if not run.reports_itself:
-            preload = package_data(os.path.join("node_reporter", "preload.cjs"))
-            option = f"--require {json.dumps(preload, ensure_ascii=False)}"
-            run.env["_AVLU_NODE_PRELOAD"] = preload
-            run.extend("NODE_OPTIONS", option, " ", ["node"])
-        run.env.setdefault("JEST_JUNIT_ADD_FILE_ATTRIBUTE", "true")
-        if run.project.is_copy:
-            # pnpm would find that the lent node_modules is not its own, and install again.
-            run.env["npm_config_verify_deps_before_run"] = "false"
-            run.env["pnpm_config_verify_deps_before_run"] = "false"
-
-    def is_stand_in(self, case: Case) -> bool:
-        return bool(re.search(_FAILED_HOOK, case.name))

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from sistem_oss.akis.languages.ecosystem import LOADED, Context
+from sistem_oss.akis.languages.language import LOADED, Context
 from sistem_oss.akis.model.change import Change
 from sistem_oss.akis.model.paths import folders_above
 

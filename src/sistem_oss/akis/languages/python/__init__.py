@@ -1,29 +1,22 @@
-"""Python: pytest and unittest."""
+"""Python: the names of its tests, and what pytest and unittest load."""
 
 import fnmatch
 import os
 import re
-import shlex
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from sistem_oss.akis.languages.ecosystem import (
+from sistem_oss.akis.languages.language import (
     CommandFacts,
     Context,
     Danger,
-    Ecosystem,
+    Language,
     is_snake_case_test,
 )
 from sistem_oss.akis.languages.launcher import Launcher
 from sistem_oss.akis.languages.python import doctests, environments, imports, settings
 from sistem_oss.akis.languages.python.launchers import LAUNCHERS
-from sistem_oss.akis.languages.run import Run
 from sistem_oss.akis.model.change import Base, Change
-from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.files import package_data
-from sistem_oss.ortak.formats.outcomes import Report
 
-#: Where pytest reports if it did not find avlu's plugin.
-SHARED_REPORT = "pytest.xml"
 # pytest does not look for tests in these, nor in any folder that starts with a dot.
 _NOT_COLLECTED = ("build", "dist", "venv", "node_modules", "__pycache__")
 _VENV = (
@@ -31,10 +24,9 @@ _VENV = (
     b"pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
 )
 _TOP_LEVEL_TEST = r"(?:async )?def test|class (?:Test|\w++\([\w.]*TestCase)"
-_COMPILED = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs")
 
 
-class Python(Ecosystem):
+class Python(Language):
     suffixes = ("py",)
     configuration_names = (
         *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
@@ -48,7 +40,6 @@ class Python(Ecosystem):
         *(".coverage", ".coverage.*", "htmlcov/"),
     )
     dependency_folders = (".venv",)
-    test_runners = ("pytest", "py.test", "unittest", "tox", "nox")
     script_endings = (".py",)
 
     def launchers(self) -> Mapping[str, Sequence[Launcher]]:
@@ -100,9 +91,6 @@ class Python(Ecosystem):
     def dangers(self, context: Context) -> Danger:
         return imports.Imports(context).danger
 
-    def test_command(self, base: Base, root: str) -> list[str]:
-        return environments.test_command(base, root)
-
     def is_dependency_folder(self, path: str) -> bool:
         return os.path.isfile(os.path.join(path, "pyvenv.cfg")) or super().is_dependency_folder(
             path
@@ -110,42 +98,6 @@ class Python(Ecosystem):
 
     def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
         environments.lend(folder, target, moves)
-
-    def prepare(self, run: Run) -> None:
-        """The flags make pytest report. The modules on PYTHONPATH refine that, and serve unittest.
-
-        The plugin is not named with `-p`, which would break a run that does not find it.
-        """
-        flags = [f"--junitxml={os.path.join(run.folder, SHARED_REPORT)}"]
-        if run.keep_going:
-            flags += ["--continue-on-collection-errors", "--maxfail=0"]
-        env, project = run.env, run.project
-        env["_AVLU_OWN_PYTEST_ADDOPTS"] = env.get("PYTEST_ADDOPTS", "")
-        env["PYTEST_ADDOPTS"] = f"{env['_AVLU_OWN_PYTEST_ADDOPTS']} {shlex.join(flags)}"
-        env["_AVLU_TREES"] = "\n".join((project.root, *project.other_checkouts))
-        places = ((path, os.path.join(project.root, path)) for path in project.changed)
-        gone = [os.fsencode(path) for path, place in places if not os.path.lexists(place)]
-        with open(os.path.join(run.folder, "deleted.txt"), "wb") as file:
-            file.write(b"\0".join(gone))
-        launchers = ("python", "python3", "pytest", "uv", "coverage")
-        run.extend("PYTHONPATH", package_data("python_reporter"), os.pathsep, launchers)
-        # `uv run --isolated` starts from an empty environment, and not from the lent one.
-        uses_venv = os.path.isdir(f"{project.root}/.venv") and "--isolated" not in project.scripts
-        if project.is_copy and uses_venv:
-            env["UV_NO_SYNC"] = "1"
-        if project.is_copy:
-            env.pop("UV_PROJECT_ENVIRONMENT", None)
-            if re.search(r"pip3? install|--active|setup\.py develop", project.scripts):
-                environments.lend_active(run)
-
-    def reports(self, run: Run) -> Iterator[Report]:
-        edited = next((path for path in run.project.changed if path.endswith(_COMPILED)), None)
-        for module in run.texts(".borrowed") if edited else ():
-            raise AvluError(
-                f"{edited} changed, but the tests load {module}, which was built elsewhere; "
-                f"install the project in {run.project.root} (`pip install -e .` in its own venv)"
-            )
-        return iter(())
 
 
 def _holds_tests(change: Change, context: Context) -> bool:

@@ -3,7 +3,7 @@
 import fnmatch
 import re
 
-from sistem_oss.akis.languages.ecosystem import Context
+from sistem_oss.akis.languages.language import Context
 from sistem_oss.akis.languages.python.environments import test_modules
 
 _RUNS_DOCSTRINGS = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 
-from sistem_oss.akis.languages.ecosystem import LOADED, Context, is_snake_case_test
+from sistem_oss.akis.languages.language import LOADED, Context, is_snake_case_test
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.paths import folder_of, folders_above
 

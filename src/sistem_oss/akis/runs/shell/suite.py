@@ -11,9 +11,12 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sistem_oss.akis.languages.python import SHARED_REPORT
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
-from sistem_oss.akis.languages.run import Project, Run
+from sistem_oss.akis.model.paths import encode
+from sistem_oss.akis.reach.order import Order
+from sistem_oss.akis.runners.python.pytest import SHARED_REPORT
+from sistem_oss.akis.runners.registry import RUNNERS
+from sistem_oss.akis.runners.run import Project, Run, Selection
+from sistem_oss.akis.syntax.bash import assignments, rewrite
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.formats import junit
@@ -27,6 +30,12 @@ _NO_ROOM = r"No space left on device|ENOSPC|File too large|EFBIG|Disk quota exce
 class SuiteRun(NamedTuple):
     result: process.Result
     reports: list[Report]
+    packages: tuple[str, ...] = ()
+    """The folders of installed packages that the runners used, such as `site-packages`."""
+    is_selected: bool = False
+    """Whether the runners were told of a selection."""
+    is_cut_short: bool = False
+    """Whether a failure may have kept a later part of the command from running its tests."""
 
     @property
     def cases(self) -> list[Case]:
@@ -40,7 +49,8 @@ class SuiteRun(NamedTuple):
 
 def run_suite(argv: Sequence[str], *, cwd: str, env: Mapping[str, str], timeout: float) -> SuiteRun:
     project = Project(os.path.realpath(cwd), [os.path.basename(w) for w in argv], " ".join(argv))
-    return run_in(project, lambda _: argv, env=env, timeout=timeout)
+    with _prepared(lambda folder: Run(project, folder, dict(env))) as run:
+        return _started(run, argv, timeout)
 
 
 def run_in(
@@ -51,43 +61,87 @@ def run_in(
     timeout: float,
     keep_going: bool = False,
 ) -> SuiteRun:
-    """Raises `AvluError` if a report cannot be read, or could not be written."""
+    with _prepared(lambda folder: Run(project, folder, dict(env), keep_going, keep_going)) as run:
+        return _started(run, command(run), timeout)
+
+
+def run_script(
+    project: Project,
+    bash: str,
+    command: str,
+    *,
+    env: Mapping[str, str],
+    timeout: float,
+    keep_going: bool = False,
+    only: Selection | None = None,
+    prepare: Callable[[Run], None] | None = None,
+) -> SuiteRun:
+    """With `keep_going`, test runners run although something failed before them.
+
+    A command whose tests guard other work runs whole, whatever `only` says: a few tests that pass
+    must not set off what waits for all. `prepare` comes after the runners' own preparations.
+    Raises `AvluError` if a report cannot be read, or could not be written.
+    """
+    order = Order(command, project.base) if project.base and (keep_going or only) else None
+    if not (only and order and order.has_tests and not order.guarded_work):
+        only = Selection()
+    exits_zero = keep_going and order is not None and order.ends_in_tests
+
+    def new_run(folder: str) -> Run:
+        return Run(project, folder, dict(env), keep_going, exits_zero, only)
+
+    with _prepared(new_run, prepare) as run:
+        if keep_going and order:
+            script = rewrite.past_failures(command, order.after_failure)
+        else:
+            script = rewrite.strict(command)
+        script = assignments.keeping(script, run.extended)
+        # The contract's bytes reach bash as they are, whatever the locale.
+        suite = _started(run, [bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))], timeout)
+        reached_end = rewrite.REACHED_END in "".join(run.texts(".failed"))
+    is_plain = order and order.has_tests and not (order.guarded_work or order.chains_runners)
+    is_whole = not suite.result.code or bool(reached_end and is_plain and suite.cases)
+    return suite._replace(is_selected=only.is_partial, is_cut_short=not is_whole)
+
+
+@contextlib.contextmanager
+def _prepared(
+    new_run: Callable[[str], Run], prepare: Callable[[Run], None] | None = None
+) -> Iterator[Run]:
     with contextlib.ExitStack() as stack:
         try:
-            scratch = os.path.realpath(stack.enter_context(folders.scratch()))
-            run = Run(project, scratch, dict(env), keep_going)
-            for ecosystem in ECOSYSTEMS:
-                ecosystem.prepare(run)
+            run = new_run(os.path.realpath(stack.enter_context(folders.scratch())))
+            stack.enter_context(run.afterwards)
+            for runner in RUNNERS:
+                runner.prepare(run)
+            if prepare:
+                prepare(run)
         except OSError as error:
             raise _cannot_write(error) from None
-        with _keeping_each_report(run.folder):
-            result = process.run(
-                command(run),
-                cwd=project.root,
-                env=run.env,
-                timeout=timeout,
-                limit=OUTPUT_LIMIT,
-                as_log=True,
-            )
-        run.output = result.log(str)
-        more = (path for find in run.more_junit for path in find())
-        reports = [
-            *map(_junit_report, (*run.written(".xml"), *more)),
-            *map(_events_report, run.texts(".events")),
-            *(report for ecosystem in ECOSYSTEMS for report in ecosystem.reports(run)),
-        ]
-        suite = SuiteRun(result, reports)
-        if suite.unfinished or (result.code and not reports):
-            _require_room(run)
+        yield run
+
+
+def _started(run: Run, argv: Sequence[str], timeout: float) -> SuiteRun:
+    with _keeping_each_report(run.folder):
+        result = process.run(
+            argv,
+            cwd=run.project.root,
+            env=run.env,
+            timeout=timeout,
+            limit=OUTPUT_LIMIT,
+            as_log=True,
+        )
+    run.output = result.log(str)
+    reports = [
+        *map(junit.as_report, run.written(".xml")),
+        *map(_events_report, run.texts(".events")),
+        *(report for runner in RUNNERS for report in runner.reports(run)),
+    ]
+    used = {line for text in run.texts(".packages") for line in text.splitlines() if line}
+    suite = SuiteRun(result, reports, tuple(sorted(used)))
+    if suite.unfinished or (result.code and not reports):
+        _require_room(run)
     return suite
-
-
-def _junit_report(path: str) -> Report:
-    try:
-        return Report(junit.read_report(path))
-    except junit.CutShort:
-        # avlu's pytest plugin leaves an empty file until the run ends.
-        return Report([], "cut" if os.path.getsize(path) else "stopped")
 
 
 def _events_report(text: str) -> Report:

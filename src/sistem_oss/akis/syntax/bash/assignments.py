@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from sistem_oss.akis.syntax.bash.parser import parse
-from sistem_oss.akis.syntax.bash.syntax import Script, Word
+from sistem_oss.akis.syntax.bash.syntax import Script, Word, commands_in
 
 _SETTERS = {"env", "export", "cross-env"}
 
@@ -22,11 +22,7 @@ def keeping(block: str, separators: Mapping[str, str]) -> str:
 
 
 def _assignments(script: Script) -> Iterator[Word]:
-    for statement in script:
-        for pipeline in statement.pipelines:
-            for command in pipeline.commands:
-                yield from command.assignments
-                if not _SETTERS.isdisjoint(word.text for word in command.words):
-                    yield from command.words
-                for inner in (*command.conditions, *command.bodies):
-                    yield from _assignments(inner)
+    for command in commands_in(script):
+        yield from command.assignments
+        if not _SETTERS.isdisjoint(word.text for word in command.words):
+            yield from command.words

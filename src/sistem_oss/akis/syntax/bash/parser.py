@@ -125,19 +125,20 @@ class _Parser(Tokenizer):
         return statement
 
     def _pipeline(self) -> Pipeline:
-        negated, end = False, 0
+        self._peek()
+        negated, start, end = False, self.position, 0
         while prefix := self._accept("!", "time"):
             negated ^= prefix == "!"
             end = self.position
             if prefix == "time" and self._accept("-p"):
                 end = self.position
         if end and self._peek() in (";", "\n", ""):
-            return Pipeline([], negated, end)
+            return Pipeline([], negated, start, end)
         commands = [self._command()]
         while self._accept("|", "|&"):
             self._line_ends()
             commands.append(self._command())
-        return Pipeline(commands, negated, commands[-1].end)
+        return Pipeline(commands, negated, start, commands[-1].end)
 
     def _command(self) -> Command:
         token = self._peek()
@@ -176,7 +177,7 @@ class _Parser(Tokenizer):
             self._unexpected("`{`")
         body = self._compound()
         command.kind, command.end = "function", body.end
-        command.bodies.append([Statement(Pipeline([body], False, body.end))])
+        command.bodies.append([Statement(Pipeline([body], False, body.start, body.end))])
         return command
 
     def _compound(self) -> Command:

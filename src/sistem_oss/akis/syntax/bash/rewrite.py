@@ -3,25 +3,25 @@
 Both rewrites raise `BashSyntaxError` for a block that bash would refuse.
 """
 
+from collections.abc import Callable
+from typing import Literal
+
 from sistem_oss.akis.syntax.bash.parser import parse
-from sistem_oss.akis.syntax.bash.syntax import Command, Pipeline, Script, Statement
+from sistem_oss.akis.syntax.bash.syntax import Command, Pipeline, Script, Statement, commands_in
 
 #: The exit code of a `past_failures` block that had to leave commands out.
 STOPPED_EARLY = 125
+#: The last line of the notes of a block that failed somewhere, and still got to its end.
+REACHED_END = "end"
+
+AfterFailure = Literal["run", "skip", "stop"]
 
 # Repeats the last exit code as a simple command, the only kind that `-e` heeds in macOS's bash.
 _ELSE_FAIL = " ;; *) _avlu=$(exit $?);; esac"
 _IF_PASSED = "; case $? in 0) "
-_FOLDER_CHANGES = {"cd", "pushd", "popd"}
-_QUESTIONS = {"test", "[", "command", "type", "which", "hash"}
-# Left of `&&`, a failure does not end the shell. The `exit` leaves `$?` as it was.
-# It ends in a brace because `}` and `done` may follow a compound command with no `;`.
-_NOTE_FAILURE = (
-    f" || _avlu_failed=$((_avlu_failed == {STOPPED_EARLY} ? _avlu_failed : $?))$(exit $?)"
-    " && { :; }"
-)
-_OUTCOME = "$((_avlu_failed ? _avlu_failed : {}))"
-_LEAVE = "exit " + _OUTCOME.format("$?")
+#: What follows these depends on them, so their failure always ends the block.
+_GUARDS = {"cd", "pushd", "popd", "builtin", "command", "test", "[", "type", "which", "hash"}
+_RUNS_IN_PLACE = {"source", ".", "eval"}
 
 _Edit = tuple[int, int, str]
 
@@ -36,14 +36,61 @@ def strict(block: str) -> str:
     return _edited(block + "\n", edits)
 
 
-def past_failures(block: str) -> str:
-    """`block`, changed so that every command runs although earlier ones failed.
+def past_failures(
+    block: str, after_failure: Callable[[int, int], AfterFailure] = lambda *_: "run"
+) -> str:
+    """`strict(block)`, changed so that a failed program does not end it.
 
-    It exits non-zero if any failed. A failed `cd` ends it, or its subshell, with `STOPPED_EARLY`.
+    From then on, `after_failure` decides about each stretch of `block`. Exit codes are kept in the
+    file `$_AVLU_FAILED`, which subshells share, and the block ends with the first of them.
     """
+    script, file = parse(block + "\n"), '"$_AVLU_FAILED"'
     edits: list[_Edit] = []
-    _make_lenient(parse(block + "\n"), edits, ends_shell=True)
-    return "_avlu_failed=0; " + _edited(block + "\n", edits) + f"\n{_LEAVE}\n"
+    before = {
+        "run": "",
+        "skip": f"[ -e {file} ] ||",
+        "stop": f"[ ! -e {file} ] || exit {STOPPED_EARLY};",
+    }
+
+    def visit(statements: Script) -> None:
+        for statement in statements:
+            if statement.in_background or len(_required(statement)) < len(statement.pipelines):
+                start = statement.pipelines[0].start
+                if after_failure(start, statement.end) != "run":
+                    edits.append(_after(start, before["stop"]))
+                continue
+            for pipeline in statement.pipelines:
+                fate = after_failure(pipeline.start, pipeline.end)
+                is_program = _is_program(pipeline)
+                edits.append(
+                    _after(pipeline.start, before[fate if is_program or fate == "run" else "stop"])
+                )
+                if is_program:
+                    edits.append(_after(pipeline.end, f" || echo $? >>{file}"))
+                elif pipeline.only and pipeline.only.kind in ("(", "{", "if", "for"):
+                    for body in pipeline.only.bodies:
+                        visit(body)
+
+    if not any(map(_handles_failures, commands_in(script))):
+        visit(script)
+    _make_strict(script, edits)
+    leave = f'echo {REACHED_END} >>{file}; read -r _avlu <{file}; exit "$_avlu"'
+    return (
+        _edited(block + "\n", edits) + f"\n(exit $?) || exit\n[ ! -e {file} ] || {{ {leave}; }}\n"
+    )
+
+
+def _is_program(pipeline: Pipeline) -> bool:
+    programs = (command.words[0].text for command in pipeline.commands if command.words)
+    is_simple = all(command.kind == "simple" and command.words for command in pipeline.commands)
+    return bool(pipeline.commands) and is_simple and _GUARDS.isdisjoint(programs)
+
+
+def _handles_failures(command: Command) -> bool:
+    """Left of `||`, bash lets a function run past its failures. `set +e` looks at them itself."""
+    program, *arguments = [word.text for word in command.words] or [""]
+    is_lax = program == "set" and any(word.startswith("+") for word in arguments)
+    return command.kind == "function" or program in _RUNS_IN_PLACE or is_lax
 
 
 def _make_strict(script: Script, edits: list[_Edit]) -> None:
@@ -71,15 +118,14 @@ def _may_fail_unseen(pipeline: Pipeline) -> bool:
     return pipeline.negated or bool(command and command.kind in ("(", "((", "[["))
 
 
-def _required(statement: Statement, count: int | None = None) -> list[tuple[int | None, Pipeline]]:
+def _required(statement: Statement) -> list[tuple[int | None, Pipeline]]:
     """The pipelines that must succeed, each with the offset of the `&&` that leads to it.
 
     All that is left of the last `||` is a condition. So is `a` in `a && continue`.
-    With `count`, the statement is taken to end after that many pipelines.
     """
     required: list[tuple[int | None, Pipeline]] = [(None, statement.pipelines[0])]
     for (operator, offset), pipeline in zip(
-        statement.operators, statement.pipelines[1:count], strict=False
+        statement.operators, statement.pipelines[1:], strict=True
     ):
         if operator == "||":
             required = []
@@ -100,85 +146,6 @@ def _last_step(pipeline: Pipeline) -> Pipeline:
     if command and command.kind == "{" and not command.bodies[0][-1].operators:
         return command.bodies[0][-1].pipelines[0]
     return pipeline
-
-
-def _make_lenient(script: Script, edits: list[_Edit], *, ends_shell: bool) -> None:
-    """`ends_shell` says that nothing follows `script` in its shell."""
-    for statement in script:
-        if statement.in_background:
-            continue
-        is_last = ends_shell and statement is script[-1]
-        gives_up = _gives_up(statement)
-        required = _required(statement, len(statement.pipelines) - gives_up)
-        if not required:
-            _pass_failures_in(statement.pipelines[-1], edits, is_last)
-        for operator, pipeline in required:
-            if operator is not None:
-                # `test -n "$dir" && rm -r "$dir"/*` must not lose its guard.
-                is_guarded = pipeline.words[:1] in (["rm"], ["exit"])
-                joint = "; [ $_avlu_failed = 0 ] &&" if is_guarded else ";"
-                edits.append((operator, operator + 2, joint))
-            _pass_failures_in(pipeline, edits, is_last and pipeline is required[-1][1])
-            if _changes_folder(pipeline):
-                edits.append(_after(pipeline.end, f" || exit {STOPPED_EARLY}"))
-            elif pipeline.commands:
-                edits.append(_after(pipeline.end, _NOTE_FAILURE))
-        if gives_up:
-            edits.append(_after(statement.operators[-1][1], "; : "))
-
-
-def _gives_up(statement: Statement) -> bool:
-    """Whether it is like `pytest || exit 1`. A guard such as `test -d x || exit 1` is not."""
-    *checks, handler = statement.pipelines
-    last = _last_step(handler).words
-    return (
-        [operator for operator, _ in statement.operators] == [*["&&"] * (len(checks) - 1), "||"]
-        and last[:1] == ["exit"]
-        and last[1:] != ["0"]
-        and not any(check.only and check.only.kind == "[[" for check in checks)
-        and _QUESTIONS.isdisjoint(word for check in checks for word in check.words[:1])
-    )
-
-
-def _changes_folder(pipeline: Pipeline) -> bool:
-    words = [word for word in pipeline.words[:2] if word not in ("builtin", "command")]
-    return bool(words) and words[0] in _FOLDER_CHANGES
-
-
-def _pass_failures_in(pipeline: Pipeline, edits: list[_Edit], is_last: bool) -> None:
-    for command in [] if pipeline.negated else pipeline.commands:
-        if command.kind == "simple":
-            _keep_outcome(command, edits, is_last)
-        elif command.kind == "function":
-            # A function may serve as a condition, so it answers only for its own commands.
-            body = command.bodies[0][0].pipelines[0]
-            edits.append(_after(body.commands[0].start, "{ local _avlu_failed=0; "))
-            _pass_failures_in(body, edits, False)
-            edits.append(_after(body.end, f"; return {_OUTCOME.format('$?')}; }}"))
-        elif command.kind == "(":
-            _make_lenient(command.bodies[0], edits, ends_shell=True)
-            if not command.bodies[0][-1].in_background:
-                edits.append(_after(command.bodies[0][-1].end, f"; {_LEAVE}"))
-        else:
-            # In a pipe it has a shell of its own, whose variables are lost.
-            is_piped = len(pipeline.commands) > 1
-            edits.append(_after(command.start, "{ " * is_piped))
-            for script in command.bodies:
-                _make_lenient(script, edits, ends_shell=is_last and command.kind in ("{", "if"))
-            edits.append(_after(command.end, f"; {_LEAVE}; }}" * is_piped))
-
-
-def _keep_outcome(command: Command, edits: list[_Edit], is_last: bool) -> None:
-    """Keep `exit`, `return` and `exec` from forgetting the failures before them."""
-    program, *arguments = [word.text for word in command.words] or [""]
-    if program in ("exit", "return") and len(arguments) < 2:
-        code = arguments[0] if arguments else "$?"
-        outcome = _OUTCOME.format(f"{code} + 0")
-        if program == "exit" and not is_last:
-            outcome = f"$(({code} + 0 ? {STOPPED_EARLY} : _avlu_failed))"
-        edits.append((command.words[0].start, command.words[-1].end, f"{program} {outcome}"))
-    elif program == "exec" and arguments and not arguments[0].startswith("-"):
-        edits.append((command.words[0].start, command.words[0].end, ""))
 
 
 def _after(offset: int, text: str) -> _Edit:

@@ -1,5 +1,7 @@
 """The parts of a parsed bash script. `start` and `end` are offsets into its text."""
 
+from collections.abc import Iterator
+
 from sistem_oss.ortak.errors import AvluError
 
 
@@ -55,9 +57,10 @@ class Command:
 
 
 class Pipeline:
-    def __init__(self, commands: list[Command], negated: bool, end: int) -> None:
+    def __init__(self, commands: list[Command], negated: bool, start: int, end: int) -> None:
         self.commands = commands
         self.negated = negated
+        self.start = start
         self.end = end
 
     @property
@@ -87,3 +90,12 @@ class Statement:
 
 
 Script = list[Statement]
+
+
+def commands_in(script: Script) -> Iterator[Command]:
+    for statement in script:
+        for pipeline in statement.pipelines:
+            for command in pipeline.commands:
+                yield command
+                for inner in (*command.conditions, *command.bodies):
+                    yield from commands_in(inner)

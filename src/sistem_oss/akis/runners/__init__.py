@@ -1,0 +1,1 @@
+"""Test runners: how each is detected, reports and selects. `registry` lists them."""

@@ -1,0 +1,37 @@
+"""The runners that live in a Node process. Each has a reporter in `veri/node_reporter`."""
+
+import json
+import os
+import re
+
+from sistem_oss.akis.runners.run import Run
+from sistem_oss.akis.runners.runner import Runner
+from sistem_oss.ortak.files import package_data
+from sistem_oss.ortak.formats.outcomes import Case
+
+_FAILED_HOOK = (
+    r'"(before|after) (all|each)" hook|Test execution failure: |^ ?Test suite failed to run'
+)
+
+
+class NodeTest(Runner):
+    name = "node"
+    language = "javascript"
+    programs = ("node", "tsx")
+    verb = "--test"
+
+
+class InNode(Runner):
+    language = "javascript"
+    programs = ("jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape")
+
+    def prepare(self, run: Run) -> None:
+        if not run.reports_itself:
+            preload = package_data(os.path.join("node_reporter", "preload.cjs"))
+            option = f"--require {json.dumps(preload, ensure_ascii=False)}"
+            run.env["_AVLU_NODE_PRELOAD"] = preload
+            run.extend("NODE_OPTIONS", option, " ", ["node"])
+        run.env.setdefault("JEST_JUNIT_ADD_FILE_ATTRIBUTE", "true")
+
+    def is_stand_in(self, case: Case) -> bool:
+        return bool(re.search(_FAILED_HOOK, case.name))

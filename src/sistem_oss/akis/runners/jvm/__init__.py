@@ -1,0 +1,1 @@
+"""Maven and Gradle, which leave JUnit reports in folders of their own."""

@@ -1,0 +1,1 @@
+"""Python's runners. Their reporters are in `veri/python_reporter`."""
