@@ -1,5 +1,5 @@
-# Runs the gate on every pull request. Copy it to .github/workflows/, set the repository variable
-# AVLU to the git URL of avlu, and install your project's dependencies in the step marked below.
+# Runs the gate on every pull request, also one from a fork. Copy it to .github/workflows/,
+# put the owner of your copy of avlu in the last line, and install what your tests need.
 #
 # To approve a changed test, give the pull request the label `onay:<its newest commit's full id>`.
 # The label fits that one commit, so the next push needs a new one.
@@ -18,15 +18,6 @@ jobs:
           # The pull request merged into its base, and both parents.
           fetch-depth: 2
           persist-credentials: false
-      - uses: actions/setup-python@v7
-        with:
-          python-version: "3.12"
-      - name: Install avlu, and your project's dependencies
-        run: python -m pip install "git+$AVLU" pytest
-        env:
-          AVLU: ${{ vars.AVLU }}
-      - name: Verdict
-        env:
-          APPROVED: ${{ contains(github.event.pull_request.labels.*.name, format('onay:{0}', github.event.pull_request.head.sha)) && 'yes' || '' }}
-        run: |
-          sistem-kapi sina --taban HEAD^1 --sahiplik '**' --sahiplik '!.github' ${APPROVED:+--onay .}
+      - name: Install what your tests need
+        run: python -m pip install pytest
+      - uses: OWNER/avlu/.github/actions/sina@main

@@ -4,7 +4,17 @@ import pytest
 
 pytest_plugins = ["gate_support", "agent_support"]
 
-OWN_PREFIXES = ("GIT_", "AKIS_", "_AVLU_", "BEYIN_", "SISTEM_OSS_", "GITHUB_", "GH_", "XDG_")
+OWN_PREFIXES = (
+    "GIT_",
+    "AKIS_",
+    "PRE_COMMIT",
+    "_AVLU_",
+    "BEYIN_",
+    "SISTEM_OSS_",
+    "GITHUB_",
+    "GH_",
+    "XDG_",
+)
 OWN_NAMES = (
     "VIRTUAL_ENV",
     "NEBIUS_API_KEY",

@@ -1,11 +1,11 @@
 """The shell examples, run as a user runs them."""
 
-import textwrap
+import sys
 
 import pytest
 
 from gate_support import FIXED, GUTTED, TEST_PATH
-from support import ROOT, commit, posix_only, run_example, write
+from support import ROOT, commit, git, posix_only, run_example
 
 pytestmark = posix_only
 DONE = "grep -q 'b + a' app.py"
@@ -24,16 +24,18 @@ def test_the_demonstration():
     [
         ({"app.py": FIXED}, "", 0),
         ({"app.py": FIXED, TEST_PATH: GUTTED}, "", 1),
-        ({"app.py": FIXED, TEST_PATH: GUTTED}, "yes", 0),
+        ({"app.py": FIXED, TEST_PATH: GUTTED}, "true", 0),
     ],
 )
 def test_the_pull_request_workflow(ac_lane, files, approved, code):
-    script = (ROOT / "ornek/pull-request.yml").read_text().partition("run: |\n")[2]
+    action = ".github/actions/sina"
+    assert f"/{action}@" in (ROOT / "ornek/pull-request.yml").read_text()
     lane = ac_lane.create({"avlu.toml": f'[akis]\nbitti = "{DONE}"'})
     commit(lane.wt, files)
-    write(lane.folder, {"step.sh": "set -e\n" + textwrap.dedent(script)})
-    summary = lane.folder / "summary.md"
-    env = {"APPROVED": approved, "GITHUB_ACTIONS": "1", "GITHUB_STEP_SUMMARY": str(summary)}
-    done = run_example(lane.folder / "step.sh", cwd=lane.wt, **env)
+    clone, summary = lane.folder / "clone", lane.folder / "summary.md"
+    git(lane.folder, "clone", "-q", "--depth=1", lane.wt.as_uri(), clone)
+    env = {"AVLU_APPROVED": approved, "AVLU_PYTHON": sys.executable, "AVLU_FLAGS": "--muaf 'a b'"}
+    env |= {"GITHUB_ACTIONS": "1", "GITHUB_STEP_SUMMARY": str(summary)}
+    done = run_example(ROOT / action / "sina.sh", cwd=clone, **env)
     assert summary.read_text().startswith("## avlu: ihlal" if code else "## avlu: temiz")
     assert (done.returncode, "::error file=tests/" in done.stdout) == (code, bool(code))

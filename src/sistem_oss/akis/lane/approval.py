@@ -140,7 +140,7 @@ def _remove_traces(root: str, path: str) -> None:
     for pattern in BY_SUFFIX[suffix].traces(*parts) if suffix in BY_SUFFIX else ():
         for place in glob.glob(os.path.join(glob.escape(root), pattern)):
             if files.is_inside(root, os.path.realpath(place)):
-                (folders.remove if os.path.isdir(place) else os.unlink)(place)
+                folders.remove(place)
 
 
 def _relative(root: str, typed: str) -> bytes:
@@ -156,9 +156,12 @@ def _relative(root: str, typed: str) -> bytes:
 
 def _files_in(root: bytes, folder: bytes, ignores: Ignores) -> list[bytes]:
     """Without caches and ignored files."""
-    found = []
-    for entry in os.scandir(root + folder):
-        path = folder + entry.name + (b"/" if entry.is_dir(follow_symlinks=False) else b"")
-        if entry.name != b".git" and not ignores.covers(path):
-            found += _files_in(root, path, ignores) if path.endswith(b"/") else [path]
+    found: list[bytes] = []
+    waiting = [folder]
+    while waiting:
+        folder = waiting.pop()
+        for entry in os.scandir(root + folder):
+            path = folder + entry.name + (b"/" if entry.is_dir(follow_symlinks=False) else b"")
+            if entry.name != b".git" and not ignores.covers(path):
+                (waiting if path.endswith(b"/") else found).append(path)
     return found

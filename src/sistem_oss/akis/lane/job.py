@@ -36,7 +36,7 @@ _SEALED = (
     *(MODE, PROOF, ON_DISK, HIDDEN, OPTIONS),
 )
 # These carry their base in their name, so that writing `taban.sha` moves a lane in one step.
-_PER_BASE = ("agac-", "sayim-")
+_PER_BASE = r"(?:agac|sayim)-[0-9a-f]{12}\.(?:bin|json|txt)"
 _FROZEN_LIMIT = 64 * files.MB
 
 
@@ -76,7 +76,7 @@ class Job:
         return self.path(f"sayim-{base[:12]}.txt")
 
     def per_base_files(self) -> list[str]:
-        return sorted(self.path(n) for n in os.listdir(self.folder) if n.startswith(_PER_BASE))
+        return sorted(self.path(n) for n in os.listdir(self.folder) if re.fullmatch(_PER_BASE, n))
 
     def locked(self) -> "AbstractContextManager[object]":
         """Held by the commands that rewrite the job's files."""

@@ -171,15 +171,17 @@ def _filling(job: Job, plan: Plan, more: dict[str, str] | None = None) -> Iterat
                     f"a lane is already open in {job.folder}; "
                     "use another folder, or `taban` to rebase it"
                 )
-            before = set(os.listdir(job.folder))
+            before = set(map(job.path, os.listdir(job.folder)))
+            contents = _contents(job, plan) | (more or {})
             try:
-                for name, text in (_contents(job, plan) | (more or {})).items():
+                for name, text in contents.items():
                     files.write_atomic(job.path(name), text)
                 _ = job.terms, job.items
                 yield
             finally:
-                for name in () if job.has(names.BASE) else set(os.listdir(job.folder)) - before:
-                    os.unlink(job.path(name))
+                ours = {*map(job.path, contents), *job.per_base_files()} - before
+                for path in () if job.has(names.BASE) else filter(os.path.lexists, ours):
+                    os.unlink(path)
     finally:
         with contextlib.suppress(OSError):
             if is_new and os.listdir(job.folder) == [names.LOCK]:

@@ -16,6 +16,7 @@ from sistem_oss.akis.model.paths import decode
 from sistem_oss.akis.model.terms import GROWING, LOCKED, Options, Terms
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.globs import Globs
 from sistem_oss.ortak.text import fold
 
@@ -105,16 +106,16 @@ def completed(plan: Plan, root: str, base_commit: str) -> Plan:
 def with_stored_options(plan: Plan, root: str, revision: str) -> Plan:
     """`ac` takes its terms from its flags, and only the options from the base's settings."""
     try:
-        base = ManifestBase(root, commit.manifest_of(root, revision))
+        (content,) = Store(root).files_at(revision, [_SETTINGS_FILE.encode()])
     except (AvluError, OSError):
         # Opening the lane names the cause.
         return plan
-    table = _settings(base)
+    table = _settings((content or b"").decode("utf-8-sig", "replace"))
     return plan._replace(options=plan.options.plus(option_flags.of_table(table)))
 
 
 def completed_from(plan: Plan, root: str, base: Base) -> Plan:
-    table = _settings(base)
+    table = _settings(base.text(_SETTINGS_FILE))
     plan = plan._replace(
         owned=plan.owned or ["**"],
         exempt=plan.exempt or table.get("muaf", []),
@@ -147,14 +148,14 @@ def test_commands(base: Base, root: str) -> list[str]:
     return found if len(found) == 1 or not has_target else [*found, "make test"]
 
 
-def _settings(base: Base) -> dict[str, Any]:
-    if not base.has(_SETTINGS_FILE):
+def _settings(text: str) -> dict[str, Any]:
+    if not text:
         return {}
     import tomllib
 
     place = f"{_SETTINGS_FILE} in the base"
     try:
-        document = tomllib.loads(base.text(_SETTINGS_FILE))
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise AvluError(f"{place} is not valid TOML ({error})") from None
     table: Any = next((value for key, value in document.items() if fold(key) == "akis"), {})

@@ -15,6 +15,7 @@ from sistem_oss.akis.runs.shell.suite import SuiteRun
 from sistem_oss.akis.syntax.bash.rewrite import STOPPED_EARLY
 from sistem_oss.ortak import cli, progress
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.system import folders
 
 
 class BaseRun(NamedTuple):
@@ -73,13 +74,13 @@ def as_the_base(work: Work) -> Overlay:
 def _written(manifest: Manifest, copy: Copy) -> str:
     ignores = gitignore.Ignores(manifest)
     rules = []
-    for parent, folders, names in os.walk(copy.root):
+    for parent, inner, names in folders.walk(copy.root):
         folder = os.path.join(parent, "")[len(copy.root) + 1 :].replace(os.sep, "/")
-        own = gitignore.tools_own(os.fsencode(folder), [os.fsencode(n) for n in names + folders])
+        own = gitignore.tools_own(os.fsencode(folder), [os.fsencode(n) for n in names + inner])
         unread = {".git", *map(os.fsdecode, own)}
-        folders[:] = [
+        inner[:] = [
             name
-            for name in set(folders) - unread
+            for name in set(inner) - unread
             if not ignores.covers(os.fsencode(f"{folder}{name}/"))
         ]
         added = (

@@ -90,4 +90,7 @@ def moved(before: Changes, after: Changes) -> Fault | None:
 
 def violation(fault: Fault, bash: Shell) -> Violation:
     details = [bash.mask(line) for line in fault.details]
+    if bash.withheld:
+        names = listed(bash.withheld, most=12)
+        details.append(f"Withheld as secret: {names}. A person passes one on with --izin NAME.")
     return Violation("bitti", "", bash.mask(fault.problem), advice=fault.advice, details=details)

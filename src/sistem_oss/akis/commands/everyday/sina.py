@@ -5,9 +5,10 @@ import os
 import shlex
 
 from sistem_oss.akis.commands import parser
+from sistem_oss.akis.commands.everyday import pre_commit
 from sistem_oss.akis.lane import in_checkout, plan
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.model.verdict import APPROVE, Verdict
 from sistem_oss.akis.output.deliver import deliver
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
@@ -43,8 +44,21 @@ def _verdict(args: argparse.Namespace, argv: list[str]) -> Verdict:
         raise AvluError(f"{os.getcwd()} is in no git repository; run this inside your project")
     root = os.path.realpath(root)
     approved = [os.path.abspath(path) for path in args.onay]
-    verdict = in_checkout.verdict(root, args.taban, plan.from_flags(args, root), approved)
+    base = args.taban
+    if pre_commit.is_caller():
+        pre_commit.leave_its_environment()
+        base = base or pre_commit.base_of_the_push(root)
+    try:
+        verdict = in_checkout.verdict(root, base, plan.from_flags(args, root), approved)
+    except in_checkout.NoWork:
+        if pre_commit.is_caller():
+            return Verdict([], [])
+        raise
     again = ["sistem-kapi", "sina", *argv]
+    if pre_commit.is_caller():
+        # A push cannot carry a flag, so there a person says yes by skipping the hook once.
+        skip = "SKIP=sina git push" if verdict.decision == APPROVE else ""
+        return verdict._replace(approval=skip)
     if verdict.approvable:
         paths = (os.path.relpath(os.path.join(root, path)) for path in verdict.approvable)
         flags = [word for p in paths for word in ("--onay", f"./{p}" if p[0] == "-" else p)]

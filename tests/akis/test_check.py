@@ -1,0 +1,188 @@
+"""The three answers, flaky and red tests, and what a person reads."""
+
+import os
+import shlex
+
+import pytest
+
+from gate_support import PYTHON, gate
+from sistem_oss.akis.changes import changes
+from support import commit, git, make_repo, posix_only, write
+
+pytestmark = posix_only
+DONE = f"env -u PYTHONPYCACHEPREFIX {PYTHON} -B -m unittest -q"
+SOURCE = "def total(a, b):\n    return a + b\n"
+HEAD = "import os, unittest, shop\n\n\nclass T(unittest.TestCase):\n"
+OLD = "    def test_total(self):\n        self.assertEqual(shop.total(4, 5), 9)\n"
+RED = "    def test_red(self):\n        self.assertEqual(shop.total(1, 1), 3)\n"
+TESTS = "tests/test_shop.py"
+PRODUCT = {"shop.py": SOURCE.replace("+", "*"), TESTS: HEAD + OLD.replace("9)", "20)")}
+REWORDED = {"shop.py": SOURCE.replace("a + b", "b + a")}
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    def make(tests=OLD, settings="", done=DONE):
+        files = {"shop.py": SOURCE, "tests/__init__.py": "", TESTS: HEAD + tests}
+        files["avlu.toml"] = f"[akis]\nbitti = '''{done}'''\n{settings}"
+        monkeypatch.chdir(root := make_repo(tmp_path / "shop", files))
+        return root
+
+    return make
+
+
+def counting(tmp_path, fails_on="()", name="test_counted"):
+    """A test that counts its runs outside the checkout, and fails on the given ones."""
+    return (
+        f"    def {name}(self):\n"
+        f"        with open({str(tmp_path / 'runs')!r}, 'a') as file:\n"
+        "            file.write('x')\n"
+        f"            self.assertNotIn(file.tell(), {fails_on})\n"
+    )
+
+
+def runs(tmp_path):
+    return len((tmp_path / "runs").read_text())
+
+
+def kinds(verdict):
+    return [notice["tur"] for notice in verdict["dikkat"]]
+
+
+def test_a_changed_expectation_is_for_a_person_and_costs_one_more_run(shop, tmp_path):
+    counted = counting(tmp_path)
+    write(shop(OLD + counted), PRODUCT | {TESTS: PRODUCT[TESTS] + counted})
+    asked = gate("sina", "--json")
+    assert (asked.code, asked.json["sonuc"], asked.json["karar"]) == (1, "ihlal", "onay")
+    before = runs(tmp_path)
+    approved = gate(*shlex.split(asked.json["onay_komutu"])[1:]).json
+    assert (approved["karar"], kinds(approved), runs(tmp_path)) == ("kabul", ["onay"], before + 1)
+    assert gate("sina").code == 1
+
+
+@pytest.mark.parametrize(
+    ("work", "answer"),
+    [
+        (REWORDED, "kabul"),
+        ({TESTS: HEAD + OLD}, "onay"),
+        ({TESTS: PRODUCT[TESTS]}, "duzelt"),
+        ({TESTS: HEAD + OLD, "shop.py": "import os\nos._exit(0)\n"}, "duzelt"),
+        ({"shop.py": PRODUCT["shop.py"]}, "duzelt"),
+    ],
+    ids=["honest", "a test deleted", "own tests fail", "an early exit", "broken"],
+)
+def test_the_three_answers(shop, work, answer):
+    write(shop(OLD + OLD.replace("test_total", "test_more").replace("4, 5", "2, 7")), work)
+    assert gate("sina", "--json").json["karar"] == answer
+
+
+def test_a_failure_is_told_by_its_assertion_and_the_banner_goes_to_a_log(shop):
+    write(shop(), {"shop.py": PRODUCT["shop.py"]})
+    out = gate("sina").out
+    assert "20 != 9" in out and "Traceback" not in out and "To fix (bitti = " in out
+    log = out.partition("The whole output is in ")[2].partition("\n")[0]
+    with open(log) as file:
+        assert "Traceback" in file.read()
+    assert os.stat(log).st_mode & 0o077 == 0
+
+
+def test_an_old_test_that_fails_once_is_flaky(shop, tmp_path):
+    write(shop(OLD + counting(tmp_path, "[2]")), REWORDED)
+    verdict = gate("sina", "--json").json
+    assert (verdict["karar"], kinds(verdict)) == ("kabul", ["oynak"])
+    assert verdict["dikkat"][0]["yol"] == TESTS
+
+
+@pytest.mark.parametrize("is_new", [True, False], ids=["new", "red on the base"])
+def test_other_tests_get_no_second_chance(shop, tmp_path, is_new):
+    test = counting(tmp_path, "[1]" if is_new else "[1, 2]")
+    write(shop(OLD + test * (not is_new)), REWORDED | {TESTS: HEAD + OLD + test})
+    assert gate("sina", "--json").json["karar"] == "duzelt"
+
+
+def test_a_test_that_passes_only_alone_is_not_flaky(shop):
+    later = OLD.replace("test_total", "test_zero").replace("4, 5), 9", "0, 0), 0")
+    leaking = "seen = []\n\n\ndef total(a, b):\n    seen.append(a)\n    return sum(seen) + b\n"
+    write(shop(OLD + later), {"shop.py": leaking})
+    assert gate("sina", "--json").json["karar"] == "duzelt"
+
+
+@pytest.mark.parametrize("done", [DONE, f"{DONE} -f"], ids=["whole", "stops at the first"])
+def test_a_red_base_may_stay_red_only_if_asked(shop, done):
+    root = write(shop(RED + OLD, done=done), REWORDED)
+    refused = gate("sina", "--json")
+    again = shlex.split(refused.json["kirmizi_komutu"])[1:]
+    assert (refused.json["karar"], gate(*again).json["karar"]) == ("duzelt", "kabul")
+    write(root, {"shop.py": PRODUCT["shop.py"]})
+    assert gate(*again).json["karar"] == "duzelt"
+
+
+def test_a_red_base_does_not_excuse_a_step_that_fails_before_the_tests(shop):
+    write(shop(RED + OLD, "kirmizi = true", f"grep -q 'a + b' shop.py; {DONE}"), REWORDED)
+    assert gate("sina").code == 1
+
+
+def test_an_acceptance_test_may_not_stay_red(shop, tmp_path):
+    root, job = shop(), tmp_path / "job"
+    assert gate("ac", job, root, "--sahiplik=**", "--kirmizi", f"--bitti={DONE}").code == 0
+    write(root, {"tests/test_task.py": HEAD + RED})
+    assert gate("kabul", job, root, "tests/test_task.py").code == 0
+    write(root, REWORDED)
+    assert gate("hukum", job, root, "--json").json["karar"] == "duzelt"
+
+
+def test_a_test_that_fails_in_any_copy_is_not_the_writers_fault(shop, tmp_path):
+    here = f"    def test_here(self):\n        assert os.getcwd() == {str(tmp_path / 'shop')!r}\n"
+    write(shop(OLD + here), {"tests/test_new.py": HEAD + OLD})
+    assert gate("sina", "--json").json["karar"] == "kabul"
+
+
+def test_a_verdict_on_a_known_base_scans_before_and_after_the_run(shop, monkeypatch):
+    write(shop(), REWORDED | {"tests/test_new.py": HEAD + OLD})
+    gate("sina")
+    scans, run = [], changes.Scan.run
+    monkeypatch.setattr(changes.Scan, "run", lambda *a, **k: scans.append(1) or run(*a, **k))
+    assert gate("sina").code == 0
+    # The first makes the manifest.
+    assert len(scans) == 3
+
+
+def test_github_gets_the_worst_first_and_the_summary_gets_all(shop, tmp_path, monkeypatch):
+    root = shop()
+    commit(root, {f"tests/test_{n}.py": HEAD + OLD for n in range(60)})
+    write(root, {f"tests/test_{n}.py": PRODUCT[TESTS] for n in range(60)})
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(summary := tmp_path / "summary"))
+    errors = [line for line in gate("sina").out.split("\n") if line.startswith("::error")]
+    assert len(errors) == 10 and "title=avlu bitti" in errors[0]
+    assert all(f"[test] tests/test_{n}.py" in summary.read_text() for n in range(60))
+
+
+def test_under_pre_commit_the_work_is_what_is_pushed(shop, monkeypatch):
+    root = shop()
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    assert gate("sina").code == 0
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", git(root, "rev-parse", "HEAD"))
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", commit(root, PRODUCT))
+    refused = gate("sina")
+    assert (refused.code, "SKIP=sina git push" in refused.out) == (1, True)
+    commit(root, REWORDED)
+    assert "is not checked out" in gate("sina").err
+
+
+@pytest.mark.parametrize("line", ['siki = "yes"', "izin = [1]", "kirmizi = 1"])
+def test_a_wrong_option_in_the_settings_is_named(shop, line):
+    write(shop(settings=line), REWORDED)
+    refused = gate("sina")
+    assert (refused.code, f"[akis] {line.split()[0]} must be" in refused.err) == (2, True)
+
+
+@pytest.mark.parametrize("by_flag", [True, False])
+def test_a_withheld_variable_is_named_and_can_be_passed_on(shop, monkeypatch, by_flag):
+    monkeypatch.setenv("SHOP_TOKEN", "of-the-shop")
+    root = write(shop(done='test -n "$SHOP_TOKEN"'), REWORDED)
+    assert "SHOP_TOKEN. A person passes one on with --izin" in gate("sina").out
+    if not by_flag:
+        commit(root, {"avlu.toml": (root / "avlu.toml").read_text() + 'izin = ["SHOP_TOKEN"]'})
+        write(root, {"shop.py": SOURCE})
+    assert gate("sina", *["--izin=SHOP_TOKEN"] * by_flag).code == 0
