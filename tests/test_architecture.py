@@ -1,7 +1,6 @@
 import ast
 import graphlib
 import importlib
-import os
 import re
 import sys
 from collections import Counter, defaultdict
@@ -94,8 +93,8 @@ def test_no_folders_import_each_other_in_a_circle():
     """A folder, with all that it holds, is one unit to the files and folders beside it."""
     graph = defaultdict(set)
     for source, target in folder_imports():
-        shared = len(os.path.commonprefix([source, target]))
         if source != target:
+            shared = next(n for n in range(len(source)) if source[n] != target[n])
             graph[source[: shared + 1]].add(target[: shared + 1])
     assert ("akis", "model") in graph["akis", "runs"]
     graphlib.TopologicalSorter(graph).prepare()
