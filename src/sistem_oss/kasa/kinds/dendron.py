@@ -57,7 +57,7 @@ def _vaults(text: str) -> Iterator[dict[str, object]]:
     from sistem_oss.ortak.formats import plain_yaml
 
     lists = r"(?m)^( *+)vaults:.*+(?:\n(?:\1[ -].*+| *+(?:#.*+)?$))*+"
-    for found in re.finditer(lists, text.replace("\r", "")):
+    for found in re.finditer(lists, "\n".join(text.splitlines())):
         for entry in plain_yaml.entries(found[0]):
             listed = entry.value if isinstance(entry.value, list) else []
             yield from (v for v in listed if isinstance(v, dict) and v.get("fsPath"))

@@ -81,13 +81,14 @@ def _broken_links(
     file_names, unread_pages = _file_names(vault), _names_of_unread_pages(vault, found)
     sound = {(path, link.start) for by in linked.values() for path in by for link in by[path]}
     for note in notes:
+        itself = links.Resolver([note])
         missing = [
             link
             for link in links.find(note.text, note.kind)
             if (note.path, link.start) not in sound
             and _is_checkable(note.text, link)
             and not found.resolver.candidates(link.target, note.path, strict=False)
-            and not links.Resolver([note]).resolve(link.target)
+            and not itself.resolve(link.target)
             and paths.key(link.target) not in unread_pages
             and not _is_a_file(link.target, note, vault, file_names)
         ]
