@@ -12,7 +12,7 @@ import pytest
 from gate_support import BUGGY, FIXED, GUTTED, PYTHON, TEST, TEST_PATH, gate
 from support import commit, posix_only, write
 
-DONE = f"echo >> ../runs; {PYTHON} -m pytest -q"
+DONE = f"echo >> $RUNS; {PYTHON} -m pytest -q"
 MORE = "\n\ndef test_more():\n    assert add(5, 2) == 7\n"
 SUB = "\n\ndef sub(a, b):\n    return a - b\n"
 SUB_TEST = "from app import sub\n\n\ndef test_sub():\n    assert sub(5, 2) == 3\n"
@@ -20,7 +20,9 @@ PATCH = "import app\n\napp.add = lambda a, b: a + b\n"
 
 
 @pytest.fixture
-def opened(ac_lane):
+def opened(ac_lane, monkeypatch):
+    monkeypatch.setenv("RUNS", str(ac_lane.folder / "runs"))
+
     def open_lane(files=None, *flags, done=DONE):
         write(ac_lane.folder, {"runs": ""})
         ac_lane.create(files)
@@ -200,7 +202,7 @@ def test_an_item_whose_tests_all_skip(ac_lane):
 @posix_only
 def test_a_copy_leaves_the_lane_alone_even_when_it_is_killed(opened):
     in_copy = "rm -rf src node_modules/* .venv/*; echo 2 | tee app.py build/made; git add -A"
-    done = f"test -e tests/n?w || {{ test -e build/made && {in_copy}; echo >> ../runs; sleep 60; }}"
+    done = f"test -e tests/n?w || {{ test -e build/made && {in_copy}; echo >> $RUNS; sleep 60; }}"
     lane = opened(None, "--sayimsiz", done=done)
     dependencies = {"node_modules/a/index.js": "1", ".venv/pyvenv.cfg": "", ".venv/bin/tool": ""}
     lane.write({"tests/new": "", "build/made": "1", **dependencies})

@@ -19,7 +19,7 @@ from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.manifest.scan import Scan
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.runs import base_run
-from sistem_oss.akis.runs.shell import copies, shells
+from sistem_oss.akis.runs.shell import own_packages, shells
 from sistem_oss.akis.runs.shell.shell import Shell, exit_code
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
@@ -46,7 +46,7 @@ def open_lane(
 ) -> Opened:
     """A missing `worktree` is created. If the lane does not open, nothing new is left behind.
 
-    With no set-up command, the worktree borrows the dependencies of the checkout `lend_from`.
+    The worktree gets its own copy of the dependencies of the checkout `lend_from`.
     """
     job = Job(job_folder)
     job.require_outside(os.path.realpath(worktree))
@@ -58,10 +58,10 @@ def open_lane(
             revision = "HEAD"
         root = job.worktree(worktree)
         base, _ = commit.resolve(root, revision)
+        if lend_from:
+            own_packages.give(lend_from, root, set_up=plan.set_up or "")
         if plan.set_up:
             set_up(root, plan.set_up, plan.options.passed_variables)
-        elif lend_from:
-            copies.lend_dependencies(lend_from, root)
         is_red = _record(job, root, base, census, "set-up" if plan.set_up else None)
         undo.pop_all()
     return Opened(Lane(Job(job_folder), root), is_red)

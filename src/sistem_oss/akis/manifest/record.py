@@ -27,7 +27,7 @@ def as_it_stands(root: str, base: str) -> Manifest:
     tracked = manifest.tracked.parsed()
     converted = {path: entry for path, entry in scan.changed.items() if path in tracked}
     differing = {
-        *_really_changed(store, disk, manifest, converted, attributes),
+        *_really_changed(store, disk, manifest, converted, attributes, is_fresh=True),
         *git_changes.changes(store, manifest),
     }
     if differing:
@@ -93,7 +93,13 @@ def _attributes(store: Store, manifest: Manifest) -> bytes:
 
 
 def _really_changed(
-    store: Store, disk: Disk, manifest: Manifest, found: dict[bytes, Entry], attributes: bytes
+    store: Store,
+    disk: Disk,
+    manifest: Manifest,
+    found: dict[bytes, Entry],
+    attributes: bytes,
+    *,
+    is_fresh: bool = False,
 ) -> list[bytes]:
     """Those of the tracked files in `found` that are not just the way git checked them out."""
     if not found:
@@ -108,7 +114,8 @@ def _really_changed(
         wanted = tracked[path]
         if not (has_links if wanted.is_link else has_modes):
             wanted = Entry.of(entry.mode, wanted.id)
-        if entry == ABSENT and path in sparse:
+        # A lane's link that left the tree leads to a copy, and git was told to pass over it.
+        if path in sparse and (entry == ABSENT or (is_fresh and entry.is_link and wanted.is_link)):
             continue
         if not disk.is_checkout_of(path, entry, wanted, crlf=True):
             (converted if entry.mode == wanted.mode != ABSENT.mode else left).append(path)

@@ -5,6 +5,7 @@ import os
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, call
+from sistem_oss.ortak.git.entry import LINK
 from sistem_oss.ortak.git.store import Store
 
 
@@ -35,6 +36,20 @@ def left_out(store: Store) -> set[bytes]:
     """The paths that a sparse checkout omits."""
     records = store.output("ls-files", "-t", "-z").split(b"\0")
     return {record[2:] for record in records if record.startswith(b"S ")}
+
+
+def links_and_files(store: Store) -> tuple[list[str], list[str]]:
+    """The symbolic links in the index, and all of its paths."""
+    records = [record.partition("\t") for record in call.split_paths(store.index())]
+    links = [path for facts, _, path in records if facts.startswith(LINK.decode())]
+    return links, [path for _, _, path in records]
+
+
+def pass_over(store: Store, paths: list[str]) -> None:
+    """Make git take these paths for unchanged, whatever is on disk."""
+    if paths:
+        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+        store.output("update-index", "--skip-worktree", "-z", "--stdin", stdin=listing)
 
 
 def id_after_filters(store: Store, paths: list[bytes]) -> list[bytes]:

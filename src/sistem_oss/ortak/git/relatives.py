@@ -58,24 +58,3 @@ def merge_base(root: str, *refs: str) -> str:
 
 def is_ancestor(root: str, older: str, newer: str) -> bool:
     return Store(root).answer("merge-base", older, newer) == older
-
-
-def make_stand_in(root: str, copy: str, commit: str) -> None:
-    """Give `copy` a repository at `commit` that reads the objects of `root`, and writes its own."""
-    common, own = common_folder(root), os.path.join(copy, ".git")
-    settings = "[core]\nrepositoryformatversion = 1\nbare = false\n[extensions]\nobjectformat = "
-    contents = {
-        "HEAD": f"{commit}\n".encode(),
-        "config": f"{settings}{'sha256' if len(commit) == 64 else 'sha1'}\n".encode(),
-        "packed-refs": Store(root).output("for-each-ref", "--format=%(objectname) %(refname)"),
-        "objects/info/alternates": os.fsencode(os.path.join(common, "objects")) + b"\n",
-    }
-    for name in ("shallow", "info/exclude"):
-        with contextlib.suppress(OSError), open(os.path.join(common, name), "rb") as source:
-            contents[name] = source.read()
-    for name in ("refs", "info", "objects/info"):
-        os.makedirs(os.path.join(own, name))
-    for name, data in contents.items():
-        with open(os.path.join(own, name), "wb") as file:
-            file.write(data)
-    call.attempt(copy, "read-tree", commit)

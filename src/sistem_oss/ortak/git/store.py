@@ -5,6 +5,7 @@ Paths are bytes, as git has them.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import os
@@ -15,10 +16,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.files import read_bytes
 from sistem_oss.ortak.git import call, objects
 from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, TREE, Entry
 
 MOST_ENTRIES = 2_000_000
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize (\d+)\n")
 
 
 class _Content(NamedTuple):
@@ -70,7 +73,10 @@ class Store:
         return found.id.decode(), found.data.partition(b"\n")[0].removeprefix(b"tree ")
 
     def read(self, ids: Sequence[bytes]) -> list[bytes]:
-        """The content of each object. Those that a partial clone lacks are fetched."""
+        """The content of each object. Those that a partial clone lacks are fetched.
+
+        A pointer of git LFS gives way to its file, if that has been downloaded.
+        """
         try:
             return self._read_present(ids)
         except AvluError:
@@ -85,8 +91,23 @@ class Store:
                 raise AvluError(
                     f"git object {wanted.decode()} is missing in {self._root}; fetch it"
                 )
-            contents.append(found.data)
+            contents.append(self._behind_pointer(found.data))
         return contents
+
+    def _behind_pointer(self, data: bytes) -> bytes:
+        if pointer := _LFS_POINTER.fullmatch(data):
+            name = pointer[1].decode()
+            path = os.path.join(self._lfs_folder, "objects", name[:2], name[2:4], name)
+            with contextlib.suppress(OSError):
+                content = read_bytes(path, int(pointer[2]))
+                if hashlib.sha256(content).hexdigest() == name:
+                    return content
+        return data
+
+    @functools.cached_property
+    def _lfs_folder(self) -> str:
+        common = self.answer("rev-parse", "--git-common-dir")
+        return os.path.join(self._root, common, self.answer("config", "lfs.storage") or "lfs")
 
     def walk(
         self, tree: bytes, enter: Callable[[bytes, Entry], bool]

@@ -10,7 +10,8 @@ from sistem_oss.akis.agents.adapters import AGENTS, IN_A_LANE, hook_command, set
 from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import durations
-from sistem_oss.akis.runs.shell import shell
+from sistem_oss.akis.runs.shell import own_packages, shell
+from sistem_oss.akis.runs.shell.places import moved_paths
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, call, relatives
@@ -42,7 +43,8 @@ class Worker(NamedTuple):
         env = {name: value for name, value in kept.items() if name not in dropped}
         env |= {**(self.hooked.environment if self.hooked else {}), IN_A_LANE: "1"}
         # An active environment of another checkout would test that checkout's code.
-        env |= shell.moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root))
+        env |= moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root))
+        env |= own_packages.variables(lane.root)
         with _hooks(self.hooked, lane) as flags:
             result = process.run(
                 [*self.argv, *flags],

@@ -6,14 +6,17 @@ All of it may be deleted at any time between two commands.
 import contextlib
 import hashlib
 import os
+import shutil
 import tempfile
 import time
 
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import folders
+from sistem_oss.ortak.system import folders, process
 
 _OWNER = "checkout.txt"
 _UNUSED_SECONDS = 30 * 86400
+_LEAST_FREE = 256 * 1024
 
 
 def folder(*below: str) -> str:
@@ -21,7 +24,7 @@ def folder(*below: str) -> str:
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA", "")
     top = os.path.join(home if os.path.isabs(home) else os.path.expanduser("~/.cache"), "avlu")
     with contextlib.suppress(OSError):
-        os.makedirs(top, mode=0o700, exist_ok=True)
+        files.make_private_folder(top)
     if not os.access(top, os.W_OK) and hasattr(os, "getuid"):
         top = os.path.join(tempfile.gettempdir(), f"avlu-{os.getuid()}")
         os.makedirs(top, mode=0o700, exist_ok=True)
@@ -36,7 +39,7 @@ def folder(*below: str) -> str:
 
 def of_checkout(root: str) -> str:
     """The folder of one checkout. Those of checkouts that are gone are cleared on the way."""
-    own = folder("trees", hashlib.sha256(os.fsencode(root)).hexdigest()[:12])
+    own = folder("trees", _name_of(root))
     mark = os.path.join(own, _OWNER)
     if os.path.exists(mark):
         os.utime(mark)
@@ -47,9 +50,37 @@ def of_checkout(root: str) -> str:
         with contextlib.suppress(OSError), open(os.path.join(other.path, _OWNER), "rb") as file:
             owner, age = os.fsdecode(file.read()), time.time() - os.fstat(file.fileno()).st_mtime
             if other.path != own and owner and (age > _UNUSED_SECONDS or not os.path.isdir(owner)):
-                folders.remove(other.path)
-                folders.remove(bytecode_of(owner))
+                forget(owner)
     return own
+
+
+def beside(root: str) -> str:
+    """The place for a lane's own copy of what lies outside its checkout. It may not exist."""
+    return os.path.join(folder("trees"), _name_of(root), "own")
+
+
+def forget(root: str) -> None:
+    """Delete all that is kept for a checkout."""
+    home = os.path.dirname(beside(root))
+    for path in (home, bytecode_of(home), bytecode_of(root)):
+        folders.remove(path)
+
+
+def _name_of(root: str) -> str:
+    return hashlib.sha256(os.fsencode(root)).hexdigest()[:12]
+
+
+def require_whole(result: process.Result) -> None:
+    """On a full disk Python keeps bytecode that is cut short, and fails on it from then on."""
+    bytecode, cause = folder("bytecode"), ""
+    if shutil.disk_usage(bytecode).free < _LEAST_FREE:
+        cause = "is on a full disk; make room there, or set XDG_CACHE_HOME"
+    elif not result.ok and b"EOFError: marshal data too short" in result.stdout:
+        cause = "held bytecode that was cut short, and is cleared now; run this again"
+    if cause:
+        folders.remove(bytecode)
+        if not result.ok:
+            raise AvluError(f"the cache {os.path.dirname(bytecode)} {cause}")
 
 
 def bytecode_of(root: str) -> str:
@@ -59,7 +90,7 @@ def bytecode_of(root: str) -> str:
 
 def forget_bytecode(root: str) -> None:
     """Old bytecode could differ from the source. Installed packages keep theirs, to start fast."""
-    for parent, inner, names in os.walk(bytecode_of(root)):
+    for parent, inner, names in folders.walk(bytecode_of(root)):
         inner[:] = [name for name in inner if name != "site-packages"]
         for name in names:
             with contextlib.suppress(FileNotFoundError):

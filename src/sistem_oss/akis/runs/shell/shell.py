@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.census.places import placed
-from sistem_oss.akis.languages.links import moved
 from sistem_oss.akis.languages.run import Project, Run
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.model.paths import encode
-from sistem_oss.akis.runs.shell import cache, suite
+from sistem_oss.akis.runs.shell import cache, own_packages, suite
+from sistem_oss.akis.runs.shell.places import moved_paths
 from sistem_oss.akis.syntax.bash import assignments, rewrite
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats.outcomes import Report
@@ -21,7 +21,6 @@ from sistem_oss.ortak.system import process, programs
 TIMED_OUT = 124
 # The writer's code has no business with the seal, or with the page that shows its verdict.
 _OURS = ("AKIS_MUHUR", "GITHUB_STEP_SUMMARY")
-_PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "GOWORK")
 
 
 class Shell:
@@ -47,6 +46,7 @@ class Shell:
         self.withheld = [name for name in gizli.withheld(os.environ, passed) if name not in _OURS]
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
+        self._env |= own_packages.variables(project.root)
         self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
         self._env |= moved_paths(self._env, self._moves)
 
@@ -66,6 +66,7 @@ class Shell:
         found = suite.run_in(
             self.project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
         )
+        cache.require_whole(found.result)
         return found._replace(reports=[*map(self._fit_to_show, found.reports)])
 
     def _fit_to_show(self, report: Report) -> Report:
@@ -85,15 +86,6 @@ class Shell:
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text
-
-
-def moved_paths(env: Mapping[str, str], moves: Mapping[str, str]) -> dict[str, str]:
-    """The search paths of `env`, pointing into the new tree wherever it has the same folder."""
-    variables = {}
-    for name in filter(env.__contains__, _PATH_VARIABLES):
-        places = ((old, moved(old, moves)) for old in env[name].split(os.pathsep))
-        variables[name] = os.pathsep.join(n if os.path.exists(n) else old for old, n in places)
-    return variables
 
 
 def exit_code(result: process.Result) -> int:

@@ -48,13 +48,20 @@ def in_copy(
             env = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
         others = project.other_checkouts
         copy = stack.enter_context(
-            copies.of_lane(changes.root, changes.manifest, others, overlay, builds)
+            copies.of_lane(
+                changes.root,
+                changes.manifest,
+                others,
+                overlay,
+                project.scripts,
+                is_secret=is_secret,
+            )
         )
         project = project._replace(
             root=copy.root, other_checkouts=(changes.root, *others), cache=builds, is_copy=True
         )
-        terms, moves = changes.terms, {changes.root: copy.root}
-        yield Shell(project, terms.seconds, moves, env, terms.options.passed_variables), copy
+        passed = changes.terms.options.passed_variables
+        yield Shell(project, changes.terms.seconds, copy.moves, copy.env | env, passed), copy
 
 
 def _project(changes: Changes) -> Project:

@@ -1,0 +1,90 @@
+"""Folders of installed packages: how to tell them, and what must change when one is copied."""
+
+import functools
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+
+from sistem_oss.akis import gizli
+from sistem_oss.akis.languages.registry import DEPENDENCY_FOLDERS
+from sistem_oss.ortak.files import MB
+from sistem_oss.ortak.system import process, programs
+
+_NODE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
+# Scripts, editable installs, and the package manager's own state.
+_NAMES_ITS_PLACE = re.compile(
+    r"/(bin|Scripts|\.bin)/[^/]+$|/site-packages/(_+editable[^/]+|[^/]+\.(pth|egg-link))$"
+    r"|/(direct_url\.json|pyvenv\.cfg)$|/node_modules/\.[^/]+$"
+)
+#: Tools that keep a project's environment outside it: the file that shows each, and how to ask.
+_MANAGERS = {"poetry.lock": ("poetry", "env", "info", "--path"), "Pipfile": ("pipenv", "--venv")}
+_ASKING_SECONDS = 60
+
+
+def is_folder_of(path: str) -> bool:
+    """Whether `path` is a folder of dependencies, such as node_modules or a virtual environment."""
+    is_named = os.path.basename(path) in DEPENDENCY_FOLDERS
+    return os.path.isdir(path) if is_named else os.path.isfile(f"{path}/pyvenv.cfg")
+
+
+def folder_above(path: str) -> str:
+    """The nearest folder of dependencies that holds `path`, or nothing."""
+    while (parent := os.path.dirname(path)) != path:
+        if is_folder_of(path):
+            return path
+        path = parent
+    return ""
+
+
+def is_cache(folder: str, name: str) -> bool:
+    return name == "__pycache__" or (name in _NODE_CACHES and folder.endswith("node_modules"))
+
+
+def is_interpreter(link: str, real: str) -> bool:
+    """Python finds its library from where it really lies, so it cannot be moved."""
+    is_in_environment = os.path.isfile(f"{os.path.dirname(os.path.dirname(link))}/pyvenv.cfg")
+    return is_in_environment and bool(re.match("python|pypy|graalpy", os.path.basename(real)))
+
+
+def names_its_place(path: str, size: int) -> bool:
+    return size <= MB and bool(_NAMES_ITS_PLACE.search(path.replace(os.sep, "/")))
+
+
+def relocator(moves: Mapping[str, str]) -> Callable[[bytes], bytes]:
+    """A function that puts the new folders in place of the old ones in a text."""
+    spelled = {os.fsencode(old): os.fsencode(new) for old, new in moves.items()}
+    either = b"|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
+    pattern = re.compile(rb"(?<![\w.])(?:%s)(?![\w.-])" % either)
+    return lambda data: data if b"\0" in data else pattern.sub(lambda old: spelled[old[0]], data)
+
+
+def environments(root: str, paths: Iterable[str], scripts: str = "") -> dict[str, str]:
+    """The active virtual environment, or those that tools keep for the checkout's projects.
+
+    Each is listed by its project's folder. `paths` are the checkout's files. One that is only on
+    PATH counts if `scripts` install to it.
+    """
+    active = [os.environ.get("VIRTUAL_ENV", "")]
+    if re.search(r"pip3? install|--active|setup\.py develop", scripts):
+        active += map(os.path.dirname, os.get_exec_path())
+    if first := next((f for f in active if f and os.path.isfile(f"{f}/pyvenv.cfg")), None):
+        return {"": first}
+    marks = (path.rpartition("/") for path in paths if path.endswith(tuple(_MANAGERS)))
+    found = {
+        folder: _ask(_MANAGERS[name], os.path.join(root, folder))
+        for folder, _, name in marks
+        # Deeper down lie fixtures and examples, and each question takes a second.
+        if name in _MANAGERS and folder.count("/") < 2
+        if not os.path.isdir(os.path.join(root, folder, ".venv"))
+    }
+    return {folder: place for folder, place in found.items() if place and is_folder_of(place)}
+
+
+@functools.cache
+def _ask(question: tuple[str, ...], folder: str) -> str:
+    program = programs.find(question[0])
+    if program is None or not os.path.isdir(folder):
+        return ""
+    argv, env = [program, *question[1:]], gizli.temizle(os.environ)
+    result = process.run(argv, cwd=folder, env=env, timeout=_ASKING_SECONDS)
+    return os.fsdecode(result.stdout).strip() if result.ok else ""
