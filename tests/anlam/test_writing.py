@@ -70,6 +70,13 @@ def test_a_title_stays_a_title(tmp_path, yaz, title):
     assert contents.load(Vault(tmp_path)).notes[source].title == " ".join(title.split())
 
 
+def test_a_title_takes_no_name_from_a_superseded_page(tmp_path, yaz):
+    pages = {"old.md": "alias:: Plan", "new.md": "supersedes:: [[Plan]]", "logseq/config.edn": ""}
+    before = states(write(tmp_path, pages))
+    source = yaz("Plan", "#+title: Plan").json["source"]
+    assert (before["old.md"], states(tmp_path)) == ({"eskimis"}, before | {source: set()})
+
+
 def test_no_text_adds_a_property():
     pieces = ["---", "---", "", "supersedes: plan.md", "supersedes:: plan.md", "status:: retired"]
     pieces += ["visibility: private", "```", "````", "~~~", "%>", "+++", "=======", "id:: x", "a"]

@@ -11,6 +11,7 @@ from sistem_oss.kasa.properties import Pairs, plain_key, texts
 from sistem_oss.kasa.scope import copies
 from sistem_oss.ortak.formats import front_matter
 
+WRITER_KEY = "yazan"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")
 _TAG_KEYS = ("tags", "tag", "etiket", "etiketler")
 _LIST_KEYS = (*_TAG_KEYS, "alias", "aliases", "project")
@@ -106,6 +107,9 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         front = front._replace(pairs=own + front.pairs)
     kind, own_path = kinds.speller(path)
     other_names = kind.names(own_path, text)
+    # The title that an agent chose must not take a link or a `supersedes` from another note.
+    if other_names and WRITER_KEY not in said:
+        other_names.append(_title(said))
     page_name = page_name or ("" if heading else kind.title(own_path))
     loose = properties.loose_pairs(front.leftover) if front.leftover else []
     loose += [] if front.body_start else properties.header_pairs(text)
@@ -131,7 +135,7 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         date=day.isoformat() if day else "",
         reasons=reasons,
         page_name=page_name,
-        other_names=(*filter(None, (*other_names, _title(said))),) if other_names else (),
+        other_names=tuple(dict.fromkeys(filter(None, other_names))),
         kind=kind.name,
         copy_of=copies.duplicated(path),
     )

@@ -55,7 +55,7 @@ def names(title: str, now: datetime) -> list[str]:
 
 def content(note: Draft, now: datetime, supersedes: str) -> str:
     lines = [f"title: {_quoted(note.title)}", f"created: {now.isoformat(timespec='seconds')}"]
-    lines += ["yazan: ajan"]
+    lines += [f"{note_file.WRITER_KEY}: ajan"]
     lines += [f"tags: [{', '.join(map(_quoted, note.tags))}]"] if note.tags else []
     lines += [f"supersedes: {_quoted(supersedes)}"] if supersedes else []
     head = "---\n" + "\n".join(lines) + "\n---\n\n"

@@ -48,7 +48,8 @@ class Logseq(Kind):
         title = self.title(path)
         # Older graphs write the page `a/b` as `a.b.md`.
         names = [title, title.replace(".", "/"), *re.findall(rf"id:: ({_UUID})", text)]
-        names += re.findall(r"(?im)^#\+(?:title|alias): *+(.++)", text) if "#+" in text else ()
+        if path.endswith(".org"):
+            names += re.findall(r"(?im)^#\+(?:title|alias): *+(.++)", text)
         if day := re.fullmatch(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)", title):
             forms = {self._journal_title, _USUAL_JOURNAL_TITLE, "yyyy-MM-dd"}
             names += (_journal_title(form, *map(int, day.groups())) for form in sorted(forms))
