@@ -11,12 +11,12 @@ _SHORTEST_KEY = 12
 _LONGEST_NAME = 80
 
 # Every name of a secret holds one of these. Each is searched for alone, since a literal is quick.
-_STEMS = (
+STEMS = (
     *("key", "token", "secret", "pass", "pwd", "auth", "cred", "api", "access"),
     *("ifre", "parola", "anahtar"),
 )
 _PASSWORD_WORD = re.compile(
-    r"\w*(?:passw(?:or)?d|passphrase|pwd)|(?:pg|db)?pass|(?:sifre|parola)\w*"
+    r"\w*(?:passw(?:or)?d|passphrase|pwd)|(?:pg|db)?pass|(?:sifre(?!lem|li)|parola)\w*"
 )
 _KEY_WORD = re.compile(r"\w*(?:key|token|secret)s?|credentials?|creds?|anahtar\w*")
 _LAST_WORDS = ("api", "access", "auth", "oauth", "authorization")
@@ -64,7 +64,7 @@ def find(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each value that is named as a secret and looks like one."""
     lower = text.encode("ascii", "replace").lower().decode()
     spans = set()
-    for stem in _STEMS:
+    for stem in STEMS:
         for match in _assignments(stem, lower):
             start, end = _value_span(match)
             if _is_secret(_name(text, match), text[start:end]):

@@ -113,10 +113,18 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
     """`text` with each secret shape and each `known` value replaced, and its lines in place."""
     # All are found before any is replaced, since one may overlap another.
     spans = [(start, end) for _, start, end in find(text)]
+    return replace(text, [*spans, *occurrences(text, known)])
+
+
+def occurrences(text: str, known: Iterable[str]) -> Iterator[tuple[int, int]]:
     for value in known:
         # A value of a few letters would be found in ordinary words.
         if len(value) >= _SHORTEST_KNOWN and value in text:
-            spans += [match.span() for match in re.finditer(re.escape(value), text)]
+            yield from (match.span() for match in re.finditer(re.escape(value), text))
+
+
+def replace(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """`text` with the mask in place of each span, and its lines in place."""
     pieces = []
     position = 0
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):

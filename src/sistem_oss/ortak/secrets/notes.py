@@ -1,0 +1,77 @@
+"""Every secret in a note: the known shapes, chosen passwords, and labels as notes write them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from sistem_oss.ortak.secrets import labelled, passwords, secret_shapes
+from sistem_oss.ortak.text import fold
+
+_LONGEST_LABEL = 80
+_NAMES_A_SECRET = re.compile("|".join([*labelled.STEMS, "pw", "pin", "kennwort", "contrase"]))
+# What follows a label: `:: `, a wide colon, a dash, or a colon after a remark or a Turkish ending.
+_FIELD = re.compile(
+    r"(?::(?:: |(?<=[)\u0131]:)|(?<=[)\u0131]\*\*:))|\uff1a|-(?<= -) |\u2013 |\u2014 )"
+    r"[ *]*+(\S{8,}+)"
+)
+_FLAG = re.compile(r"-(?<!\S-)(-[\w-]{1,40}+ |u \S{1,80}?:)(?!-)(\S{4,}+)")
+_SHORT_FLAG = re.compile(r"(?:mysql\w{0,9} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(\S{4,}+)")
+# A cookie of any name may be what keeps someone logged in.
+_COOKIES = re.compile(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
+_COOKIE_VALUE = re.compile(r"""=["']?+([^\s;"']{8,}+)""")
+_TABLE = re.compile(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
+_CELL = re.compile(r"\|[ ]*+([^|\n]*+)|\n")
+
+
+def find(text: str) -> list[tuple[int, int]]:
+    """The start and end of each secret. They may overlap."""
+    spans = [(start, end) for _, start, end in secret_shapes.find(text)]
+    spans += passwords.find(text)
+    # Each label and value is rewritten as a setting, and judged as one.
+    for label, value, at in _pairs(text):
+        if _NAMES_A_SECRET.search(name := fold(label.partition("(")[0]).strip(" *_`:") + ": "):
+            shift = at - len(name)
+            found = (*labelled.find(name + value), *passwords.find(name + value))
+            spans += [(start + shift, end + shift) for start, end in found if start >= len(name)]
+    return spans
+
+
+def mask(text: str, known: Iterable[str] = ()) -> str:
+    """`text` with each secret and each `known` value replaced, and its lines in place."""
+    return secret_shapes.replace(text, [*find(text), *secret_shapes.occurrences(text, known)])
+
+
+def blank(text: str) -> str:
+    """`text` with spaces in place of each secret, so that offsets into it still hold."""
+    pieces, position = [], 0
+    for start, end in sorted(find(text)):
+        pieces += [text[position:start], re.sub(".", " ", text[max(start, position) : end])]
+        position = max(position, end)
+    return "".join([*pieces, text[position:]])
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str, int]]:
+    """Each label, its value, and where the value begins."""
+    for field in _FIELD.finditer(text):
+        before = text[max(0, field.start() - _LONGEST_LABEL) : field.start()]
+        # A dash may begin a remark, so a plain word after it is no password.
+        if not field[1].isalpha() or not field[1].islower():
+            yield before.rpartition("\n")[2], field[1], field.start(1)
+    for flag in _FLAG.finditer(text):
+        yield flag[1] if flag[1][0] == "-" else "password", flag[2], flag.start(2)
+    for flag in _SHORT_FLAG.finditer(text) if "mysql" in text or "sshpass" in text else ():
+        yield "password", flag[1], flag.start(1)
+    for cookies in _COOKIES.finditer(text):
+        for value in _COOKIE_VALUE.finditer(text, *cookies.span()):
+            yield "token", value[1], value.start(1)
+    for table in _TABLE.finditer(text) if "|" in text else ():
+        header: list[str] = []
+        row: list[str] = []
+        for cell in _CELL.finditer(text, *table.span()):
+            if cell[1] is None:
+                header, row = header or row, []
+                continue
+            # A header's cells are labels themselves, unless they hold more than words.
+            if len(cell[1]) >= 4 and (header or not cell[1].replace(" ", "").isalpha()):
+                for label in row[-1:] + header[len(row) : len(row) + 1]:
+                    yield label, cell[1], cell.start(1)
+            row.append(cell[1].strip()[-_LONGEST_LABEL:])
