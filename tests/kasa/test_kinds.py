@@ -1,6 +1,7 @@
 import pytest
 
 from anlam_support import by_words, note
+from sistem_oss.anlam import masking
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.mcp import oku
 from sistem_oss.kasa import contents
@@ -8,6 +9,7 @@ from sistem_oss.kasa.note import parse
 from sistem_oss.kasa.scope import copies
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import markup
 from sistem_oss.puanla import karne
 from support import call, write
 
@@ -93,6 +95,12 @@ def test_oku_leaves_asides_out_and_keeps_the_lines(tmp_path):
     text += "#+BEGIN_COMMENT\nfive\n#+END_COMMENT\nend"
     write(tmp_path, {"a.md": text, "b.md": ""})
     assert read(tmp_path, "a.md") == ["a \n\n\nb `%% code %%`\n\n![](x.png)\n\n\n\nend"]
+
+
+def test_no_mask_lays_an_aside_bare():
+    masked = masking.mask("%% sly password: Tulip-42%% a <!-- sly pwd=Tulip-42--> b")
+    assert markup.without_asides(masked) == " a  b"
+    assert "Tulip" not in masked
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,6 @@
 
 import os
 
-from sistem_oss.anlam.text import note_labels
-from sistem_oss.ortak.secrets import secret_shapes
-
 KEY_VARIABLES = {
     "nebius": "NEBIUS_API_KEY",
     "gemini": "GEMINI_API_KEY",
@@ -14,8 +11,15 @@ KEY_VARIABLES = {
 _SHORTEST_REAL_KEY = 12
 
 
-def mask(text: str) -> str:
-    """`text` without secret shapes, and without the providers' keys, which need have no shape."""
+def provider_keys() -> list[str]:
+    """The real keys in the environment. They need have no shape."""
     keys = (os.environ.get(variable, "").strip() for variable in KEY_VARIABLES.values())
-    real = [key for key in keys if len(key) >= _SHORTEST_REAL_KEY]
-    return note_labels.replace(secret_shapes.mask(text, real), lambda _: secret_shapes.MASK)
+    return [key for key in keys if len(key) >= _SHORTEST_REAL_KEY]
+
+
+def mask(text: str) -> str:
+    """`text` without its secrets, and with its lines in place."""
+    # A search that shows only notes with no secret need not compile the patterns.
+    from sistem_oss.ortak.secrets import notes
+
+    return notes.mask(text, provider_keys())

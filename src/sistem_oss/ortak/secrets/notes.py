@@ -13,12 +13,17 @@ _FIELD = re.compile(
     r"(?::(?:: |(?<=[)\u0131]:)|(?<=[)\u0131]\*\*:))|\uff1a|-(?<= -) |\u2013 |\u2014 )"
     r"[ *]*+(\S{8,}+)"
 )
+# Every note of a vault is scanned, and looking for these is much quicker than the patterns.
+_FIELD_SIGNS = (":: ", "):", "\u0131:", "**:", "\uff1a", " - ", "\u2013 ", "\u2014 ")
+_COOKIE_SIGNS = ("ookie", "OOKIE", " -b ")
 _FLAG = re.compile(r"-(?<!\S-)(-[\w-]{1,40}+ |u \S{1,80}?:)(?!-)(\S{4,}+)")
 _SHORT_FLAG = re.compile(r"(?:mysql\w{0,9} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(\S{4,}+)")
 # A cookie of any name may be what keeps someone logged in.
 _COOKIES = re.compile(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
 _COOKIE_VALUE = re.compile(r"""=["']?+([^\s;"']{8,}+)""")
 _TABLE = re.compile(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
+_TABLE_START = re.compile(r"\n[ >]*+\|")
+_COMMENT_MARK = re.compile(r"%%|<!--|-->")
 _CELL = re.compile(r"\|[ ]*+([^|\n]*+)|\n")
 
 
@@ -37,7 +42,8 @@ def find(text: str) -> list[tuple[int, int]]:
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
     """`text` with each secret and each `known` value replaced, and its lines in place."""
-    return secret_shapes.replace(text, [*find(text), *secret_shapes.occurrences(text, known)])
+    spans = [*find(text), *secret_shapes.occurrences(text, known)]
+    return secret_shapes.replace(text, [part for span in spans for part in _parts(text, *span)])
 
 
 def blank(text: str) -> str:
@@ -49,9 +55,19 @@ def blank(text: str) -> str:
     return "".join([*pieces, text[position:]])
 
 
+def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The span without the marks of a comment. If one were masked, an aside would be shown."""
+    for mark in _COMMENT_MARK.finditer(text, max(start - 3, 0), end + 3):
+        if start < min(mark.start(), end):
+            yield start, min(mark.start(), end)
+        start = max(start, mark.end())
+    if start < end:
+        yield start, end
+
+
 def _pairs(text: str) -> Iterator[tuple[str, str, int]]:
     """Each label, its value, and where the value begins."""
-    for field in _FIELD.finditer(text):
+    for field in _FIELD.finditer(text) if any(sign in text for sign in _FIELD_SIGNS) else ():
         before = text[max(0, field.start() - _LONGEST_LABEL) : field.start()]
         # A dash may begin a remark, so a plain word after it is no password.
         if not field[1].isalpha() or not field[1].islower():
@@ -60,10 +76,10 @@ def _pairs(text: str) -> Iterator[tuple[str, str, int]]:
         yield flag[1] if flag[1][0] == "-" else "password", flag[2], flag.start(2)
     for flag in _SHORT_FLAG.finditer(text) if "mysql" in text or "sshpass" in text else ():
         yield "password", flag[1], flag.start(1)
-    for cookies in _COOKIES.finditer(text):
+    for cookies in _COOKIES.finditer(text) if any(sign in text for sign in _COOKIE_SIGNS) else ():
         for value in _COOKIE_VALUE.finditer(text, *cookies.span()):
             yield "token", value[1], value.start(1)
-    for table in _TABLE.finditer(text) if "|" in text else ():
+    for table in _TABLE.finditer(text) if _TABLE_START.search("\n" + text) else ():
         header: list[str] = []
         row: list[str] = []
         for cell in _CELL.finditer(text, *table.span()):

@@ -3,6 +3,7 @@
 They are not random, so the score's secret gate leaves them alone. In a note they are masked.
 """
 
+import functools
 import re
 from collections.abc import Iterator
 
@@ -79,12 +80,17 @@ _LOOKS_CHOSEN = re.compile(r"\d|[^\W_][!@#$%^&*+?]+\w|[a-z][-_.]?[A-Z]|[@#$%^&*+
 def find(text: str) -> Iterator[Span]:
     """The start and end of each password, in no order."""
     lower = text.encode("ascii", "replace").lower().decode()
-    for labels in (_LABELS, _LOOSE_LABELS):
-        for label in labels:
-            for match in re.finditer(label + "(?![a-z])", lower):
-                after = _AFTER_LABEL.match(text, match.end())
-                if after and not _NOT_THE_PASSWORD.search(after["suffix"]):
-                    yield from _values(text, after, is_loose=labels is _LOOSE_LABELS)
+    for label, is_loose in _labels():
+        for match in label.finditer(lower):
+            after = _AFTER_LABEL.match(text, match.end())
+            if after and not _NOT_THE_PASSWORD.search(after["suffix"]):
+                yield from _values(text, after, is_loose=is_loose)
+
+
+@functools.cache
+def _labels() -> list[tuple[re.Pattern[str], bool]]:
+    labels = (*_LABELS, *_LOOSE_LABELS)
+    return [(re.compile(label + "(?![a-z])"), label in _LOOSE_LABELS) for label in labels]
 
 
 def _values(text: str, after: re.Match[str], *, is_loose: bool) -> Iterator[Span]:

@@ -15,6 +15,7 @@ from sistem_oss.kasa.contents import Contents
 from sistem_oss.kasa.links import Link
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.formats import markup
+from sistem_oss.ortak.secrets import notes as note_secrets
 from sistem_oss.ortak.text import fold
 from sistem_oss.puanla import backlinks
 from sistem_oss.puanla.questions import word_counts
@@ -75,7 +76,7 @@ class _Maker:
         self._usable = {p: n for p, n in contents.chosen.items() if n.sendable or not only_open}
         self._live = [note for note in self._usable.values() if note.live]
         self._vocabulary = Vocabulary([note for note in contents.chosen.values() if note.live])
-        self._text = functools.cache(lambda p: word_counts.without_secrets(contents.notes[p].text))
+        self._text = functools.cache(lambda p: note_secrets.blank(contents.notes[p].text))
         self._seen = functools.cache(lambda path: markup.visible(self._text(path)))
 
     def by_word(self) -> Iterator[Row]:

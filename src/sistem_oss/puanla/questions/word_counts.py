@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sistem_oss.anlam.text import note_labels, terms
+from sistem_oss.anlam.text import terms
 from sistem_oss.kasa.note import Note
 from sistem_oss.ortak.formats import fences, markup
-from sistem_oss.ortak.secrets import secret_shapes
+from sistem_oss.ortak.secrets import notes as note_secrets
 
 _SHORTEST_BASE = 5
 _LONGEST_ENDING = 4
@@ -31,18 +31,9 @@ class Word(NamedTuple):
 
 def prose(markdown: str) -> list[Word]:
     """The words that someone might search by: no stop word, code block, address or secret."""
-    seen = markup.visible(_BARE_LINK.sub(" ", fences.without_code(without_secrets(markdown))))
+    seen = markup.visible(_BARE_LINK.sub(" ", fences.without_code(note_secrets.blank(markdown))))
     tokens = terms.tokens(_ADDRESS_OR_PLACEHOLDER.sub(" ", seen.replace(markup.BLANK, " ")))
     return [word for token in tokens for word in _words(token)]
-
-
-def without_secrets(text: str) -> str:
-    """Each secret shape is blanked in place, so offsets into the text still hold."""
-    characters = None
-    for _, start, end in secret_shapes.find(text):
-        characters = characters or list(text)
-        characters[start:end] = " " * (end - start)
-    return note_labels.replace("".join(characters) if characters else text, lambda n: " " * n)
 
 
 class Vocabulary:
@@ -51,7 +42,7 @@ class Vocabulary:
         self._holders: dict[str, array[int]] = defaultdict(lambda: array("I"))
         lendable: set[bytes] = set()
         for number, note in enumerate(notes):
-            tokens = set(terms.tokens(without_secrets(note.body)))
+            tokens = set(terms.tokens(note_secrets.blank(note.body)))
             for folded in {word.folded for token in tokens for word in _words(token)}:
                 self._holders[folded].append(number)
             # A word form goes into other notes' questions, so only a sendable note lends one.
