@@ -8,7 +8,7 @@ from sistem_oss.kasa.kinds.dendron import Dendron
 from sistem_oss.kasa.kinds.kind import Kind
 from sistem_oss.kasa.kinds.logseq import Logseq
 from sistem_oss.kasa.kinds.obsidian import Obsidian
-from sistem_oss.kasa.scope import ignore_rules
+from sistem_oss.kasa.kinds.tool_files import optional_text
 from sistem_oss.kasa.states import Reasons
 
 _KINDS = (Dendron, Logseq, Obsidian, Beyin)
@@ -39,7 +39,7 @@ def sightings(root: str, marked: Iterable[str], note_folders: Collection[str]) -
 
 
 def _settings(place: str, kind: type[Kind]) -> list[str | None]:
-    return [ignore_rules.optional_text(os.path.join(place, file)) for file in kind.settings_files]
+    return [optional_text(os.path.join(place, file)) for file in kind.settings_files]
 
 
 def layout(found: Iterable[Sighting]) -> type[Kind]:

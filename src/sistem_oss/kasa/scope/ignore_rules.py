@@ -1,11 +1,10 @@
-"""Reads the files in which an owner tells git and other tools what to pass over."""
+"""Reads the files in which an owner tells git what to pass over."""
 
 import os
 from collections.abc import Iterable
 from itertools import accumulate
 
-from sistem_oss.ortak import files
-from sistem_oss.ortak.errors import AvluError
+from sistem_oss.kasa.kinds.tool_files import optional_text
 
 
 def own(root: str, folders: Iterable[str], problems: list[str]) -> dict[str, str]:
@@ -38,15 +37,3 @@ def outer(root: str, problems: list[str]) -> tuple[str, dict[str, str]] | None:
             return None
         rules[folder] = f"{rules.get(folder, '')}\n{text}"
     return inside, rules
-
-
-def optional_text(path: str) -> str | None:
-    """Empty if there is no such file, and `None` if it cannot be read or is UTF-16."""
-    try:
-        content = files.read_bytes(path, files.MB)
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except (OSError, AvluError):
-        return None
-    # Git does not mind a comment in another encoding.
-    return None if b"\0" in content else content.decode("utf-8-sig", "surrogateescape")
