@@ -81,6 +81,7 @@ def test_a_block_is_shown_only_from_an_open_note(tmp_path):
     referring = f"- (({BLOCK}))\n- {{{{embed (({BLOCK}))}}}} `(({BLOCK}))`\n"
     write(tmp_path, {"logseq/config.edn": "{}", "a.md": source, "b.md": referring})
     assert read(tmp_path, "b.md")[0] == f"- Sow in May\n- Sow in May `(({BLOCK}))`\n"
+    assert read(write(tmp_path, {"a.md": f"{source}(({BLOCK}))"}), "a.md")[0].endswith("in May")
     write(tmp_path, {"a.md": f"private:: true\n\n{source}"})
     assert read(tmp_path, "b.md") == [referring]
 

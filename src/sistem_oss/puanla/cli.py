@@ -106,7 +106,7 @@ def _command(argv: list[str]) -> int:
     if args.json:
         cli.print_json(measured.document)
     else:
-        from sistem_oss.puanla.results import report
+        from sistem_oss.puanla import report
 
         print("\n".join(report.lines(measured)))
     if errors := [got for got in measured.outcomes if got.error]:

@@ -68,6 +68,8 @@ def _find(index: Index, name: str) -> _Note | None:
     @functools.cache
     def text_of(target: str, source: str) -> str | None:
         number = linking.resolve(index.database, index.table, target, source)
+        # A note is never the target of its own links, but it may refer to its own blocks.
+        number = number or linking.resolve(index.database, index.table, target)
         text = index.text(number) if number else None
         return text and shown.for_model(text)
 
