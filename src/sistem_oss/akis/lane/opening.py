@@ -18,6 +18,7 @@ from sistem_oss.akis.manifest.disk import Disk
 from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.manifest.scan import Scan
 from sistem_oss.akis.model import durations
+from sistem_oss.akis.model.terms import Options
 from sistem_oss.akis.runs import base_run
 from sistem_oss.akis.runs.shell import own_packages, shells
 from sistem_oss.akis.runs.shell.shell import Shell, exit_code
@@ -135,22 +136,33 @@ def set_up(root: str, command: str, passed: tuple[str, ...]) -> None:
         raise AvluError(f"the set-up command exited {exit_code(result)}: {last_lines}")
 
 
-def _contents(job: Job, plan: Plan) -> dict[str, str]:
-    options = plan.options
+def store_options(job: Job, options: Options) -> None:
+    for name, text in _option_files(options).items():
+        if text:
+            files.write_atomic(job.path(name), text + "\n")
+
+
+def _option_files(options: Options) -> dict[str, str]:
     more = {
         "kirmizi": options.allows_red,
         "siki": options.is_strict,
         "mutasyon": options.mutates,
         "izin": options.passed_variables,
     }
+    return {
+        names.PROOF: "The writer must bring a test that fails on the base." * options.needs_proof,
+        names.OPTIONS: json.dumps({"surum": 1, **more}) if any(more.values()) else "",
+    }
+
+
+def _contents(job: Job, plan: Plan) -> dict[str, str]:
     contents = {
         names.OWNED: "\n".join(plan.owned),
         names.EXEMPT: "\n".join(plan.exempt),
         names.CONTRACT: plan.contract.removesuffix("\n"),
         names.DONE: plan.done,
         names.MODE: plan.mode,
-        names.PROOF: "The writer must bring a test that fails on the base." * options.needs_proof,
-        names.OPTIONS: json.dumps({"surum": 1, **more}) if any(more.values()) else "",
+        **_option_files(plan.options),
     }
     if plan.done and not plan.contract and not job.has(names.CONTRACT):
         # A done command alone is a contract with no items.

@@ -43,6 +43,7 @@ _TABLE = (
     Rule("kanit", "run", "fix", "runs.proof_run:run", "a test that proves the change"),
     Rule("madde", "run", "fix", "runs.items:run", "an item of the contract"),
     Rule("rapor", "run", "fix", "rules.claims:violations", "a report"),
+    Rule("sir", "run", "approve", "agents.kos.held_back:new_secrets", "a new secret"),
     Rule("siki", "run", "fix", "rules.table:strictly", "refused by --siki"),
     Rule("onay", "text", "look", "rules.frozen:approved_files", "approved by a person"),
     Rule("oynak", "run", "look", "runs.flaky:settled", "a flaky test"),

@@ -2,14 +2,26 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterator
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, relatives
-from sistem_oss.ortak.system.lock import locked
+from sistem_oss.ortak.system import folders
+from sistem_oss.ortak.system.lock import folder_locked
 
 _HEADS = "refs/heads/"
+#: What git leaves in its folder during each operation. Those that detach HEAD name their branch.
+_UNFINISHED = {
+    "rebase-merge/head-name": "a rebase",
+    "rebase-merge/update-refs": "a rebase",
+    "rebase-apply/head-name": "a rebase",
+    "rebase-apply/applying": "`git am`",
+    "BISECT_START": "a bisect",
+    "MERGE_HEAD": "a merge",
+    "CHERRY_PICK_HEAD": "a cherry-pick",
+    "REVERT_HEAD": "a revert",
+    "sequencer/todo": "a cherry-pick or a revert",
+}
 _IDENTITY = {
     f"GIT_{role}_{key}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -73,7 +85,9 @@ def point(root: str, branch: str, commit: str) -> None:
 
 
 def delete(root: str, branch: str) -> None:
-    call.output(root, "update-ref", "-d", _HEADS + branch)
+    """One that is checked out stays."""
+    if all(name != branch for _, name in _worktrees(root)):
+        call.output(root, "update-ref", "-d", _HEADS + branch)
 
 
 def stage(root: str, path: str) -> None:
@@ -93,11 +107,49 @@ def merge(root: str, commit: str, message: str) -> list[str]:
     return sorted({record.partition("\t")[2] for record in listing})
 
 
+def unfinished_on(root: str, branch: str) -> str | None:
+    """In words, an operation on `branch` that some checkout is in the middle of."""
+    for place, current in _worktrees(root):
+        found = (
+            (_unfinished(place, None if current == branch else branch))
+            if os.path.isdir(place)
+            else None
+        )
+        if found:
+            return f"{found} in {place}"
+    return None
+
+
+def _unfinished(root: str, branch: str | None) -> str | None:
+    """With `branch`, only an operation that names it."""
+    folder = _answer(root, "rev-parse", "--absolute-git-dir")
+    for name, title in _UNFINISHED.items() if folder else ():
+        with contextlib.suppress(OSError), open(f"{folder}/{name}", "rb") as file:
+            if branch is None or {branch, _HEADS + branch} & set(os.fsdecode(file.read()).split()):
+                return title
+    return None
+
+
+def is_busy(root: str) -> str | None:
+    """In words, the operation that this checkout is in the middle of."""
+    return _unfinished(root, None)
+
+
+def history(root: str, base: str, heads: list[str]) -> tuple[list[str], str]:
+    """The paths that the commits after `base` touch, and the lines that they add."""
+    log = ("log", "--format=", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
+    paths = call.split_paths(call.output(root, *log, "-z", "--name-only", *heads, f"^{base}", "--"))
+    patch = call.output(root, *log, "-p", "-U0", *heads, f"^{base}", "--").decode(errors="replace")
+    return paths, "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
+
+
 def fast_forward(root: str, branch: str, old: str, new: str) -> str | None:
     """Move `branch` from `old` to `new`, with its checkout. Returns git's reason if it will not."""
     place = next((path for path, name in _worktrees(root) if name == branch), None)
     if tip(root, branch) != old:
         return f"{branch} has just moved"
+    if operation := unfinished_on(root, branch):
+        return f"{operation} is not finished"
     if place is None or not os.path.isdir(place):
         result = call.attempt(root, "update-ref", _HEADS + branch, new, old)
     else:
@@ -138,10 +190,10 @@ def remove_worktree(root: str, path: str) -> None:
     """Remove it with all that it holds, whatever state it is in."""
     # It goes in one step, or what a killed removal left would look like somebody's deletions.
     aside = path + "+removed"
-    shutil.rmtree(aside, ignore_errors=True)
+    folders.remove(aside)
     if os.path.lexists(path):
         os.rename(path, aside)
-    shutil.rmtree(aside, ignore_errors=True)
+    folders.remove(aside)
     with _listed_alone(root):
         call.attempt(root, "worktree", "remove", "--force", "--force", path)
     if os.path.lexists(aside):
@@ -151,7 +203,7 @@ def remove_worktree(root: str, path: str) -> None:
 @contextlib.contextmanager
 def _listed_alone(root: str) -> Iterator[None]:
     """Git's list of worktrees is not safe against two changes at once."""
-    with locked(os.path.join(relatives.common_folder(root), "avlu.lock")):
+    with folder_locked(relatives.common_folder(root)):
         yield
 
 

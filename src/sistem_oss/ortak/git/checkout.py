@@ -1,6 +1,7 @@
 """Making a worktree, and asking how git checked one out. Only for one that is still trusted."""
 
 import os
+from collections.abc import Iterable
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
@@ -50,6 +51,24 @@ def pass_over(store: Store, paths: list[str]) -> None:
     if paths:
         listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
         store.output("update-index", "--skip-worktree", "-z", "--stdin", stdin=listing)
+
+
+def ignored(store: Store, paths: list[str]) -> set[str]:
+    """Those of `paths` that the rules on disk ignore, even if they have been staged."""
+    listing = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+    words = ("check-ignore", "--no-index", "-z", "--stdin")
+    found = store.attempt(*words, stdin=listing, env={"GIT_LITERAL_PATHSPECS": "0"})
+    if found.code not in (0, 1):
+        # Git gives up at a path behind a link. The other paths still have an answer.
+        return {p for p in paths if ignored(store, [p])} if len(paths) > 1 else set()
+    return {path.removeprefix("./") for path in call.split_paths(found.stdout)}
+
+
+def unsaved(store: Store, but: Iterable[str]) -> set[str]:
+    """The files and folders that are not as HEAD has them, ignored ones too. `but` are patterns."""
+    others = ("ls-files", "-z", "--others", "--directory", *(f"--exclude={p}" for p in but))
+    changed = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "HEAD", "--")
+    return set(call.split_paths(store.output(*others) + store.output(*changed)))
 
 
 def id_after_filters(store: Store, paths: list[bytes]) -> list[bytes]:

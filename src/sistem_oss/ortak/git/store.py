@@ -19,6 +19,7 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import read_bytes
 from sistem_oss.ortak.git import call, objects
 from sistem_oss.ortak.git.entry import EXECUTABLE, FILE, TREE, Entry
+from sistem_oss.ortak.system.process import Result
 
 MOST_ENTRIES = 2_000_000
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\noid sha256:([0-9a-f]{64})\nsize (\d+)\n")
@@ -37,6 +38,9 @@ class Store:
 
     def output(self, *args: str, stdin: bytes | None = None) -> bytes:
         return call.output(self._root, *args, stdin=stdin, env=self._env)
+
+    def attempt(self, *args: str, stdin: bytes, env: dict[str, str]) -> Result:
+        return call.attempt(self._root, *args, stdin=stdin, env=self._env | env)
 
     def answer(self, *args: str) -> str:
         """The line that git prints, or nothing if it fails."""

@@ -44,3 +44,18 @@ def locked(path: str | os.PathLike[str], *, wait: bool = True) -> Iterator[io.Fi
     with open(path, "a+b", buffering=0) as file:
         _acquire(file, wait)
         yield file
+
+
+@contextlib.contextmanager
+def folder_locked(folder: str) -> Iterator[None]:
+    """Like `locked`, for a folder that is not avlu's. Only Windows needs a file in it."""
+    with contextlib.ExitStack() as stack:
+        try:
+            if sys.platform == "win32":
+                raise OSError(errno.ENOTSUP, "a folder cannot be locked")
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        except OSError:
+            # NFS locks only what is open for writing.
+            stack.enter_context(locked(os.path.join(folder, "avlu.lock")))
+        yield

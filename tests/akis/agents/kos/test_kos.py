@@ -31,7 +31,9 @@ def outcomes(repo):
 def test_an_accepted_tree_is_committed_and_the_checkout_is_untouched(repo):
     head = repo.git("rev-parse", "HEAD")
     repo.write({"docs/guide.md": "my own edit"})
-    script = f"{FIX}; rm src/lib.py; echo 1 > 'ç ş.py'; echo ç* >> .gitignore; echo > a.log"
+    script = (
+        f"{FIX}; rm src/lib.py; echo 1 > 'ç ş.py'; echo ç* > x; echo x >> .gitignore; echo > a.log"
+    )
     done = repo.kos(script, "--json")
     assert (done.code, done.json["sonuc"]) == (0, "temiz"), done
     assert "without your uncommitted changes" in done.err
@@ -58,7 +60,7 @@ def test_a_refusal_goes_back_to_the_writer(repo):
 
 @pytest.mark.parametrize(
     ("script", "tries"),
-    [(BEND, 3), ("true", 3), ("echo 'Durum: ENGEL\n\nno database' > .akis/rapor.md", 1)],
+    [(BEND, 2), ("true", 3), ("echo 'Durum: ENGEL\n\nno database' > .akis/rapor.md", 1)],
     ids=["never-complies", "does-nothing", "gives-up"],
 )
 def test_a_lane_that_is_refused(repo, script, tries):
@@ -68,19 +70,29 @@ def test_a_lane_that_is_refused(repo, script, tries):
     assert repo.git("rev-parse", "avlu/fix") == repo.git("rev-parse", "main")
 
 
-def test_tests_may_grow_and_the_census_is_taken_while_the_writer_works(repo):
-    write(repo.outside, {"grown": TEST + "\n\ndef test_more():\n    assert add(0, 5) == 5\n"})
-    script = f"until test -e $FILES/ran; do sleep 0.05; done; {FIX}; cp $FILES/grown {TEST_PATH}"
-    done = repo.kos(script, "--json", "--sure=60s", done=f"touch $FILES/ran\n{PYTEST}")
-    assert (done.code, done.json["sayim"]) == (0, 1), done
+def test_a_red_base_is_told_before_the_writer_starts_and_may_be_let_be(repo):
+    done = repo.kos("echo 'X = 1' > src/new.py", "--json", "--tur=1", done=PYTEST)
+    assert (done.code, done.json["sayim"], done.json["serit"]["karar"]) == (1, 1, "duzelt"), done
+    assert done.err.index("test_add") < done.err.index("--kirmizi") < done.err.index("Try 1")
+    assert gate("kos", "fix", "--kirmizi").code == 0
+    commit(repo.root, {"src/other.py": ""})
+    assert gate("kapat", "fix", "--birlestir").code == 0
 
 
-def test_the_lane_borrows_dependencies_and_never_commits_them(repo, monkeypatch):
+def test_what_a_person_may_approve_goes_back_once(repo):
+    done = repo.kos(f"cat >> $FILES/prompts; {BEND}", "--tur=5", done="true")
+    assert done.code == 1 and "sistem-kapi kabul" in done.out and len(outcomes(repo)) == 2
+    assert (repo.outside / "prompts").read_text().count("a person will decide") == 1
+    assert repo.lanes()["fix"]["karar"] == "onay" and "onay" in gate("seritler").out
+
+
+def test_the_lane_has_its_own_dependencies_and_never_commits_them(repo, monkeypatch):
     repo.write({".venv/pyvenv.cfg": "", ".venv/bin/tool": "#!/bin/sh\necho $0"})
     repo.write({"node_modules/a/index.js": ""})
     (repo.root / ".venv/bin/tool").chmod(0o755)
     monkeypatch.setenv("PATH", f"{repo.root}/.venv/bin{os.pathsep}{os.environ['PATH']}")
-    done = repo.kos(f"tool && test -e node_modules/a/index.js && {FIX} && git add -A")
+    done = repo.kos(f"tool && rm node_modules/a/index.js && {FIX} && git add -A")
+    assert (repo.root / "node_modules/a/index.js").exists()
     assert done.code == 0 and f"{repo.worktree()}/.venv/bin/tool" in done.err
     assert repo.git("diff", "--name-only", "main", "avlu/fix") == "app.py"
 

@@ -5,8 +5,9 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from sistem_oss.akis.agents.kos import registry, tries, work
+from sistem_oss.akis.agents.kos import registry, rescue, tries, work
 from sistem_oss.akis.agents.kos.registry import Record, Slot
 from sistem_oss.akis.lane import ledger, opening, rebasing
 from sistem_oss.akis.lane.job import BASE, Job
@@ -15,9 +16,11 @@ from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.lane.plan import Plan
 from sistem_oss.akis.output import text as verdict_text
+from sistem_oss.akis.runs.shell import cache
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, relatives
+from sistem_oss.ortak.system import folders
 
 _CONFLICTS_SHOWN = 10
 
@@ -41,20 +44,36 @@ def merge(slot: Slot, record: Record, target: str) -> str:
         accepted, lane = _accepted(slot, record)
         if relatives.is_ancestor(slot.root, accepted, tip):
             return tip
+        if operation := branches.unfinished_on(slot.root, target):
+            raise NotMerged(f"Finish or abort {operation} first. Then run this again.")
+        _require_same_history(slot, record, str(lane.job.base), target, tip)
         new = accepted if tip == lane.job.base else _judged_merge(slot, record, target, tip)
         if reason := branches.fast_forward(slot.root, target, tip, new):
             raise NotMerged(f"Git will not move {target}: {reason}", "Then run this again.")
         return new
 
 
-def discard(slot: Slot, record: Record) -> bool:
-    """Remove the lane. Returns whether its branch stays, since it holds work."""
+class Closed(NamedTuple):
+    has_work: bool
+    """Whether the branch stays, since it holds work."""
+    kept: list[str]
+    """Lines that say where the rest was put."""
+
+
+def discard(slot: Slot, record: Record) -> Closed:
     if os.path.isdir(slot.worktree) and record.tur:
         work.save(slot, record.task)
-    return remove(slot)
+    return close(slot)
+
+
+def close(slot: Slot) -> Closed:
+    """Remove the lane, but nothing of which it holds the last copy."""
+    kept = rescue.last_copies(slot)
+    return Closed(remove(slot), kept)
 
 
 def remove(slot: Slot) -> bool:
+    """For a lane in which nobody has worked. Returns whether its branch stays."""
     for place in (slot, slot.trial):
         _remove_folders(place)
     tip = branches.tip(slot.root, slot.branch)
@@ -66,9 +85,20 @@ def remove(slot: Slot) -> bool:
 
 
 def _remove_folders(slot: Slot) -> None:
+    cache.forget(os.path.realpath(slot.worktree))
     branches.remove_worktree(slot.root, slot.worktree)
-    if os.path.lexists(slot.job):
-        shutil.rmtree(slot.job)
+    folders.remove(slot.job)
+
+
+def _require_same_history(slot: Slot, record: Record, base: str, target: str, tip: str) -> None:
+    """The lane holds its base's history, and a merge would bring all of that back."""
+    if not record.disaridan and not relatives.is_ancestor(slot.root, base, tip):
+        raise NotMerged(
+            f"{target} no longer holds {base[:12]}, which the lane started from. "
+            "A merge would bring back the commits that were dropped or rewritten.",
+            f"To go on, rebase the lane, then run `sistem-kapi kos {slot.name}`: "
+            + shlex.join(["git", "-C", slot.worktree, "rebase", "--onto", target, base[:12]]),
+        )
 
 
 def _accepted(slot: Slot, record: Record) -> tuple[str, Lane]:

@@ -6,6 +6,9 @@ from sistem_oss.akis.documents import report
 from sistem_oss.akis.lane.lane import Lane
 
 REPORT = ".akis/rapor.md"
+UNDO_OR_EXPLAIN = (
+    "Undo these changes, or say why the task needs them. If they stay, a person will decide."
+)
 _PATHS_SHOWN = 200
 _TEST_RULES = {
     "ekle": "You may add tests, to old files or new. Do not change, skip or remove an old test.",
@@ -32,6 +35,8 @@ def for_writer(lane: Lane, task: Task, refusal: str) -> str:
         rules.insert(2, f"You may rework these tests freely: {', '.join(terms.exempt.lines)}")
     if terms.options.needs_proof:
         rules.insert(2, "Bring a test that fails without your change, and passes with it.")
+    if terms.options.allows_red:
+        rules.append("Tests that failed before your work may go on failing.")
     parts = [
         task.text.strip(),
         "A script will check your work by these rules:\n\n" + "\n".join(f"- {r}" for r in rules),

@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sistem_oss.akis.lane.state import repository_state
+from sistem_oss.akis.model.verdict import ACCEPT, FIX
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, project
+from sistem_oss.ortak.system import state_folder
 from sistem_oss.ortak.system.lock import locked
 
 RUNNING = "calisiyor"
@@ -41,6 +43,16 @@ class Record(NamedTuple):
     """The digest of the accepted tree, which `commit` holds."""
     kurcalandi: bool = False
     """Whether the job directory changed while a writer ran."""
+    karar: str | None = None
+    """The last verdict's answer."""
+    disaridan: bool = False
+    """Whether `--taban` named a commit that the target never had."""
+
+    @property
+    def decision(self) -> str | None:
+        """Older records have only `durum`."""
+        implied = {ACCEPTED: ACCEPT, "ihlal": FIX}.get(self.durum)
+        return implied and (self.karar or implied)
 
     @property
     def task(self) -> str:
@@ -77,6 +89,7 @@ class Slot(NamedTuple):
         return {
             "ad": self.name,
             "durum": record.durum,
+            "karar": record.decision,
             "gorev": record.task,
             "tur": record.tur,
             "zaman": record.zaman,
@@ -110,6 +123,7 @@ class Slot(NamedTuple):
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         """Only one command works on a lane at a time."""
+        state_folder.make()
         os.makedirs(os.path.join(self.folder, "kayitlar"), exist_ok=True)
         with contextlib.ExitStack() as stack:
             # `seritler` asks by taking the second lock for a moment, so that one is waited for.

@@ -2,12 +2,11 @@
 
 import contextlib
 import os
-import threading
+import shlex
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sistem_oss.akis.agents.hooks import background
-from sistem_oss.akis.agents.kos import prompts
+from sistem_oss.akis.agents.kos import held_back, prompts
 from sistem_oss.akis.agents.kos.workers import Worker
 from sistem_oss.akis.documents import report
 from sistem_oss.akis.lane import ledger
@@ -20,7 +19,6 @@ from sistem_oss.akis.rules import claims
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.ortak.system import process
 
 _LAST_LINES = 8
 _REASON_SHOWN = 600
@@ -51,29 +49,23 @@ def recorded(book: str, name: str) -> Iterator[Callable[[Verdict], Verdict]]:
 
 
 class Tries:
-    def __init__(self, lane: Lane, task: prompts.Task, reviewer: Worker | None, book: str) -> None:
+    def __init__(
+        self, lane: Lane, task: prompts.Task, reviewer: Worker | None, book: str, *, commits: bool
+    ) -> None:
+        """The lane has its census. `commits` says whether accepted work will be committed."""
         self._lane = lane
+        self._commits = commits
         self._task = task
         self._reviewer = reviewer
         self._ledger = book
         self._report = os.path.join(lane.root, os.path.normpath(prompts.REPORT))
-        self._seal = lane.job.seal(census=False)
-        self._census_seal: str | None = None
-        # A process, so that Ctrl-C ends it before it can store a census that was cut short.
-        self._census = threading.Thread(target=self._take_census, daemon=True)
-        self._census.start()
+        self._seal = lane.job.seal()
 
     def one(self, writer: Worker | None, refusal: str) -> Result:
         """`refusal` is that of the try before. With no writer, the lane is judged as it is."""
         with recorded(self._ledger, os.path.basename(self._lane.job.folder)) as note:
             gave_up = self._write(writer, refusal) if writer else None
             return Result(note(self._judge(gave_up)), gave_up is not None)
-
-    def _take_census(self) -> None:
-        # If this fails, the verdict takes the census itself and names the cause.
-        with contextlib.suppress(AvluError, OSError):
-            if process.run(background.command(self._lane)).ok:
-                self._census_seal = Job(self._lane.job.folder).seal()
 
     def _write(self, writer: Worker, refusal: str) -> str | None:
         """Returns the writer's reason if it gave up."""
@@ -105,12 +97,11 @@ class Tries:
             # An empty report is refused with reasons, where a missing one could not be checked.
             os.makedirs(os.path.dirname(self._report), exist_ok=True)
             files.write_atomic(self._report, "")
-        self._census.join()
         with self._sealed():
             lane = Lane.open(self._lane.job.folder, self._lane.root)
             reports = {"yazici": self._report} if self._task.is_contract else {}
             verdict = judge(lane, reports)
-            self._census_seal = self._census_seal or lane.job.seal()
+            verdict = _as_a_commit(lane, verdict) if self._commits else verdict
             # Work that is refused anyway is not worth a review.
             if self._reviewer and not verdict.violations:
                 verdict = verdict.plus(self._review(self._reviewer, lane, verdict))
@@ -139,6 +130,17 @@ class Tries:
         try:
             yield
         finally:
-            job, whole = Job(self._lane.job.folder), self._census_seal
-            if job.seal(census=False) != self._seal or whole not in (None, job.seal()):
+            if (job := Job(self._lane.job.folder)).seal() != self._seal:
                 raise Tampered(f"{job.folder} changed while the lane ran; do not trust this lane")
+
+
+def _as_a_commit(lane: Lane, verdict: Verdict) -> Verdict:
+    """Add what speaks against committing the work."""
+    changes = changes_in(lane)
+    found = [*held_back.new_secrets(changes), *held_back.needed_by_the_tests(changes, verdict)]
+    if not found:
+        return verdict
+    paths = sorted({*verdict.approvable, *(violation.path for violation in found)})
+    typed = [f"./{path}" if path.startswith("-") else path for path in paths]
+    approval = f"{lane.command('kabul')} {shlex.join(typed)}"
+    return verdict.plus(found)._replace(approvable=paths, approval=approval)

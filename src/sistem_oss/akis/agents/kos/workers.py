@@ -33,12 +33,12 @@ class Worker(NamedTuple):
     role: str
     argv: list[str]
     keys: list[str]
-    """The secret variables that it keeps."""
+    """The secret variables that it signs in with."""
     seconds: float
     hooked: Agent | None = None
 
     def run(self, lane: Lane, prompt: str) -> Outcome:
-        kept = gizli.temizle(os.environ, self.keys)
+        kept = gizli.temizle(os.environ, [*self.keys, *lane.job.terms.options.passed_variables])
         dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR")
         env = {name: value for name, value in kept.items() if name not in dropped}
         env |= {**(self.hooked.environment if self.hooked else {}), IN_A_LANE: "1"}
@@ -67,25 +67,25 @@ class Worker(NamedTuple):
         return Outcome(result.log(lambda text: secret_shapes.mask(text, secrets)), fault)
 
 
-def agent_writer(name: str, model: str | None, keys: Sequence[str], seconds: float) -> Worker:
+def agent_writer(name: str, model: str | None, seconds: float) -> Worker:
     agent = AGENTS[name]
     argv = [_installed(agent), *agent.writer, *(["--model", model] if model else [])]
-    return Worker("writer", argv, [*keys, *agent.keys()], seconds, agent)
+    return Worker("writer", argv, agent.keys(), seconds, agent)
 
 
-def command_writer(argv: Sequence[str], keys: Sequence[str], seconds: float) -> Worker:
+def command_writer(argv: Sequence[str], seconds: float) -> Worker:
     """A path such as `./agent.sh` is meant from the current folder, not from the lane."""
     if (program := programs.find(argv[0])) is None:
         raise AvluError(f"the writer {argv[0]} was not found, or is not executable")
-    return Worker("writer", [program, *argv[1:]], list(keys), seconds)
+    return Worker("writer", [program, *argv[1:]], [], seconds)
 
 
-def reviewer(command: str, keys: Sequence[str], seconds: float) -> Worker:
+def reviewer(command: str, seconds: float) -> Worker:
     """`command` is an agent's name, or a line for bash."""
     if agent := AGENTS.get(command.strip()):
         argv = [_installed(agent), *agent.reviewer]
-        return Worker("reviewer", argv, [*keys, *agent.keys()], seconds)
-    return Worker("reviewer", [shell.find_bash(), "-c", command], list(keys), seconds)
+        return Worker("reviewer", argv, agent.keys(), seconds)
+    return Worker("reviewer", [shell.find_bash(), "-c", command], [], seconds)
 
 
 def remove_hooks(lane: Lane) -> None:

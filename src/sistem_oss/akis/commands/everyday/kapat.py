@@ -28,8 +28,13 @@ def run(argv: list[str]) -> int:
             names = ", ".join(s.name for s in registry.slots(checkout)) or "none"
             raise AvluError(f"there is no lane {slot.name} here; the open lanes are: {names}")
         if not args.birlestir:
-            kept = f"Its work stays on {slot.branch}." if closing.discard(slot, record) else ""
-            print(f"Closed {slot.name}. {kept or 'It held no unmerged work.'}")
+            has_work, kept = closing.discard(slot, record)
+            rest = "" if kept else " It held no unmerged work."
+            print(
+                f"Closed {slot.name}."
+                + (f" Its work stays on {slot.branch}." if has_work else rest)
+            )
+            _say(kept)
             return 0
         target = record.hedef or branches.current(checkout)
         if target is None or target == slot.branch:
@@ -37,8 +42,13 @@ def run(argv: list[str]) -> int:
         try:
             commit = closing.merge(slot, record, target)
         except closing.NotMerged as refusal:
-            print("\n".join(map(printable, [*refusal.args, "Nothing was merged."])))
+            _say([*refusal.args, "Nothing was merged."])
             return 1
         print(printable(f"Merged {slot.name} into {target}, which is now at {commit[:12]}."))
-        closing.remove(slot)
+        _say(closing.close(slot).kept)
     return 0
+
+
+def _say(lines: list[str]) -> None:
+    for line in lines:
+        print(printable(line))

@@ -6,18 +6,19 @@ from typing import Any
 
 from sistem_oss.akis.agents.adapters import AGENTS
 from sistem_oss.akis.agents.kos import registry, starting, work, workers
-from sistem_oss.akis.agents.kos.prompts import Task
+from sistem_oss.akis.agents.kos.prompts import UNDO_OR_EXPLAIN, Task
 from sistem_oss.akis.agents.kos.registry import Slot
 from sistem_oss.akis.agents.kos.tries import Tampered, Tries
 from sistem_oss.akis.commands import parser
-from sistem_oss.akis.lane import ledger, plan
+from sistem_oss.akis.lane import ledger, plan, stored_census
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.model.terms import GROWING
-from sistem_oss.akis.model.verdict import Verdict
+from sistem_oss.akis.model.verdict import APPROVE, Verdict
 from sistem_oss.akis.output import text
 from sistem_oss.akis.output.deliver import deliver
 from sistem_oss.ortak import cli
+from sistem_oss.ortak.text import listed
 
 _OF_THE_RUN = (
     "name",
@@ -40,7 +41,7 @@ def run(argv: list[str]) -> int:
     command = argv[split + 1 :]
     has_task = args.gorev is not None or args.sozlesme is not None
     if bool(command) == bool(args.ajan) and (command or has_task):
-        options.error("name one writer: --ajan claude|codex|gemini, or a command after --")
+        options.error(f"name one writer: --ajan {'|'.join(AGENTS)}, or a command after --")
     if args.gorev is not None and args.sozlesme:
         options.error("give the task once: --gorev or --sozlesme")
     if args.serit and not has_task:
@@ -60,9 +61,9 @@ class _Run:
         durations.time_limit()
         self._writer = None
         if args.ajan:
-            self._writer = workers.agent_writer(args.ajan, args.model, args.izin, seconds)
+            self._writer = workers.agent_writer(args.ajan, args.model, seconds)
         elif command:
-            self._writer = workers.command_writer(command, args.izin, seconds)
+            self._writer = workers.command_writer(command, seconds)
         self._reviewer = self._reviewer_for(args.reviewer)
         self._given: dict[str, Any] = {
             flag: value for flag, value in vars(args).items() if value and flag not in _OF_THE_RUN
@@ -91,7 +92,7 @@ class _Run:
                 raise
 
     def _reviewer_for(self, command: str | None) -> workers.Worker | None:
-        return workers.reviewer(command, self._args.izin, self._seconds) if command else None
+        return workers.reviewer(command, self._seconds) if command else None
 
     def _in_slot(self, slot: Slot) -> Verdict:
         def note(refusal: str) -> None:
@@ -100,18 +101,25 @@ class _Run:
 
         lane = Lane.open(slot.job, slot.worktree)
         verdict = self._tries(lane, self._record.ayarlar, self._record.ret, note)
-        record = self._record._replace(durum=verdict.outcome, ret=_refusal(verdict))
+        record = self._record._replace(
+            durum=verdict.outcome, karar=verdict.decision, ret=_refusal(verdict)
+        )
         if verdict.violations:
             again = verdict.approval and f"{verdict.approval} && sistem-kapi kos {slot.name}"
-            verdict = verdict.plus(notes=[_whereabouts(slot)])._replace(approval=again)
+            with_red = verdict.with_red and f"sistem-kapi kos {slot.name} --kirmizi"
+            verdict = verdict.plus(notes=[_whereabouts(slot)])
+            verdict = verdict._replace(approval=again, with_red=with_red)
         else:
             digest = verdict.digest
-            commit = work.commit_accepted(slot, list(verdict.changed or ()), digest, record.task)
+            commit, left_out = work.commit_accepted(slot, digest, record.task)
             record = record._replace(commit=commit, ozet=digest)
             note_of_commit = (
                 f"Committed {commit[:12]} on {slot.branch}. "
                 f"To merge it: sistem-kapi kapat {slot.name} --birlestir"
             )
+            if left_out:
+                why = "since git ignores them or the set-up command made them"
+                verdict = verdict.plus(notes=[f"Not committed, {why}: {listed(left_out)}"])
             # What the writer left uncommitted is committed now.
             verdict = verdict.plus(notes=[note_of_commit])._replace(uncommitted=[])
         slot.write(record)
@@ -124,19 +132,32 @@ class _Run:
         book = self._args.defter or ledger.of_repository(self._checkout)
         cli.warn(f"The lane is {lane.root}, from {str(lane.job.base)[:12]}.")
         cli.warn(f"The test command is: {lane.job.done}")
-        tries = Tries(lane, task, self._reviewer, book)
+        stored_census.ensure(lane)
+        tries = Tries(lane, task, self._reviewer, book, commits=not self._args.serit)
         if self._writer is None:
             return tries.one(None, refusal).verdict
+        self._tell_of_a_red_base(lane)
+        was_asked = False
         for number in range(1, self._args.tur + 1):
             before_each(refusal)
             cli.warn(f"Try {number} of {self._args.tur}: the writer is at work.")
             verdict, gave_up = tries.one(self._writer, refusal)
-            if gave_up or not verdict.violations or number == self._args.tur:
+            needs_person = verdict.decision == APPROVE
+            is_last = number == self._args.tur or (needs_person and was_asked)
+            if gave_up or not verdict.violations or is_last:
                 break
-            refusal = _refusal(verdict)
+            refusal, was_asked = _refusal(verdict), was_asked or needs_person
             for line in text.for_writer(Verdict(verdict.violations)):
                 cli.warn(line)
         return verdict
+
+    def _tell_of_a_red_base(self, lane: Lane) -> None:
+        census = stored_census.load(lane.job)
+        if census is None or lane.job.terms.options.allows_red:
+            return
+        if red := [*(str(t) for t, due in census.tests.items() if due.was_red), *census.unloaded]:
+            cli.warn(f"The base is red, and the writer must make these pass: {listed(red)}")
+            cli.warn("If that is not the task, press Ctrl-C, and run this again with --kirmizi.")
 
     def _broke_off(self, slot: Slot, error: BaseException) -> None:
         state = registry.FAILED if isinstance(error, Exception) else registry.INTERRUPTED
@@ -146,7 +167,8 @@ class _Run:
 
 
 def _refusal(verdict: Verdict) -> str:
-    return "\n".join(text.for_writer(verdict)) if verdict.violations else ""
+    lines = text.for_writer(verdict) if verdict.violations else []
+    return "\n".join([*lines, *[UNDO_OR_EXPLAIN] * (verdict.decision == APPROVE)])
 
 
 def _whereabouts(slot: Slot) -> str:

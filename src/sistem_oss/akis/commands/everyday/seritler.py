@@ -6,7 +6,14 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.text import printable
 
-_COLUMNS = {"ad": "name", "durum": "state", "tur": "tries", "gorev": "task", "wt": "worktree"}
+_COLUMNS = {
+    "ad": "name",
+    "durum": "state",
+    "karar": "karar",
+    "tur": "tries",
+    "gorev": "task",
+    "wt": "worktree",
+}
 _TASK_WIDTH = 40
 
 
@@ -27,7 +34,10 @@ def run(argv: list[str]) -> int:
         print("No lanes. Start one: sistem-kapi kos NAME --gorev TEXT --ajan claude")
     else:
         short = [{**lane, "gorev": " ".join(lane["gorev"].split())[:_TASK_WIDTH]} for lane in lanes]
-        rows = [[printable(str(row[key])) for key in _COLUMNS] for row in (_COLUMNS, *short)]
+        rows = [
+            [printable(str("-" if row[key] is None else row[key])) for key in _COLUMNS]
+            for row in (_COLUMNS, *short)
+        ]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
     return 0

@@ -16,7 +16,7 @@ _ENVIRONMENT = "+venv"
 _MOVES = "moves.json"
 
 
-def give(source: str, lane: str, *, set_up: str = "") -> None:
+def give(source: str, lane: str, *, set_up: str = "", is_new: bool = True) -> None:
     """Copy the dependencies of the checkout `source` that `lane` lacks, and what its links reach.
 
     A `set_up` command installs for itself, so it gets only the environment that it would use.
@@ -40,7 +40,7 @@ def give(source: str, lane: str, *, set_up: str = "") -> None:
         os.makedirs(places.top, exist_ok=True)
         for path, place in new.items():
             mirror.add(path, place)
-        checkout.pass_over(store, [path for path in links if _turn_inward(path, places)])
+        checkout.pass_over(store, [path for path in links if _turn_inward(path, places, is_new)])
         places.wanted = {path for path in places.wanted if not os.path.lexists(places.of(path))}
         mirror.finish()
     except BaseException as error:
@@ -56,14 +56,39 @@ def give(source: str, lane: str, *, set_up: str = "") -> None:
     files.write_json(os.path.join(places.top, _MOVES), places.moves | inherited)
 
 
-def _turn_inward(path: str, places: Places) -> bool:
+def renew(source: str, lane: str, *, set_up: str) -> None:
+    """For a lane that lost its copies with the cache, or that an older avlu gave only links."""
+    if _moves_of(lane):
+        return
+    for parent, inner, _ in folders.walk(lane):
+        for name in [name for name in inner if dependencies.is_folder_of(f"{parent}/{name}")]:
+            inner.remove(name)
+            if not set_up and _is_borrowed(os.path.join(parent, name), source):
+                folders.remove(os.path.join(parent, name))
+    give(source, lane, set_up=set_up, is_new=False)
+
+
+def _is_borrowed(folder: str, source: str) -> bool:
+    paths = (os.path.join(parent, n) for parent, _, names in folders.walk(folder) for n in names)
+    return any(
+        path.endswith("0-avlu.pth")
+        or (
+            os.path.islink(path)
+            and "node_modules" in path
+            and files.is_inside(source, os.readlink(path))
+        )
+        for path in paths
+    )
+
+
+def _turn_inward(path: str, places: Places, is_new: bool) -> bool:
     """Point a tracked link that leaves the tree at a copy. Returns whether it was changed."""
     source, place = (os.path.join(top, *path.split("/")) for top in (places.root, places.own_root))
     if not os.path.islink(place):
         return False
     text = committed = os.readlink(place)
-    if files.is_inside(places.top, text) or files.is_inside(places.own_root, text):
-        if not os.path.lexists(text) and os.path.islink(source):
+    if not is_new:
+        if files.is_inside(places.top, text) and os.path.islink(source):
             # The cache was deleted.
             places.target_of(source, place, False)
         return False

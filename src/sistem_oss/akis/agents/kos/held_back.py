@@ -1,0 +1,75 @@
+"""What `kos` keeps out of a commit: files that git ignores, and new secrets."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from sistem_oss.akis import gizli
+from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.model.paths import encode
+from sistem_oss.akis.model.verdict import Verdict, Violation
+from sistem_oss.akis.runs.shell import shells
+from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.secrets import randomness, secret_shapes
+
+# A variable with a secret's name may hold a plain word or a path.
+_DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~]\S{11,}")
+_WORD = re.compile(r"[A-Za-z0-9+/_-]{16,}")
+
+
+def untracked(changes: Changes, paths: list[str]) -> set[str]:
+    """Those of `paths` that git ignores now, or that the set-up command put in the lane."""
+    manifest = changes.manifest
+    new = [path for path in paths if not manifest.tracked.get(encode(path))]
+    lay_there = {path for path in new if manifest.recorded.get(encode(path))}
+    return lay_there | checkout.ignored(Store(changes.root), new)
+
+
+def secrets_in(text: str) -> Iterator[tuple[str, str]]:
+    """The kind and the text of each secret that is no placeholder."""
+    for name in gizli.withheld(os.environ):
+        if _DISTINCTIVE.fullmatch(value := os.environ[name]) and value in text:
+            yield f"the value of {name}", value
+    for kind, start, end in secret_shapes.find(text):
+        if any(map(randomness.is_random, _WORD.findall(text, start, end))):
+            yield kind, text[start:end]
+
+
+def new_secrets(changes: Changes) -> Iterator[Violation]:
+    """One for each file that would be committed. A person's approval of the file settles it."""
+    passed_over = {*untracked(changes, changes.differing), *changes.terms.frozen}
+    for path in (path for path in changes.differing if path not in passed_over):
+        text = changes.text_on_disk(path) or ""
+        new = (found for found in secrets_in(text) if found[1] not in changes.base.text(path))
+        if found := next(new, None):
+            yield Violation(
+                "sir",
+                path,
+                f"This looks like a secret ({found[0]}), and it would be committed.",
+                text.count("\n", 0, text.index(found[1])) + 1,
+                "Take it out, or keep it in a file that git ignores.",
+                approvable=True,
+            )
+
+
+def needed_by_the_tests(changes: Changes, verdict: Verdict) -> Iterator[Violation]:
+    """The work was judged with the files that it ignores, and is committed without them."""
+    given = {*changes.terms.frozen, *changes.terms.approved}
+    lost = [
+        path
+        for path in sorted(untracked(changes, changes.differing) - given)
+        if not changes.base.has(path)
+    ]
+    if lost and not verdict.violations and verdict.runs and not verdict.runs[0].exit_code:
+        with shells.in_copy(changes, lambda: dict.fromkeys(lost)) as (bash, _):
+            if bash.run(changes.terms.done).result.ok:
+                return
+        for path in lost:
+            yield Violation(
+                "bitti",
+                path,
+                "The tests fail without the new files that git ignores, such as this one.",
+                advice="It will not be committed. Stop ignoring it, or do without it.",
+                approvable=True,
+            )

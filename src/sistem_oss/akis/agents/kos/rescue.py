@@ -1,0 +1,95 @@
+"""Before a lane is deleted, moves out whatever it holds the last copy of."""
+
+import filecmp
+import os
+import shutil
+import time
+from collections.abc import Iterator
+
+from sistem_oss.akis.agents.kos.registry import Slot
+from sistem_oss.akis.lane.job import HIDDEN, Job
+from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS
+from sistem_oss.akis.manifest.gitignore import is_report
+from sistem_oss.akis.model.paths import encode
+from sistem_oss.akis.runs.shell import dependencies
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak.git.store import Store
+from sistem_oss.ortak.system import folders
+from sistem_oss.ortak.text import listed
+
+
+def last_copies(slot: Slot) -> list[str]:
+    """Returns lines that say what was kept, and where."""
+    name = f"{slot.name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+    place = os.path.join(slot.folder, "saklanan", name)
+    said = (_hidden_tests(slot, f"{place}{os.sep}gizli"), _files(slot, f"{place}{os.sep}dosyalar"))
+    return [line for line in said if line]
+
+
+def _hidden_tests(slot: Slot, place: str) -> str:
+    job = Job(slot.job)
+    if not job.has(HIDDEN):
+        return ""
+    try:
+        hidden = job.hidden
+    except (AvluError, OSError):
+        _move(slot.job, place)
+        return f"The hidden tests cannot be read, so their job directory is kept as {place}"
+    for path, content in hidden.items():
+        # A writer may have edited the list.
+        names = [name for name in os.fsdecode(encode(path)).split("/") if name != ".."]
+        os.makedirs(os.path.join(place, *names[:-1]), exist_ok=True)
+        files.write_atomic(os.path.join(place, *names), content)
+    return f"The hidden tests are kept in {place}" if hidden else ""
+
+
+def _files(slot: Slot, place: str) -> str:
+    if not os.path.isdir(slot.worktree):
+        return ""
+    try:
+        unsaved = checkout.unsaved(Store(slot.worktree), (*CACHES, *DEPENDENCY_FOLDERS))
+    except AvluError:
+        _move(slot.worktree, place)
+        return f"Git cannot read the lane's worktree, so all of it is kept as {place}"
+    paths = sorted(
+        path
+        for top in unsaved
+        for path in _files_at(slot.worktree, os.path.normpath(top))
+        if not is_report(os.fsencode(path.replace(os.sep, "/"))) and not _has_twin(slot, path)
+    )
+    for path in paths:
+        _move(os.path.join(slot.worktree, path), os.path.join(place, path))
+    return f"Files that are in no commit ({listed(paths)}) are kept in {place}" if paths else ""
+
+
+def _files_at(root: str, path: str) -> Iterator[str]:
+    """Without what can be installed or built again."""
+    top = os.path.join(root, path)
+    if not os.path.lexists(top) or not files.is_inside(os.path.realpath(root), _real_folder(top)):
+        return
+    if not folders.is_folder(os.lstat(top)):
+        yield path
+        return
+    for parent, inner, names in folders.walk(top):
+        is_cache = "CACHEDIR.TAG" in names or f"{os.path.basename(parent)}/" in CACHES
+        if is_cache or dependencies.is_folder_of(parent):
+            inner.clear()
+        else:
+            yield from (os.path.relpath(os.path.join(parent, name), root) for name in names)
+
+
+def _real_folder(path: str) -> str:
+    return os.path.realpath(os.path.dirname(path))
+
+
+def _has_twin(slot: Slot, path: str) -> bool:
+    own, twin = os.path.join(slot.worktree, path), os.path.join(slot.root, path)
+    is_file = os.path.isfile(own) and os.path.isfile(twin) and not os.path.islink(twin)
+    return is_file and filecmp.cmp(own, twin, shallow=False)
+
+
+def _move(source: str, target: str) -> None:
+    os.makedirs(os.path.dirname(target), exist_ok=True)
+    shutil.move(source, target)

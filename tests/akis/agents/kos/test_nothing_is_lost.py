@@ -1,0 +1,134 @@
+"""`kos` and `kapat` commit no secret, and delete no last copy."""
+
+import os
+import subprocess
+import venv
+from pathlib import Path
+
+import pytest
+
+from agent_support import FIX
+from gate_support import FIXED, gate
+from support import commit, fake_key, git, posix_only, write
+
+pytestmark = posix_only
+
+
+def merge():
+    return gate("kapat", "fix", "--birlestir")
+
+
+def kept(outcome, title):
+    line = next(line for line in outcome.out.split("\n") if line.startswith(title))
+    return Path(line.partition(" kept ")[2].partition(" ")[2])
+
+
+def all_objects(repo):
+    argv = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    return subprocess.check_output(argv, cwd=repo.root)
+
+
+def test_hidden_tests_outlive_their_lane(repo):
+    assert repo.kos(FIX).code == 0
+    lane = repo.lanes()["fix"]
+    write(Path(lane["wt"]), {"tests/test_mine.py": "mine"})
+    assert gate("kabul", lane["is"], lane["wt"], "tests/test_mine.py", "--gizli").code == 0
+    place = kept(gate("kapat", "fix"), "The hidden tests")
+    assert (place / "tests/test_mine.py").read_text() == "mine"
+    assert (repo.root.parent / "state/avlu").stat().st_mode & 0o77 == 0
+
+
+@pytest.mark.parametrize(
+    ("script", "flags"),
+    [
+        ("echo .env >> .gitignore; echo hush > .env", []),
+        ("echo hush > .env", ["--hazirlik=echo old > .env"]),
+        ("echo hush > .env; git add -A; git commit -qm a; echo .env >> .gitignore", []),
+    ],
+    ids=["ignored", "set-up", "committed"],
+)
+def test_a_private_file_is_never_committed_and_is_kept(repo, script, flags):
+    done = repo.kos(f"{FIX}; {script}", *flags)
+    assert done.code == 0 and "Not committed" in done.out, done
+    assert (kept(merge(), "Files that") / ".env").read_text() == "hush\n"
+    assert repo.git("log", "--all", "--", ".env") == ""
+    assert (repo.root / "app.py").read_text() == FIXED
+    assert "git commit" in script or b"hush" not in all_objects(repo)
+
+
+def test_work_that_needs_a_file_that_it_ignores_is_not_accepted(repo):
+    done = repo.kos("touch made.py; echo made.py >> .gitignore", "--tur=1", done="test -e made.py")
+    assert done.code == 1 and "[bitti] made.py" in done.out
+
+
+@pytest.mark.parametrize("secret", [fake_key(), "made-up-Zq81"], ids=["shape", "variable"])
+def test_a_new_secret_waits_for_a_person(repo, monkeypatch, secret):
+    monkeypatch.setenv("SHOP_TOKEN", "made-up-Zq81")
+    script = f"{FIX}; echo \"KEY = '{secret}'\" >> src/lib.py"
+    done = repo.kos(script, "--tur=1")
+    assert done.code == 1 and "[sir] src/lib.py:2" in done.out and secret not in done.out
+    assert merge().code == 1
+    assert secret in (kept(gate("kapat", "fix"), "Files that") / "src/lib.py").read_text()
+    assert secret.encode() not in all_objects(repo)
+    assert repo.git("show", "avlu/fix:app.py") == FIXED.strip()
+
+
+def test_an_approved_secret_is_committed_and_one_that_was_taken_out_is_in_no_commit(repo):
+    script = f"echo {fake_key(2)} > src/a; git add -A; git commit -qm a; echo {fake_key()} > src/a"
+    assert repo.kos(f"{FIX}; {script}", "--tur=1").code == 1
+    lane = repo.lanes()["fix"]
+    assert gate("kabul", lane["is"], lane["wt"], "src/a").code == 0
+    assert gate("kos", "fix").code == 0 and merge().code == 0
+    history = repo.git("log", "-p", "main")
+    assert fake_key() in history and fake_key(2) not in history
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "git rebase --exec false HEAD~2",
+        "git bisect start HEAD HEAD~2",
+        "git branch side $(git commit-tree -m s -p @ @^{tree}); git merge --no-ff --no-commit side",
+    ],
+    ids=["rebase", "bisect", "merge"],
+)
+def test_no_merge_while_the_person_is_in_the_middle_of_something(repo, start):
+    assert repo.kos(FIX).code == 0
+    commit(repo.root, {"d": "1"})
+    tip = commit(repo.root, {"d": "2"})
+    subprocess.run(["bash", "-c", start], cwd=repo.root, capture_output=True)
+    done = merge()
+    assert done.code == 1 and "Finish or abort" in done.out, done
+    assert repo.git("rev-parse", "main") == tip and "fix" in repo.lanes()
+
+
+def test_a_dropped_commit_does_not_come_back(repo):
+    commit(repo.root, {"mistake": ""})
+    assert repo.kos(FIX).code == 0
+    repo.git("reset", "--hard", "HEAD~1")
+    done = merge()
+    assert done.code == 1
+    subprocess.run(done.out.split("kos fix`: ")[1].partition("\n")[0], shell=True, check=True)
+    assert gate("kos", "fix").code == 0 and merge().code == 0
+    assert (repo.root / "app.py").read_text() == FIXED and not (repo.root / "mistake").exists()
+
+
+def test_a_worktree_that_git_cannot_read_is_kept_whole(repo):
+    assert repo.kos("echo half > src/new.py; echo spoilt > .git", "--tur=1").code == 2
+    assert (kept(gate("kapat", "fix"), "Git cannot") / "src/new.py").read_text() == "half\n"
+    assert repo.lanes() == {} and len(repo.git("worktree", "list").split("\n")) == 1
+
+
+def test_a_tracked_link_and_the_active_environment_lead_to_copies(repo, monkeypatch):
+    write(repo.outside, {"data/f": "mine"})
+    venv.create(environment := repo.outside / "env", symlinks=True)
+    monkeypatch.setenv("VIRTUAL_ENV", str(environment))
+    monkeypatch.setenv("PATH", f"{environment}/bin:{os.environ['PATH']}")
+    (repo.root / "data").symlink_to(repo.outside / "data")
+    commit(repo.root, None)
+    install = 'python -c \'import sys; open(sys.prefix + "/new", "w")\''
+    script = f"grep mine data/f && echo lost > data/f && {install} && {FIX} && git add -A"
+    assert repo.kos(script, done="test -e $VIRTUAL_ENV/new && echo lost > data/f").code == 0
+    commit(repo.root, {"src/other.py": ""})
+    assert merge().code == 0 and git(repo.root, "diff", "--name-only", "@^", "@") == "app.py"
+    assert (repo.outside / "data/f").read_text() == "mine" and not (environment / "new").exists()
