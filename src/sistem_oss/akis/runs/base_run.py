@@ -12,7 +12,6 @@ from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.copies import Copy, Overlay
 from sistem_oss.akis.runs.shell.shell import Shell
 from sistem_oss.akis.runs.shell.suite import SuiteRun
-from sistem_oss.akis.syntax.bash.rewrite import STOPPED_EARLY
 from sistem_oss.ortak import cli, progress
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import folders
@@ -48,9 +47,7 @@ def of_base(bash: Shell, done: str) -> BaseRun:
             "find what cuts it off"
         )
     code, cases = run.result.code, run.cases
-    # Runners exit 0 here. So something else failed, and a script may have stopped at that.
-    was_cut_off = bool(code) and (not cases or bash.project.chains_runners)
-    stopped_early = run.unfinished or code == STOPPED_EARLY or was_cut_off
+    stopped_early = run.unfinished or run.is_cut_short
     if stopped_early:
         last_line = bash.output(run.result).strip().rpartition("\n")[2][-300:]
         cli.warn(f"On the base it did not get through all tests. Its last line: {last_line}")

@@ -2,16 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.census.places import placed
-from sistem_oss.akis.languages.run import Project, Run
 from sistem_oss.akis.model import durations
-from sistem_oss.akis.model.paths import encode
+from sistem_oss.akis.runners.run import Project, Run, Selection
 from sistem_oss.akis.runs.shell import cache, own_packages, suite
-from sistem_oss.akis.runs.shell.places import moved_paths
-from sistem_oss.akis.syntax.bash import assignments, rewrite
+from sistem_oss.akis.runs.shell.places import moved, moved_paths
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats.outcomes import Report
 from sistem_oss.ortak.git import call
@@ -50,24 +48,34 @@ class Shell:
         self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
         self._env |= moved_paths(self._env, self._moves)
 
-    def run(self, command: str, *, keep_going: bool = False) -> suite.SuiteRun:
-        """With `keep_going` no failure ends the command early, so that every test is seen."""
-        root = self.project.root
+    def run(
+        self,
+        command: str,
+        *,
+        keep_going: bool = False,
+        only: Selection | None = None,
+        prepare: Callable[[Run], None] | None = None,
+        seconds: float | None = None,
+    ) -> suite.SuiteRun:
+        """See `suite.run_script`. `seconds` is this run's own time limit."""
         for old, new in self._moves.items():
             command = re.sub(re.escape(old) + r"(?![\w.-])", new.replace("\\", "/"), command)
-
-        def argv(run: Run) -> list[str]:
-            script = assignments.keeping(command, run.extended)
-            script = rewrite.past_failures(script) if keep_going else rewrite.strict(script)
-            # The contract's bytes reach bash as they are, whatever the locale.
-            return [self._bash, "-eo", "pipefail", "-c", os.fsdecode(encode(script))]
-
-        cache.forget_bytecode(root)
-        found = suite.run_in(
-            self.project, argv, env=self._env, timeout=self.seconds, keep_going=keep_going
+        cache.forget_bytecode(self.project.root)
+        found = suite.run_script(
+            self.project,
+            self._bash,
+            command,
+            env=self._env,
+            timeout=seconds or self.seconds,
+            keep_going=keep_going,
+            only=only,
+            prepare=prepare,
         )
         cache.require_whole(found.result)
-        return found._replace(reports=[*map(self._fit_to_show, found.reports)])
+        # A copy's packages are named by the user's own folders.
+        back = {new: old for old, new in self._moves.items()}
+        packages = tuple(sorted({moved(path, back) for path in found.packages}))
+        return found._replace(reports=[*map(self._fit_to_show, found.reports)], packages=packages)
 
     def _fit_to_show(self, report: Report) -> Report:
         """Messages are masked before anything cuts them, since half a key is not recognised."""

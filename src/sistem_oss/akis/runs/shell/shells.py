@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.registry import ECOSYSTEMS
-from sistem_oss.akis.languages.run import Project
-from sistem_oss.akis.reach.command_reader import Commands
+from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs.shell import cache, copies
 from sistem_oss.akis.runs.shell.copies import Copy, Overlay
 from sistem_oss.akis.runs.shell.shell import Shell
@@ -74,13 +73,8 @@ def _project(changes: Changes) -> Project:
         others,
         changes.differing,
         cache.of_checkout(changes.root),
-        chains_runners=_chains_runners(Commands(changes.terms.done, [], changes.base)),
+        base=changes.base,
     )
-
-
-def _chains_runners(commands: Commands) -> bool:
-    runners = [c for c in commands.calls if c.runs_tests and c.tool not in ("npm", "pnpm", "yarn")]
-    return len(runners) > 1 and bool(commands.files or commands.package_scripts)
 
 
 def _require_own_folder(changes: Changes, project: Project) -> None:
