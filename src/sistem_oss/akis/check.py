@@ -44,15 +44,21 @@ def check(
     terms = work.terms
     scanned = scan(work, full=not (terms.at_a_stop or work.is_fresh))
     base = base_run_for(scanned)
-    judging = _Judging(scanned.ignoring(base.written), base.census)
+    changes = scanned.ignoring(base.written)
 
-    judging.apply_rules()
-    if terms.runs_tests and judging.may_run():
-        writers = judging.run_writers_tests()
-        judging.run_old_tests()
-        judging.run_proof(writers)
-        judging.check_work_and_reports(reports)
-    return judging.conclusion()
+    def reach(*, selecting: bool) -> _Judging:
+        judging = _Judging(changes, base.census)
+        judging.apply_rules()
+        if terms.runs_tests and judging.may_run():
+            writers = judging.run_writers_tests(selecting)
+            judging.run_old_tests()
+            judging.run_proof(writers)
+            judging.check_work_and_reports(reports)
+        return judging
+
+    # An agent that waits is accepted on a part of the writer's run, but refused only on the whole.
+    judging = reach(selecting=terms.at_a_stop)
+    return (reach(selecting=False) if judging.needs_a_whole_run else judging).conclusion()
 
 
 class _Judging:
@@ -68,6 +74,7 @@ class _Judging:
         self._mixed = MixedTrees(changes, {v.path for v in self._broken if v.rule == "kosucu"})
         self._approvable: set[str] = set()
         self._is_green = False
+        self._is_selected = False
         self._verdict = Verdict(
             self._broken,
             changes.changed,
@@ -91,11 +98,14 @@ class _Judging:
         self._verdict = self._verdict.plus(notes=[_NOT_RUN])
         return False
 
-    def run_writers_tests(self) -> WritersRun:
+    def run_writers_tests(self, selecting: bool) -> WritersRun:
         """The done command and the contract's items, in the writer's own tree."""
         changes, terms = self._changes, self._terms
         bash = shells.in_lane(changes)
-        run = writers_run.run(bash, changes, self._census)
+        asks_more = self._verdict.violations or terms.options.needs_proof or terms.options.mutates
+        files = writers_run.enough_to_run(changes, self._census, self._mixed) if selecting else []
+        run = writers_run.run(bash, changes, self._census, [] if asks_more else files)
+        self._is_selected = run.suite.is_selected
         has_items = not (terms.at_a_stop or self._broken)
         rows, failed_items = items.run(bash, changes, self._census) if has_items else ([], [])
         after = scan(changes.work, full=not terms.at_a_stop)
@@ -116,9 +126,11 @@ class _Judging:
 
         self._is_green = not fault
         record = run.record._replace(is_at_fault=bool(fault))
-        self._verdict = self._verdict.plus(found + failed_items, run.notices, [record])._replace(
+        notes = [] if fault else run.notes
+        verdict = self._verdict.plus(found + failed_items, run.notices, [record], notes)
+        self._verdict = verdict._replace(
             items=rows if has_items else None,
-            evidence=None if self._broken else bash.mask(str(fault or "")),
+            evidence=None if self._broken or self._is_selected else bash.mask(str(fault or "")),
         )
         self._add_progress(run)
         return run
@@ -189,6 +201,11 @@ class _Judging:
             facts = claims.Facts(terms.items, green, self._is_green, verdict.digest)
             verdict = verdict.plus(claims.violations(report, role, path, facts))
         self._verdict = verdict
+
+    @property
+    def needs_a_whole_run(self) -> bool:
+        verdict = self._verdict
+        return self._is_selected and bool(verdict.violations) and not verdict.timed_out
 
     def conclusion(self) -> Verdict:
         verdict = self._verdict

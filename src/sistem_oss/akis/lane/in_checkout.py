@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from collections.abc import Callable
 
 from sistem_oss.akis.changes.changes import Changes, Work
 from sistem_oss.akis.check import check
@@ -52,16 +53,19 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
     work = Work(root, manifest, chosen.terms(), is_fresh=True)
     terms = work.terms._replace(approving=set(approval.hashes_of(work, approved)))
 
-    def base_run_for(changes: Changes) -> BaseRun:
-        if not changes.changed:
-            raise NoWork(
-                f"nothing has changed since {base[:12]} ({reason}); "
-                "to judge commits, name an older base: --taban HEAD~1"
-            )
-        cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
-        return census_cache.recall(changes)
+    def judge(recall: Callable[[Changes], BaseRun]) -> Verdict:
+        def base_run_for(changes: Changes) -> BaseRun:
+            if not changes.changed:
+                raise NoWork(
+                    f"nothing has changed since {base[:12]} ({reason}); "
+                    "to judge commits, name an older base: --taban HEAD~1"
+                )
+            cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
+            return recall(changes)
 
-    found = check(work._replace(terms=terms), base_run_for)
+        return check(work._replace(terms=terms), base_run_for)
+
+    found = census_cache.judged(judge)
     if missing := _not_installed(found):
         raise AvluError(
             f"`{chosen.done}` cannot start ({missing}); "

@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from sistem_oss.akis.reach import projects
 from sistem_oss.akis.documents import contract
 from sistem_oss.akis.documents.outline import LIMIT
 from sistem_oss.akis.languages.registry import ECOSYSTEMS
@@ -127,25 +128,16 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
         return plan
     if "bitti" in table:
         return plan._replace(done=table["bitti"], done_source=f"{_SETTINGS_FILE} in the base")
-    found = test_commands(base, root)
-    if len(found) != 1:
-        choices = " or ".join(f"--bitti '{command}'" for command in found)
-        problem = "the base has several test commands" if found else "no test command was found"
+    if not (suites := projects.find(base, root)):
         raise AvluError(
-            f"{problem}; give {choices or '--bitti CMD'}, "
+            "no test command was found; give --bitti CMD, "
             f"or commit it as `bitti` under [akis] in {_SETTINGS_FILE}"
         )
-    return plan._replace(done=found[0], done_source="the base's files")
+    return plan._replace(done=projects.done_command(suites), done_source="the base's files")
 
 
 def test_commands(base: Base, root: str) -> list[str]:
-    """Each way to test the project. A Makefile counts only where no language's own way does."""
-    found = [command for each in ECOSYSTEMS for command in each.test_command(base, root)]
-    makefiles = (base.text(name) for name in ("GNUmakefile", "makefile", "Makefile"))
-    has_target = any(
-        re.search(r"(?m)^(?:[\w.-]++ ++)*?test\b(?![.-])[^=\n]*?:(?!=)", t) for t in makefiles
-    )
-    return found if len(found) == 1 or not has_target else [*found, "make test"]
+    return [projects.done_command(suites)] if (suites := projects.find(base, root)) else []
 
 
 def _settings(text: str) -> dict[str, Any]:

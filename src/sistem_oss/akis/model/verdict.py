@@ -63,6 +63,8 @@ class RunRecord(NamedTuple):
     is_at_fault: bool = False
     names_failures: bool = False
     """Whether a violation already quotes what failed, so that the output need not be shown."""
+    packages: Sequence[str] = ()
+    """The folders of installed packages that it used."""
 
 
 class ItemRun(NamedTuple):

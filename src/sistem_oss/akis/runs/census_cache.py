@@ -1,14 +1,15 @@
-"""Keeps a base's census for the next `sina`, while nothing that it depends on has changed."""
+"""Keeps a base's census for the next `sina`. A verdict is the same with it and without it."""
 
 import contextlib
-import glob
 import hashlib
 import os
+import time
+from collections.abc import Callable, Collection
 
 from sistem_oss import __version__
 from sistem_oss.akis.census import storage
 from sistem_oss.akis.changes.changes import Changes
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.model.verdict import Verdict
 from sistem_oss.akis.runs import base_run
 from sistem_oss.akis.runs.base_run import BaseRun
 from sistem_oss.akis.runs.shell import cache
@@ -17,44 +18,84 @@ from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import folders
 
 _KEPT = 8
-_PACKAGE_FOLDERS = ("", "/lib/*/site-packages", "/Lib/site-packages")
+_LIMIT = 64 * files.MB
+_OF_THE_SHELL = ("_", "PWD", "OLDPWD", "SHLVL")
 
 
-def recall(changes: Changes) -> BaseRun:
-    """A census that lacks tests which an install may bring is not kept."""
-    folder = os.path.join(cache.of_checkout(changes.root), "censuses")
-    entry = os.path.join(folder, _key(changes))
-    with contextlib.suppress(AvluError, OSError):
-        written = files.read_bytes(entry + ".txt", 64 * files.MB).decode("latin-1")
-        return BaseRun(storage.read(entry + ".json"), written=written)
-    run = base_run.in_copy(changes)
-    if run.census and run.census.is_complete:
+def judged(judge: Callable[[Callable[[Changes], BaseRun]], Verdict]) -> Verdict:
+    """`judge` reaches a verdict, and asks the function that it is given for the census."""
+    entry = _Entry()
+    verdict = judge(entry.recall)
+    if entry.is_in_doubt(verdict) and entry.has_changed():
+        verdict = judge(entry.recall)
+    entry.keep(verdict)
+    return verdict
+
+
+class _Entry:
+    """Which tests run, and which skip, depends on the environment and on what is installed.
+
+    Only a run can tell where the packages lie, so each entry names the folders that one used.
+    """
+
+    def __init__(self) -> None:
+        self._run: BaseRun | None = None
+        #: None for a census that was taken just now.
+        self._packages: Collection[str] | None = None
+        self._started = 0
+
+    def recall(self, changes: Changes) -> BaseRun:
+        self._changes = changes
+        self._folder = os.path.join(cache.of_checkout(changes.root), "censuses")
+        self._path = os.path.join(self._folder, _key(changes))
+        with contextlib.suppress(AvluError, OSError, LookupError, TypeError):
+            facts = files.read_json(self._path + ".facts", _LIMIT)
+            if not self._run and _times(facts["packages"]) == facts["packages"]:
+                self._run = BaseRun(storage.read(self._path + ".json"), written=facts["written"])
+                self._packages = facts["packages"]
+        return self._run or self._take()
+
+    def is_in_doubt(self, verdict: Verdict) -> bool:
+        """Whether other packages ran, or the census alone stands behind a refusal."""
+        if self._packages is None or not verdict.runs:
+            return False
+        blamed = (run for run in verdict.runs if run.is_at_fault and not run.names_failures)
+        is_elsewhere = set(verdict.runs[0].packages) != set(self._packages)
+        return is_elsewhere or any(run.exit_code == 0 for run in blamed)
+
+    def has_changed(self) -> bool:
+        kept = self._run and self._run.census
+        return self._take().census != kept
+
+    def keep(self, verdict: Verdict) -> None:
+        """A census that lacks tests which an install may bring is not kept."""
+        run = self._run
+        if self._packages is not None or not (verdict.runs and run and run.census):
+            return
+        packages = _times(verdict.runs[0].packages)
         with contextlib.suppress(AvluError, OSError):
-            if os.path.isdir(folder) and len(os.listdir(folder)) >= 2 * _KEPT:
-                folders.remove(folder)
-            os.makedirs(folder, exist_ok=True)
-            files.write_atomic(entry + ".txt", run.written.encode("latin-1"))
-            storage.save(entry + ".json", run.census)
-    return run
+            if os.path.isdir(self._folder) and len(os.listdir(self._folder)) >= 2 * _KEPT:
+                folders.remove(self._folder)
+            os.makedirs(self._folder, exist_ok=True)
+            folders.remove(self._path + ".facts")
+            if run.census.is_complete and max(packages.values(), default=0) < self._started:
+                storage.save(self._path + ".json", run.census)
+                facts = {"written": run.written, "packages": packages}
+                files.write_json(self._path + ".facts", facts)
+
+    def _take(self) -> BaseRun:
+        self._packages, self._started = None, time.time_ns()
+        self._run = base_run.in_copy(self._changes)
+        return self._run
 
 
 def _key(changes: Changes) -> str:
-    """Which tests run, and which skip, depends on what is installed and on the environment."""
-    places = [
-        entry.path
-        for entry in os.scandir(changes.root)
-        if entry.is_dir() and any(each.is_dependency_folder(entry.path) for each in ECOSYSTEMS)
-    ]
-    # An install adds or removes a name in one of these, which moves that folder's time.
-    patterns = (glob.escape(place) + below for place in places for below in _PACKAGE_FOLDERS)
-    installed = [(p, os.stat(p).st_mtime_ns) for pattern in patterns for p in glob.glob(pattern)]
-    environment = {k: v for k, v in os.environ.items() if k not in ("_", "PWD", "OLDPWD", "SHLVL")}
+    environment = sorted(item for item in os.environ.items() if item[0] not in _OF_THE_SHELL)
     terms = changes.terms.done, changes.terms.options.passed_variables
-    facts = (
-        __version__,
-        changes.manifest.base,
-        terms,
-        sorted(installed),
-        sorted(environment.items()),
-    )
+    facts = (__version__, changes.manifest.base, terms, environment, _times(os.get_exec_path()))
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+
+
+def _times(places: Collection[str]) -> dict[str, int]:
+    """An install adds or removes a name in such a folder, which moves the folder's time."""
+    return {place: os.stat(place).st_mtime_ns if os.path.isdir(place) else 0 for place in places}

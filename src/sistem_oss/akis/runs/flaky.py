@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.model import Census, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
@@ -20,16 +21,19 @@ class Settled(NamedTuple):
 
 def settled(
     first: SuiteRun,
-    again: Callable[[Collection[Test]], SuiteRun],
+    again: Callable[[Selection | None], SuiteRun],
     changes: Changes,
     census: Census | None,
     may_fail: Collection[Test],
 ) -> Settled:
-    """`again` runs the given tests, or with none of them the whole command."""
+    """`again` runs the selected tests, or with None all that `first` ran."""
     failed = _failed(first, may_fail)
     if not (failed and census and _deserve_it(failed, first, changes, census)):
         return Settled(first, [])
-    last = again(())
+    last = again(Selection(tests=failed))
+    if last.is_selected and not _failed(last, may_fail):
+        # A test may pass only when it runs alone. Nor did the rest of the command run yet.
+        last = again(None)
     ran = tallies(last.cases)
     if _failed(last, may_fail) or not all(test in ran and ran[test].passed for test in failed):
         return Settled(first, [])
@@ -56,15 +60,10 @@ def _deserve_it(failed: set[Test], run: SuiteRun, changes: Changes, census: Cens
     if any(t in failed and t.name != case.name and edited.holding(t) for t, case in cases):
         return False
     ran, dues = tallies(run.cases), census.tests
+    # With as many passes of its name as the base had, the one that fails is a new namesake.
     return all(
         test in dues
         and dues[test].was_red is False
-        # More of that name than the base had means that one is new.
-        and 0 < dues[test].required_passes >= _namesakes(ran[test].namesakes, test, run)
+        and ran[test].namesakes < dues[test].required_passes
         for test in failed
     )
-
-
-def _namesakes(passed: int, test: Test, run: SuiteRun) -> int:
-    has_failed = any(c.outcome == "failed" and c[:3] == test for c in run.cases)
-    return passed + has_failed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.census.check import Shortfall, failures
 from sistem_oss.akis.census.model import Census, Test, function_of
 from sistem_oss.akis.census.places import Files
@@ -58,9 +59,9 @@ def run(
     may_fail = results.red_on_the_base(changes, census) if terms.options.allows_red else set()
     with shells.in_copy(changes, overlay, is_secret=bool(terms.hidden)) as (bash, _):
 
-        def once(_tests: Collection[Test] = ()) -> SuiteRun:
+        def once(only: Selection | None = None) -> SuiteRun:
             with progress.step("Running the base's tests"):
-                return bash.run(terms.done, keep_going=census is not None)
+                return bash.run(terms.done, keep_going=census is not None, only=only)
 
         suite, notices = once(), list[Notice]()
         if not (may_differ or terms.hidden):

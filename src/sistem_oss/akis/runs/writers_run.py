@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from sistem_oss.akis.runners.run import Selection
+from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.languages.registry import has_test_name
+from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.model import Census, Test
 from sistem_oss.akis.changes.changes import Changes
@@ -22,6 +26,7 @@ class WritersRun(NamedTuple):
     notices: list[Notice]
     may_fail: set[Test]
     seconds: float
+    files: Collection[str]
 
     def fault(self, changes: Changes, census: Census | None) -> Fault | None:
         """Why this run is not green, on the terms of `changes`."""
@@ -38,7 +43,17 @@ class WritersRun(NamedTuple):
         may_grow = changes.terms.mode == GROWING and any(
             map(changes.is_test_code, changes.differing)
         )
+        if census and suite.is_selected:
+            selected = Files(self.files, lambda path: changes.text_on_disk(path) or "")
+            owed = {test: due for test, due in census.tests.items() if selected.holding(test)}
+            census = census._replace(tests=owed)
         return found.fault(suite, census, may_grow=may_grow)
+
+    @property
+    def notes(self) -> list[str]:
+        """Of a run that was accepted."""
+        note = "Tests that are red on the base still fail, so any later step was not run."
+        return [note] if self.record.exit_code and self.suite.is_cut_short else []
 
     def was_red_already(self, changes: Changes, census: Census | None) -> bool:
         failed = {found.test for found in check.failures(self.suite.cases)}
@@ -49,22 +64,40 @@ class WritersRun(NamedTuple):
         return failed <= results.red_on_the_base(changes, census) and not failed <= self.may_fail
 
 
-def run(bash: Shell, changes: Changes, census: Census | None) -> WritersRun:
+def run(
+    bash: Shell, changes: Changes, census: Census | None, files: Collection[str] = ()
+) -> WritersRun:
+    """With `files`, the runners are told to run only those test files."""
     done = changes.terms.done
     allows_red = changes.terms.options.allows_red
     may_fail = results.red_on_the_base(changes, census) if allows_red else set()
 
-    def once(_tests: Collection[Test] = ()) -> SuiteRun:
+    def once(only: Selection | None) -> SuiteRun:
+        only = only or (Selection(files=files) if files else None)
         with progress.step("Running the tests"):
-            suite = bash.run(done)
-            if census and may_fail and _stopped_at_old_failures(suite, changes, census, may_fail):
+            suite = bash.run(done, only=only)
+            is_whole = census and may_fail and not suite.is_selected
+            if census and is_whole and _stopped_at_old_failures(suite, changes, census, may_fail):
                 suite = bash.run(done, keep_going=True)
         return suite
 
-    suite, notices = flaky.settled(once(), once, changes, census, may_fail)
+    suite, notices = flaky.settled(once(None), once, changes, census, may_fail)
     title = f"Ran `{bash.mask(' '.join(done.split()))[:200]}`"
-    record = results.record("bitti", title, bash, suite)
-    return WritersRun(suite, record, notices, may_fail, bash.seconds)
+    title += " on the changed test files" * suite.is_selected
+    record = results.record("bitti", title, bash, suite)._replace(packages=suite.packages)
+    return WritersRun(suite, record, notices, may_fail, bash.seconds, files)
+
+
+def enough_to_run(changes: Changes, census: Census | None, mixed: MixedTrees) -> list[str]:
+    """The changed test files, if the base's tests and those cover all that a whole run would."""
+    terms, tests = changes.terms, mixed.protected_tests
+    if not census or not census.is_complete or terms.hidden or mixed.with_inline_tests:
+        return []
+    if results.red_on_the_base(changes, census) and not terms.options.allows_red:
+        # The turn is likely to be refused, and that takes a whole run.
+        return []
+    # A changed helper or fixture may bear on any test.
+    return tests if all(has_test_name(p) and changes.text_on_disk(p) for p in tests) else []
 
 
 def _stopped_at_old_failures(
