@@ -7,6 +7,8 @@ import pytest
 
 from gate_support import PYTHON, gate
 from sistem_oss.akis.changes import changes
+from sistem_oss.akis.lane.judging import judge
+from sistem_oss.akis.lane.lane import Lane
 from support import commit, git, make_repo, posix_only, write
 
 pytestmark = posix_only
@@ -186,3 +188,28 @@ def test_a_withheld_variable_is_named_and_can_be_passed_on(shop, monkeypatch, by
         commit(root, {"avlu.toml": (root / "avlu.toml").read_text() + 'izin = ["SHOP_TOKEN"]'})
         write(root, {"shop.py": SOURCE})
     assert gate("sina", *["--izin=SHOP_TOKEN"] * by_flag).code == 0
+
+
+def test_an_install_outside_the_checkout_renews_the_cached_census(shop, tmp_path):
+    (packages := tmp_path / "env/site-packages").mkdir(parents=True)
+    extra = OLD.replace("test_total", "test_extra")
+    skip = "    @unittest.skipUnless(shop.fast, 'needs a package')\n"
+    source = "try:\n    import fast\nexcept ImportError:\n    fast = None\n" + SOURCE
+    root = shop(OLD + skip + extra, done=f"export PYTHONPATH={packages}; {DONE}")
+    commit(root, {"shop.py": source})
+    write(root, {"shop.py": source + "# A remark.\n"})
+    assert [("census" in gate("sina").err) for _ in range(2)] == [True, False]
+    write(packages, {"fast.py": ""})
+    write(root, {"shop.py": source.replace("import fast", "import slow as fast")})
+    assert "test_extra was skipped" in gate("sina").out
+
+
+def test_at_a_stop_the_old_tests_run_once_and_a_refusal_rests_on_a_whole_run(shop, tmp_path):
+    root, job = shop(OLD + counting(tmp_path)), tmp_path / "job"
+    assert gate("ac", job, root, "--sahiplik=**", "--kip=ekle", f"--bitti={DONE}").code == 0
+    write(root, REWORDED | {"tests/test_new.py": HEAD + OLD.replace("4, 5", "5, 4")})
+    verdict = judge(Lane.open(job, root), at_a_stop=True)
+    assert (verdict.decision, len(verdict.new_tests), runs(tmp_path)) == ("kabul", 1, 2)
+    write(root, {"shop.py": SOURCE.replace("a + b", "2 * a - 1")})
+    verdict = judge(Lane.open(job, root), at_a_stop=True)
+    assert (verdict.decision, [v.rule for v in verdict.violations]) == ("duzelt", ["bitti"])

@@ -20,6 +20,7 @@ from sistem_oss.akis.manifest.manifest import ABSENT
 from sistem_oss.akis.model.paths import decode, encode, folder_of
 from sistem_oss.akis.model.terms import GONE
 from sistem_oss.akis.runs import approving
+from sistem_oss.akis.runs.shell import copies
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.store import Store
@@ -119,6 +120,7 @@ def hide(lane: Lane, hashes: dict[str, str]) -> Lane:
             os.unlink(place)
             with contextlib.suppress(OSError):
                 os.removedirs(os.path.dirname(place))
+    copies.forget(lane.root)
     return Lane(Job(job.folder), lane.root)
 
 

@@ -2,19 +2,17 @@
 
 import argparse
 import os
-import re
 from typing import Any, NamedTuple
 
-from sistem_oss.akis.reach import projects
 from sistem_oss.akis.documents import contract
 from sistem_oss.akis.documents.outline import LIMIT
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
 from sistem_oss.akis.manifest import commit
 from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.model import option_flags
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.paths import decode
 from sistem_oss.akis.model.terms import GROWING, LOCKED, Options, Terms
+from sistem_oss.akis.reach import projects
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.store import Store

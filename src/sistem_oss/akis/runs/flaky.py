@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.model import Census, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import Notice
+from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.runs.shell.suite import SuiteRun
 from sistem_oss.ortak.secrets.secret_shapes import mask
 

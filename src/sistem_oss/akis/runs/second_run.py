@@ -1,16 +1,16 @@
 """The `eski` rule: the tests that the writer was given pass on the writer's source."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.census.check import Shortfall, failures
 from sistem_oss.akis.census.model import Census, Test, function_of
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.syntaxes import SYNTAXES
 from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
+from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.runs import base_run, flaky, results
 from sistem_oss.akis.runs.approving import hidden_files
 from sistem_oss.akis.runs.mixed_trees import MixedTrees

@@ -3,16 +3,16 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sistem_oss.akis.runners.run import Selection
-from sistem_oss.akis.census.places import Files
-from sistem_oss.akis.languages.registry import has_test_name
-from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.model import Census, Test
+from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.languages.registry import has_test_name
 from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
+from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.runs import flaky, results
+from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.runs.results import Fault, Results
 from sistem_oss.akis.runs.shell.shell import Shell
 from sistem_oss.akis.runs.shell.suite import SuiteRun
