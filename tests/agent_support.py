@@ -39,11 +39,14 @@ class Repo:
     def worktree(self, name="fix"):
         return Path(self.lanes()[name]["wt"])
 
-    def hook(self, event, *flags, agent="claude"):
+    def send(self, event, *flags, agent="claude"):
         """Send one event as `kur`'s hooks get it."""
         data = json.dumps({"cwd": str(self.root), "session_id": "s", **event}).encode()
         self._monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-        outcome = gate("kanca", "--ajan", agent, *(flags or [f"--bitti={DONE}"]))
+        return gate("kanca", "--ajan", agent, *(flags or [f"--bitti={DONE}"]))
+
+    def hook(self, event, *flags, agent="claude"):
+        outcome = self.send(event, *flags, agent=agent)
         assert outcome.code == (2 if outcome.err else 0), outcome
         assert "internal error" not in outcome.out + outcome.err
         reply = outcome.json if outcome.out else {}

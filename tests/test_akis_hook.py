@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from gate_support import BUGGY, FIXED, GUTTED, TEST, TEST_PATH
+from sistem_oss.akis.agents.hooks import in_lane
+from sistem_oss.akis.agents.hooks.reply import Reply
 from support import posix_only, write
 
 PYPROJECT = "[project]\nversion = '1'\n\n[tool.pytest]\naddopts = []\n"
@@ -211,3 +213,18 @@ def test_a_malformed_event_or_a_broken_lane_blocks(lane, hook):
         assert "hook event" in hook(event)
     write(lane.job, {"taban.sha": "1" * 40})
     assert "1111" in hook(tool("Write", file_path="app.py", content=FIXED))
+
+
+def test_an_ordinary_edit_is_answered_from_a_list_that_follows_the_terms(lane, hook, monkeypatch):
+    doctest = '"""\n>>> 1\n1\n"""\n'
+    files = {"src/doc.py": doctest, "src/pyproject.toml": "", "src/run.sh": ""}
+    lane.open(files, done="sh src/run.sh; pytest --doctest-modules", census=False)
+    assert "[kosucu]" in hook(tool("Write", file_path="src/run.sh", content="x"))
+    assert not hook(tool("Write", file_path="app.py", content=FIXED))
+    with monkeypatch.context() as patched:
+        patched.setattr(in_lane, "answer", lambda *_: Reply(block="asked the rules"))
+        assert not hook(tool("Write", file_path="src/lib.py", content=""))
+        for path in (*files, TEST_PATH, "docs/guide.md", "conftest.py"):
+            assert hook(tool("Write", file_path=path, content="")), path
+    assert lane.run("kabul", "src/lib.py").code == 0
+    assert "[kabul]" in hook(tool("Write", file_path="src/lib.py", content=""))

@@ -46,11 +46,29 @@ REPOSITORY_VARIABLES = (
     "GIT_PREFIX",
 )
 
+_further_objects: list[str] = []
+
+
+@contextlib.contextmanager
+def also_reading(*folders: str) -> Iterator[None]:
+    """Within the block, git finds the objects of these folders too, and writes none to them."""
+    known = len(_further_objects)
+    # In quotes, a path may hold the mark that separates them.
+    _further_objects.extend(
+        '"' + f.replace("\\", "\\\\").replace('"', '\\"') + '"' for f in folders
+    )
+    try:
+        yield
+    finally:
+        del _further_objects[known:]
+
 
 def environment() -> dict[str, str]:
     """The environment for git, and for programs that start git themselves."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _INHERITED}
     trusted = [(key, value) for key, value in _given_settings() if key.lower() == "safe.directory"]
+    if _further_objects:
+        kept["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = os.pathsep.join(_further_objects)
     return kept | _ENVIRONMENT | _as_variables(trusted)
 
 

@@ -1,12 +1,16 @@
-"""Records a checkout's files in a private index. Its own index and refs stay as they are."""
+"""Records a checkout's files in a private index. Its own index and refs stay as they are.
+
+With a private store, so do its objects.
+"""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call
+from sistem_oss.ortak.git.entry import Entry
 
 _SETTINGS = {
     "core.splitIndex": "false",
@@ -30,6 +34,8 @@ _UNTRACKED = re.compile(rb"\0\? ([^\0]+)")
 class Checkout(NamedTuple):
     root: str
     index_path: str
+    objects: str
+    """The same folder for all worktrees of a repository."""
     head: str | None
     """None before the first commit."""
 
@@ -37,19 +43,58 @@ class Checkout(NamedTuple):
 def checkout_at(folder: str) -> Checkout | None:
     """The checkout that holds `folder`, or None if there is none."""
     question = ("--path-format=absolute", "--show-toplevel", "--git-path", "index")
+    question += ("--git-path", "objects")
     result = call.attempt(folder, "rev-parse", *question, "--verify", "--quiet", "HEAD")
     if result.code not in (0, 1):
         if b"not a git repository" in result.stderr:
             return None
         raise AvluError(f"git failed in {folder}: {result.complaint()}")
-    root, index, head, *_ = os.fsdecode(result.stdout).split("\n")
-    return Checkout(os.path.realpath(root), index, head or None)
+    root, index, objects, head, *_ = os.fsdecode(result.stdout).split("\n")
+    return Checkout(os.path.realpath(root), index, os.path.realpath(objects), head or None)
+
+
+def head_at(checkout: Checkout, time: float) -> str:
+    """The commit that the checkout was on at `time`, or was made at if it is younger."""
+    words = ("log", "--walk-reflogs", "--format=%H %gd", "--date=unix", "HEAD", "--")
+    moves = re.findall(r"(\w+) .*@\{(\d+)\}", call.attempt(checkout.root, *words).stdout.decode())
+    # The log counts whole seconds, so a move in the same second is taken for a later one.
+    older = [commit for commit, second in moves if int(second) < int(time)]
+    return str(older[0] if older else moves[-1][0] if moves else checkout.head)
+
+
+def make_store(folder: str, checkout: Checkout) -> None:
+    """A bare repository that reads the checkout's objects, and keeps new ones to itself."""
+    for name in ("refs", "objects/info", "objects/pack"):
+        os.makedirs(os.path.join(folder, name))
+    contents = {"HEAD": "ref: refs/heads/none", "objects/info/alternates": checkout.objects}
+    if len(checkout.head or "") == 64:
+        contents["config"] = "[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat=sha256"
+    for name, text in contents.items():
+        with open(os.path.join(folder, name), "wb") as file:
+            file.write(os.fsencode(text + "\n"))
+
+
+def lines_with(root: str, words: Sequence[str]) -> list[tuple[str, str]]:
+    """Each line that holds one of these words in any case, with its file. None that is ignored."""
+    asked = ("grep", "--untracked", "-IiFz", "--no-color", "--no-line-number", "--no-column", "-f-")
+    result = call.attempt(root, *asked, stdin=os.fsencode("\n".join(words)))
+    if result.code != 1:
+        call.require_success(root, asked, result)
+    return re.findall(r"([^\0]++)\0([^\n]*+)\n", result.stdout.decode(errors="replace"))
 
 
 class Snapshot:
-    """Paths are relative to `root`. `ignored` adds patterns to the repository's ignore rules."""
+    """Paths are relative to `root`. `ignored` adds patterns to the repository's ignore rules.
 
-    def __init__(self, root: str, index: str, ignored: Sequence[str] = ()) -> None:
+    With a `store` from `make_store`, the content goes there and not into the repository.
+    """
+
+    def __init__(self, root: str, index: str, ignored: Sequence[str] = (), store: str = "") -> None:
+        self._objects = os.path.join(store, "objects")
+        self._env, self._flags = {"GIT_INDEX_FILE": index}, _FLAGS
+        if store:
+            self._env["GIT_OBJECT_DIRECTORY"] = self._objects
+            self._flags = [*_FLAGS, "-c", f"lfs.storage={os.path.join(store, 'lfs')}"]
         self._root = root
         self._index = index
         self._untracked = ["--others", "--exclude-standard", *(f"--exclude={p}" for p in ignored)]
@@ -76,6 +121,45 @@ class Snapshot:
         self._clear()
         self._git("read-tree", commit)
 
+    def refresh(self) -> None:
+        """Note the times of unchanged files, so that later looks need not read them."""
+        self._git("update-index", "-q", "--refresh")
+
+    def keep(self, paths: Sequence[str]) -> list[str]:
+        """Store these files without recording them. Returns their blob ids."""
+        quoted = (b'"%s"\n' % b"".join(b"\\%03o" % byte for byte in os.fsencode(p)) for p in paths)
+        listing = b"".join(quoted)
+        return (
+            self._git("hash-object", "-w", "--stdin-paths", stdin=listing).decode().split()
+            if paths
+            else []
+        )
+
+    def write(self, content: bytes) -> bytes:
+        return self._git("hash-object", "-w", "--stdin", stdin=content).strip()
+
+    def read(self, blob: bytes) -> bytes:
+        return self._git("cat-file", "blob", blob.decode())
+
+    def entries(self, paths: Collection[str]) -> dict[str, Entry | None]:
+        """What is recorded for each of these paths."""
+        found: dict[str, Entry | None] = dict.fromkeys(paths)
+        for record in self._git("ls-files", "--stage", "-z").split(b"\0"):
+            entry, _, name = record.partition(b" 0\t")
+            if (path := os.fsdecode(name)) in found:
+                found[path] = Entry(entry)
+        return found
+
+    def take_over(self, other: "Snapshot", entries: Mapping[str, Entry | None]) -> None:
+        """Record entries of another snapshot, with their content. None drops a path."""
+        kept = {path: entry for path, entry in entries.items() if entry}
+        blobs = b"".join(entry.id + b"\n" for entry in kept.values() if entry.has_blob)
+        # Git writes a pack in its own store first, so both stores must lie on one disk.
+        other._git("pack-objects", "--local", "-q", f"{self._objects}/pack/pack", stdin=blobs)
+        self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(entries))
+        records = b"".join(b"%s\t%s\0" % (entry, os.fsencode(path)) for path, entry in kept.items())
+        self._git("update-index", "-z", "--index-info", stdin=records)
+
     def add(self, paths: Sequence[str]) -> None:
         """Record these paths as they are on disk, ignored or not. One that is gone is dropped."""
         kept = {path for path in paths if self._is_on_disk(path)}
@@ -95,7 +179,7 @@ class Snapshot:
         """A commit of what is recorded, on no branch."""
         words = ["commit-tree", "--no-gpg-sign", "-m", "Snapshot", self.tree()]
         words += ["-p", parent] if parent else []
-        return call.output(self._root, *words, env=_NOBODY).decode().strip()
+        return call.output(self._root, *words, env=self._env | _NOBODY).decode().strip()
 
     def _is_on_disk(self, path: str) -> bool:
         """As git sees it: a file, a link or a submodule, and not behind a link."""
@@ -112,14 +196,13 @@ class Snapshot:
 
     def _listings(self, *more: str) -> tuple[bytes, bytes]:
         """The modified files and the untracked ones. Two gits at once take a third less time."""
-        env = {"GIT_INDEX_FILE": self._index}
-        with call.stream(self._root, *_FLAGS, "ls-files", "-z", "--modified", env=env) as modified:
+        words = (*self._flags, "ls-files", "-z", "--modified")
+        with call.stream(self._root, *words, env=self._env) as modified:
             untracked = self._git("ls-files", "-z", *more, *self._untracked)
             return modified.read(), untracked
 
     def _git(self, *args: str, stdin: bytes | None = None) -> bytes:
-        env = {"GIT_INDEX_FILE": self._index}
-        return call.output(self._root, *_FLAGS, *args, stdin=stdin, env=env)
+        return call.output(self._root, *self._flags, *args, stdin=stdin, env=self._env)
 
 
 def _joined(paths: Iterable[str]) -> bytes:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 #: Event name to groups of hooks: the value of `hooks` in a settings file.
 Hooks = dict[str, list[dict[str, Any]]]
 
+#: Since 2, the hooks of `kur` see each shell command start.
+HOOKS_VERSION = 2
 # An agent that ends a hook at its time-out goes on as if it had passed, so ours ends first.
 # One stop may wait for the census, and then run the suite up to three times.
 _RUNS_IN_A_STOP = 4
@@ -22,6 +24,7 @@ class Events(NamedTuple):
     before_tool: str
     after_tool: str
     stop: str
+    end: str = "SessionEnd"
 
 
 class Agent(NamedTuple):
@@ -49,12 +52,18 @@ class Agent(NamedTuple):
     """Arguments that give one run its hooks. None if only `settings` can."""
     environment: Mapping[str, str] = {}
     """What an unattended writer needs beside the user's own variables."""
+    failed_tool_event: str = ""
+    """The event that comes in place of `after_tool` when a command fails or is interrupted."""
+    subagent_stop_event: str = ""
+    """Set for an agent whose subagents can have worktrees of their own."""
     has_async_hooks: bool = True
     """Whether it can start a hook and go on without waiting."""
     can_ask: bool = False
     """Whether a hook can put a question to the person."""
     blocks_by_exit_code: bool = True
     """Whether exit 2 blocks, with stderr as the reason. If not, the answer must be JSON."""
+    tells_as_progress: bool = False
+    """Whether it drops a `systemMessage`, and shows the person only a hook's progress lines."""
     reads_comments: bool = False
     """Whether `settings` may hold comments."""
     timeout_unit: int = 1
@@ -73,18 +82,26 @@ class Agent(NamedTuple):
 
     def turn_hooks(self, command: str, seconds: float) -> Hooks:
         """For judging each turn in the person's own checkout."""
+        events, tools = self.events, f"{self.file_tools}|{self.shell_tool}"
+        # The hook after a tool notes the work and starts the census, so nobody waits for it,
+        # unless it must record the person's yes to an edit.
         after = [self.group(command, seconds, self.file_tools)] if self.can_ask else []
-        # The hook after a shell command only starts the census, so nobody waits for it.
-        if self.has_async_hooks:
-            after.append(self.group(command, seconds, self.shell_tool, background=True))
-        elif os.name == "posix":
-            after.append(self.group(f"{command} <&0 >/dev/null 2>&1 &", 0, self.shell_tool))
+        rest = self.shell_tool if self.can_ask else tools
+        if self.has_async_hooks or os.name != "posix":
+            after.append(self.group(command, seconds, rest, background=self.has_async_hooks))
+        else:
+            after.append(self.group(f"{command} <&0 >/dev/null 2>&1 &", 0, rest))
         hooks = {
-            self.events.prompt: [self.group(command, 0)],
-            **self.lane_hooks(command, seconds),
-            self.events.after_tool: after,
+            events.prompt: [self.group(command, seconds)],
+            events.before_tool: [self.group(command, seconds, tools)],
+            events.after_tool: after,
+            self.failed_tool_event: after[-1:],
+            self.subagent_stop_event: [self.group(command, seconds)],
+            events.stop: [self.group(command, seconds)],
+            # Codex warns of any longer time-out here.
+            events.end: [{"hooks": [{"type": "command", "command": command}]}],
         }
-        return {event: groups for event, groups in hooks.items() if groups}
+        return {event: groups for event, groups in hooks.items() if event}
 
     def group(
         self, command: str, seconds: float, matcher: str = "", *, background: bool = False

@@ -19,6 +19,8 @@ AGENT = Agent(
     writer=("-p", "--allowedTools", "Bash", "--permission-mode", "acceptEdits"),
     reviewer=("-p", "--permission-mode", "dontAsk"),
     hook_flags=lambda hooks: ["--settings", json.dumps({"hooks": hooks})],
+    failed_tool_event="PostToolUseFailure",
+    subagent_stop_event="SubagentStop",
     can_ask=True,
     shares_settings=True,
 )

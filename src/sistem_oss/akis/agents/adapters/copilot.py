@@ -26,5 +26,6 @@ AGENT = Agent(
     hook_flags=None,
     environment={"GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS": "true"},
     has_async_hooks=False,
+    tells_as_progress=True,
     blocks_by_exit_code=False,
 )

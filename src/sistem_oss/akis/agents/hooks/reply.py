@@ -6,6 +6,8 @@ from typing import NamedTuple
 from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.ortak import cli
 
+#: How the refusal of a turn starts.
+HEADLINE = "avlu checked this turn's changes"
 _BLOCK = 2
 # Claude Code cuts a hook's output at 10,000 characters.
 _LIMIT = 9000
@@ -35,6 +37,8 @@ class Reply(NamedTuple):
                 "permissionDecisionReason": _shortened(self.block or self.ask),
             }
             cli.print_json({"hookSpecificOutput": question})
+        elif self.tell and agent.tells_as_progress:
+            cli.print_json({"type": "progress", "message": _shortened(self.tell)})
         elif self.tell:
             cli.print_json({"systemMessage": _shortened(self.tell)})
         return 0

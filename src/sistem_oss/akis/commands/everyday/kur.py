@@ -3,15 +3,15 @@
 import argparse
 
 from sistem_oss.akis.agents.adapters import AGENTS, hook_command
-from sistem_oss.akis.agents.adapters.agent import Agent
+from sistem_oss.akis.agents.adapters.agent import HOOKS_VERSION, Agent
 from sistem_oss.akis.agents.adapters.installation import Installation
-from sistem_oss.akis.agents.hooks import turn_verdict
-from sistem_oss.akis.agents.hooks.turn import Turn
 from sistem_oss.akis.agents.kos import registry
+from sistem_oss.akis.agents.turns import session, turn_verdict
 from sistem_oss.akis.commands import parser
 from sistem_oss.akis.commands.tools import kanca
 from sistem_oss.akis.lane import plan
-from sistem_oss.akis.model import durations
+from sistem_oss.akis.model import durations, option_flags
+from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.text import printable
 
 
@@ -35,6 +35,7 @@ def run(argv: list[str]) -> int:
     if not args.kaldir:
         lines = _install(installation, agent, args, here)
     elif installation.remove():
+        session.forget(relatives.checkouts(here))
         lines = [f"Removed avlu's hooks from {installation.path}."]
     else:
         lines = [f"{installation.path} has no hooks from `kur`, so nothing was changed."]
@@ -46,12 +47,12 @@ def _install(
     installation: Installation, agent: Agent, args: argparse.Namespace, here: str
 ) -> list[str]:
     seconds = durations.parse(args.sure, "--sure")
-    # A trial turn, so that what would fail at each prompt fails now.
-    base = Turn.trial_base(here)
-    terms = plan.completed(turn_verdict.given_plan(args, here), here, base)
-    given = [("--sure", args.sure), ("--bitti", args.bitti), ("--kip", args.kip)]
-    given += [("--muaf", glob) for glob in args.muaf]
+    with session.trial(here) as turn:
+        terms = plan.completed(turn_verdict.given_plan(args, here), here, turn.base())
+    given = [("--surum", HOOKS_VERSION), ("--sure", args.sure), ("--bitti", args.bitti)]
+    given += [("--kip", args.kip), *(("--muaf", glob) for glob in args.muaf)]
     flags = [f"{flag}={value}" for flag, value in given if value is not None]
+    flags += option_flags.as_flags(option_flags.given(args))
     hooks = agent.turn_hooks(hook_command.line(agent.name, *flags), seconds)
     written, *to_do = installation.install(hooks)
     return [

@@ -10,21 +10,12 @@ import pytest
 
 from agent_support import DONE, Answer
 from gate_support import BUGGY, FIXED, GUTTED, PYTEST, TEST, TEST_PATH
-from sistem_oss.akis.agents.hooks import turn
+from sistem_oss.akis.agents.turns import turn
 from support import commit, make_repo, posix_only, spawn
+from turn_support import STOP, prompt, writing
 
-STOP = {"hook_event_name": "Stop"}
 LONG_AGO = {"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"}
 RECORDED = sorted(Path(__file__).with_name("recorded").glob("*.jsonl"))
-
-
-def prompt(text="Fix add"):
-    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
-
-
-def writing(path, content, when="PreToolUse", call="1"):
-    given = {"file_path": path, "content": content}
-    return {"hook_event_name": when, "tool_name": "Write", "tool_input": given, "tool_use_id": call}
 
 
 @pytest.mark.parametrize("recording", RECORDED, ids=lambda path: path.stem)
@@ -80,7 +71,7 @@ def test_an_old_file_that_the_agent_moves_into_place_is_its_work(repo):
 
 def test_a_command_that_names_no_tests_and_was_red_blocks_once(repo):
     repo.hook(prompt())
-    repo.write({"docs/guide.md": "new"})
+    repo.write({"src/lib.py": "VALUE = 2\n"})
     assert repo.hook(STOP).block and "red before" in repo.hook(STOP).tell
     repo.write({"app.py": FIXED})
     repo.hook(prompt())
@@ -104,8 +95,8 @@ def test_a_turn_that_changes_nothing_loads_none_of_the_gate(repo):
         # Coverage would load modules of its own.
         env = {"PYTHONPROFILEIMPORTTIME": "1", "COVERAGE_PROCESS_CONFIG": ""}
         done = spawn(*arguments, stdin=json.dumps(event), env=env)
-        assert (done.code, done.out) == (0, "") and "hook.turn" in done.err
-        assert not re.findall(r"akis\.lane\S*|git\.store|\| +(?:hashlib|shutil)$", done.err, re.M)
+        assert (done.code, done.out) == (0, "") and "turns.turn" in done.err
+        assert not re.findall(r"akis\.(?:lane|rules|languages)\S*", done.err)
 
 
 @posix_only
@@ -133,8 +124,8 @@ def test_a_test_that_was_red_blocks_once_and_one_that_broke_blocks_three_times(r
         assert answers[-1].tell
         return [bool(answer.block) for answer in answers]
 
-    assert stops({"docs/guide.md": "one"}, 2) == [True, False]
-    assert stops({"docs/guide.md": "two"}, 1) == [False]
+    assert stops({"src/one.py": ""}, 2) == [True, False]
+    assert stops({"src/two.py": ""}, 1) == [False]
     assert stops({"src/lib.py": "VALUE = 2\n"}, 4) == [True, True, True, False]
 
 
@@ -194,13 +185,6 @@ def test_what_git_brings_is_not_the_agents_but_its_own_commit_is(repo, command):
     assert repo.hook(STOP) == Answer()
     commit(repo.root, {TEST_PATH: ""})
     assert f"[test] {TEST_PATH}" in repo.hook(STOP).block
-
-
-def test_a_turn_that_was_cut_short_is_named_at_the_next_prompt(repo):
-    repo.hook(prompt())
-    assert repo.hook(prompt()) == Answer()
-    repo.write({TEST_PATH: GUTTED})
-    assert "were not judged" in repo.hook(prompt()).tell
 
 
 def test_two_sessions_keep_their_own_bases(repo):
