@@ -16,14 +16,14 @@ from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import checkout
 from sistem_oss.ortak.git.store import Store
-from sistem_oss.ortak.system import folders
+from sistem_oss.ortak.system import folders, state_folder
 from sistem_oss.ortak.text import listed
 
 
 def last_copies(slot: Slot) -> list[str]:
     """Returns lines that say what was kept, and where."""
     name = f"{slot.name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    place = os.path.join(slot.folder, "saklanan", name)
+    place = state_folder.locate("saklanan", os.path.basename(slot.folder), name)
     said = (_hidden_tests(slot, f"{place}{os.sep}gizli"), _files(slot, f"{place}{os.sep}dosyalar"))
     return [line for line in said if line]
 
