@@ -30,8 +30,9 @@ for parent, inner, names in os.walk("../../.." if is_copy else "..", followlinks
         inner.clear()
         continue
     seen.add(real)
-    for path in (os.path.join(parent, name) for name in names if name not in spared):
-        if os.path.realpath(path).startswith(top + "/"):
+    for path in (os.path.join(parent, name) for name in names):
+        real = os.path.realpath(path)
+        if real.startswith(top + "/") and os.path.basename(real) not in spared:
             try:
                 if os.path.exists(path):
                     os.chmod(path, 0o600)
@@ -55,6 +56,7 @@ def checkout_with_things_to_lose(home, rng):
     root = make_repo(home / "code/shop", base)
     write(home, dict.fromkeys(["code/shared/lib", "photos/a", "key", "store/pkg/index.js"], "mine"))
     write(root, dict.fromkeys(["node_modules/a/index.js", *some(".env", "build/out")], "mine"))
+    write(root, {".git/info/exclude": "*.swp\n"})
     targets = [home / "photos", home / "key", home / "not-yet", root / ".env", root / ".git"]
     for number, target in enumerate(
         some(*targets, "../shared", "../../key", "../shop/build", "..")

@@ -34,7 +34,7 @@ def worktree(shop):
     place = shutil.copytree(STORED / "kos", Path(repository_state(str(shop)))) / "seritler/fix"
     git(shop, "worktree", "add", "-qb", "avlu/fix", place)
     write(place, {".git": "gitdir: ../../../../../../shop/.git/worktrees/fix\n"})
-    commit(place, {"app.py": FIXED}, "Fix add", DATES)
+    commit(place, {"app.py": FIXED}, "Fix add", dict.fromkeys(DATES, "1799087355 +0000"))
     write(shop, {"node_modules/dep/index.js": "mine"})
     (write(place / "node_modules", {".gitignore": "*\n"}) / "dep").symlink_to(
         shop / "node_modules/dep"

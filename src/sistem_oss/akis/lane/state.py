@@ -3,8 +3,8 @@
 import hashlib
 import os
 
+from sistem_oss.ortak import state_folder
 from sistem_oss.ortak.git import relatives
-from sistem_oss.ortak.system import state_folder
 
 
 def repository_state(root: str) -> str:

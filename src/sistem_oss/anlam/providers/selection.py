@@ -10,9 +10,8 @@ from sistem_oss.anlam.providers.base import ADDRESS, CONTEXT, MODEL, NAME, Provi
 from sistem_oss.anlam.providers.gemini import Gemini
 from sistem_oss.anlam.providers.nebius import Nebius
 from sistem_oss.kasa.vault import Vault
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import state_folder
 
 _VERSION = 1
 _FOLDER = "saglayicilar"

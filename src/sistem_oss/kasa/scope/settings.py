@@ -10,9 +10,8 @@ import binascii
 import os
 import re
 
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, state_folder
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.system import state_folder
 from sistem_oss.ortak.text import fold
 
 FILE = "avlu-kasa.toml"

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO
 
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.files import StrPath
 from sistem_oss.ortak.system import pipes, programs
 
 _STDERR_LIMIT = 1 << 16
@@ -53,7 +52,7 @@ class Result:
 def run(
     argv: Sequence[str],
     *,
-    cwd: StrPath | None = None,
+    cwd: str | os.PathLike[str] | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes | None = None,
     timeout: float | None = None,
@@ -87,7 +86,7 @@ def run(
 def stream(
     argv: Sequence[str],
     *,
-    cwd: StrPath | None = None,
+    cwd: str | os.PathLike[str] | None = None,
     env: Mapping[str, str] | None = None,
     stdin: bytes | None = None,
     timeout: float | None = None,
@@ -101,7 +100,10 @@ def stream(
 
 
 def detach(
-    argv: Sequence[str], *, cwd: StrPath | None = None, env: Mapping[str, str] | None = None
+    argv: Sequence[str],
+    *,
+    cwd: str | os.PathLike[str] | None = None,
+    env: Mapping[str, str] | None = None,
 ) -> None:
     """Start a process that may outlive this one. It has no input, and its output is dropped."""
     nowhere = subprocess.DEVNULL
@@ -129,7 +131,7 @@ def end_all() -> None:
         end_tree()
 
 
-def _located(name: str, cwd: StrPath | None, env: Mapping[str, str] | None) -> str:
+def _located(name: str, cwd: str | os.PathLike[str] | None, env: Mapping[str, str] | None) -> str:
     if os.path.dirname(name):
         path = os.path.abspath(os.path.join(cwd or "", name))
         return programs.find(path, env) or path
@@ -140,7 +142,7 @@ def _located(name: str, cwd: StrPath | None, env: Mapping[str, str] | None) -> s
 
 def _spawn(
     argv: Sequence[str],
-    cwd: StrPath | None,
+    cwd: str | os.PathLike[str] | None,
     env: Mapping[str, str] | None,
     streams: tuple[int, int, int],
     windows_flags: int,
@@ -168,7 +170,7 @@ def _spawn(
 @contextlib.contextmanager
 def _started(
     argv: Sequence[str],
-    cwd: StrPath | None,
+    cwd: str | os.PathLike[str] | None,
     env: Mapping[str, str] | None,
     stdin: bytes | None,
     timeout: float | None,

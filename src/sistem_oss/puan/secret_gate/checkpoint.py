@@ -8,10 +8,9 @@ import hashlib
 import os
 
 from sistem_oss import __version__
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import history, project
-from sistem_oss.ortak.system import state_folder
 
 
 class Checkpoint:

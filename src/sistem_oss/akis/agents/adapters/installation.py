@@ -6,9 +6,8 @@ import os
 from sistem_oss.akis.agents.adapters import settings_file
 from sistem_oss.akis.agents.adapters.agent import Agent, Hooks
 from sistem_oss.akis.lane.state import repository_state
-from sistem_oss.ortak import cli
+from sistem_oss.ortak import cli, state_folder
 from sistem_oss.ortak.git import branches, personal_ignores
-from sistem_oss.ortak.system import state_folder
 
 
 class Installation:

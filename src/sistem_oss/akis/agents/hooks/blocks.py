@@ -8,7 +8,7 @@ import hashlib
 import os
 import tempfile
 
-from sistem_oss.ortak.system import state_folder
+from sistem_oss.ortak import state_folder
 
 MOST_IN_A_ROW = 3
 

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from sistem_oss.akis.lane.state import repository_state
 from sistem_oss.akis.model.verdict import ACCEPT, FIX
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, project
-from sistem_oss.ortak.system import state_folder
 from sistem_oss.ortak.system.lock import locked
 
 RUNNING = "calisiyor"

@@ -12,11 +12,11 @@ from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS
 from sistem_oss.akis.manifest.gitignore import is_report
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.runs.shell import dependencies
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import checkout
 from sistem_oss.ortak.git.store import Store
-from sistem_oss.ortak.system import folders, state_folder
+from sistem_oss.ortak.system import folders
 from sistem_oss.ortak.text import listed
 
 

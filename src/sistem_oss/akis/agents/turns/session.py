@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sistem_oss.akis.agents.turns import handover, session_folder
 from sistem_oss.akis.agents.turns.turn import Turn
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.git import call, snapshot
 from sistem_oss.ortak.git.snapshot import Checkout
-from sistem_oss.ortak.system import folders, state_folder
+from sistem_oss.ortak.system import folders
 from sistem_oss.ortak.system.lock import locked
 
 _KEPT_SECONDS = 7 * 86400

@@ -6,7 +6,7 @@ The hook before each edit and each command reads this, so it loads nothing of gi
 import contextlib
 import os
 
-from sistem_oss.ortak.system import state_folder
+from sistem_oss.ortak import state_folder
 
 #: How the name of a turn's job directory starts.
 JOB = "is-"

@@ -12,12 +12,11 @@ from sistem_oss.akis.languages.registry import ECOSYSTEMS
 from sistem_oss.akis.manifest.gitignore import Ignores
 from sistem_oss.akis.manifest.manifest import FOLDER, Manifest
 from sistem_oss.akis.model.paths import encode
-from sistem_oss.akis.runs.shell import cache, neighbours, own_packages
+from sistem_oss.akis.runs.shell import cache, neighbours, own_packages, stand_in
 from sistem_oss.akis.runs.shell.mirror import Mirror
 from sistem_oss.akis.runs.shell.places import Places, link
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import stand_in
 from sistem_oss.ortak.git.entry import EXECUTABLE, LINK, Version
 from sistem_oss.ortak.system import folders
 from sistem_oss.ortak.system.lock import locked

@@ -24,16 +24,15 @@ def make(root: str, copy: str, copy_folder: Callable[[str, str], bool]) -> None:
     `copy_folder` brings the objects. If it declines, git reads them where they are.
     """
     store, own = Store(root), os.path.join(copy, ".git")
-    answer = store.output(
-        "rev-parse", "--git-dir", "--git-common-dir", "HEAD", "--symbolic-full-name", "HEAD"
-    )
-    *places, commit, branch = os.fsdecode(answer).splitlines()
+    places = os.fsdecode(store.output("rev-parse", "--git-dir", "--git-common-dir")).splitlines()
+    branch = store.answer("symbolic-ref", "--quiet", "HEAD")
+    head = f"ref: {branch}" if branch else store.answer("rev-parse", "HEAD")
     private, common = (os.path.realpath(os.path.join(root, place)) for place in places)
     is_folder = os.path.lexists(own) and folders.is_folder(os.lstat(own))
     for name in set(os.listdir(own)) - {"objects"} if is_folder else ():
         folders.remove(os.path.join(own, name))
     contents = {
-        "HEAD": os.fsencode(f"{commit}\n" if branch == "HEAD" else f"ref: {branch}\n"),
+        "HEAD": os.fsencode(head + "\n"),
         "config": os.fsencode(_CORE + _settings(store)),
         "packed-refs": store.output("for-each-ref", "--format=%(objectname) %(refname)"),
     }
