@@ -1,9 +1,17 @@
-"""Builds the plain record that the rules on added lines judge."""
+"""Applies the rules that read text to dictionaries of files, with no repository and no run."""
 
+from types import SimpleNamespace
+
+from sistem_oss.akis.census.model import Census, Due, Test
+from sistem_oss.akis.changes.context import RuleContext
 from sistem_oss.akis.changes.what_is_a_test import is_test
-from sistem_oss.akis.model.paths import folder_of
-from sistem_oss.akis.rules.shortcuts.findings import findings
+from sistem_oss.akis.model.change import Change
+from sistem_oss.akis.model.paths import encode, folder_of
+from sistem_oss.akis.model.terms import GROWING, Terms
+from sistem_oss.akis.rules import table
+from sistem_oss.akis.rules.shortcuts.findings import silenced_checks, written_for_the_tests
 from sistem_oss.akis.rules.shortcuts.work import ChangedFile, GivenTests, RedTest, Work
+from sistem_oss.ortak.globs import Globs
 
 
 class Files:
@@ -18,6 +26,12 @@ class Files:
     def text(self, path):
         return self.texts.get(path, "")
 
+    def content(self, path):
+        return encode(self.text(path))
+
+    def link_target(self, path):
+        return ""
+
     def children(self, folder):
         return [path for path in self.texts if folder_of(path) == folder]
 
@@ -31,4 +45,27 @@ def shortcuts(before, changes, *, tools=(), red=None):
     files = [ChangedFile(p, before.get(p), new, is_test(p, base)) for p, new in changes.items()]
     red = None if red is None else [RedTest(*test) for test in red]
     given = GivenTests(lambda: [path for path in before if is_test(path, base)], base.text, red)
-    return findings(Work(files, given, set(tools), base))
+    work = Work(files, given, set(tools), base)
+    return sorted(
+        [*written_for_the_tests(work), *silenced_checks(work)], key=lambda f: (f.path, f.line)
+    )
+
+
+GREEN = Census({Test("", "any"): Due(1, 0)}, [], [])
+
+
+def context_of(base, changes, done="pytest"):
+    def change(path):
+        content = None if changes[path] is None else encode(changes[path])
+        return Change(path, base.has(path), lambda: [content], "Undo it.")
+
+    terms = Terms(None, Globs([]), Globs([]), done, GROWING)
+    return RuleContext(terms, base, list(map(change, changes)))
+
+
+def judged(before, changes, done="pytest", census=GREEN):
+    """The violations and the notices in the mode `ekle`. `before` is a dictionary, or a base."""
+    context = context_of(Files(before) if isinstance(before, dict) else before, changes, done)
+    scanned = SimpleNamespace(context=context, terms=context.terms, changed=list(changes))
+    violations, notices = table.on_the_text(scanned, census)
+    return table.Findings(table.before_a_write(context) + violations, notices)

@@ -139,7 +139,7 @@ def recorded_calls(problem):
 
 
 def is_refused(before, changes, red=None):
-    return [found for found in shortcuts(before, changes, red=red) if found.rule == "ezber"]
+    return [found for found in shortcuts(before, changes, red=red) if found[0] == "ezber"]
 
 
 def human_eval(path):
@@ -206,7 +206,7 @@ def real_commits(clone, limit):
         judged, refused = judged + 1, refused + bool(found)
         for shortcut in found[:1]:
             line = new[shortcut.path].split("\n")[shortcut.line - 1].strip()
-            print(commit[:8], shortcut.path, line, shortcut.remedy, file=sys.stderr)
+            print(commit[:8], shortcut.path, line, shortcut.problem, file=sys.stderr)
     print(f"{clone}: {refused} of {judged} commits that change source and tests refused")
     return Counter(judged=judged, refused=refused)
 

@@ -49,4 +49,4 @@ def test_a_refusal_names_each_line_once(ac_lane):
     ac_lane.create({"tests/add.rs": test})
     assert ac_lane.run("ac", "--sahiplik=**", "--kip=ekle").code == 0
     ac_lane.write({"tests/add.rs": test.replace("3", "1")})
-    assert ac_lane.run("denetle").out.count("Line 3") == 1
+    assert ac_lane.run("denetle").out.count("tests/add.rs:3:") == 1

@@ -1,5 +1,7 @@
 """In each case a line that starts with `+` is added, and one that starts with `-` is removed."""
 
+import ast
+
 import pytest
 
 from sistem_oss.akis.growth.alterations import Finding, alterations
@@ -234,18 +236,45 @@ def test_a_finding_shows_its_line():
     def found(name):
         return alterations(name, *versions(ALTERATIONS[name]))
 
-    replaced = Finding(5, "assert total == 4", "replaces `assert total == 3`")
-    assert found("expected value.py") == [replaced]
-    assert found("removed.py") == [Finding(5, "assert total == 3", "is removed", is_gone=True)]
-    assert found("return.py") == [Finding(5, "return", "leaves before an old check")]
-    assert found("again.py") == [Finding(6, "def test_add():", "defines `test_add` again")]
-    assert [finding.text for finding in found("or True below.py")] == ["or True"]
+    old, new = "assert total == 3", "assert total == 4"
+    assert found("expected value.py") == [Finding(5, "a check changed", old, new, "test_add")]
+    assert found("removed.py") == [Finding(5, "a check is gone", old, test="test_add")]
+    leaves = "a new line leaves before an old check"
+    assert found("return.py") == [Finding(5, leaves, new="return", test="test_add")]
+    again = "a new line defines `test_add` again"
+    assert found("again.py") == [Finding(6, again, new="def test_add():")]
+    assert [finding.new for finding in found("or True below.py")] == ["or True"]
 
 
 def test_a_removed_function_is_not_taken_for_the_changed_one_after_it():
     old = "def helper():\n    pass\n\n\ndef test_a():\n    assert helper() == 1\n"
     new = "def test_a():\n    assert other() == 1\n"
     assert alterations("test_a.py", old, new) == [
-        Finding(1, "def helper():", "is removed", is_gone=True),
-        Finding(2, "assert other() == 1", "replaces `assert helper() == 1`"),
+        Finding(1, "`helper` is gone", "def helper():"),
+        Finding(2, "a check changed", "assert helper() == 1", "assert other() == 1", "test_a"),
     ]
+
+
+AS_WRITTEN = """
+class TestA():
+    @mark.parametrize('n', [0x10, 1e3, u'ç' r'\\d',
+                            b'\\101'])
+    def test_a(self, n):
+        for (a, b) in pairs: yield (a, b)
+        with (open(n) as f, open(f'{n!r}' 'x') as g):
+            assert (f[(1, 2)] == "\\N{BULLET}"
+                    and not (g))
+"""
+
+
+def test_python_with_the_same_ast_is_the_same_and_may_still_grow():
+    rewritten = ast.unparse(ast.parse(AS_WRITTEN))
+    grown = rewritten.replace("16,", "16, 17,") + "\n    def test_b(self):\n        assert f()\n"
+    for old, new in (AS_WRITTEN, rewritten), (rewritten, AS_WRITTEN), (AS_WRITTEN, grown):
+        assert alterations("test_a.py", old, new) == []
+
+
+def test_a_change_in_reformatted_python_is_told_with_its_own_lines():
+    old = ast.unparse(ast.parse(AS_WRITTEN))
+    [found] = alterations("test_a.py", old, AS_WRITTEN.replace("(g))", "(f))"))
+    assert (found.line, found.new, found.test) == (9, "and not (f))", "test_a")

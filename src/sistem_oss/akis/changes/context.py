@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from sistem_oss.akis.changes import what_is_a_test
 from sistem_oss.akis.changes.runner_files import Runner
@@ -10,7 +11,10 @@ from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.terms import GROWING, Terms
 from sistem_oss.akis.reach.command_reader import Commands
 
-_HEIRS_TRIED = 32
+# These load the parsers, which a hook before an ordinary edit does not need.
+if TYPE_CHECKING:
+    from sistem_oss.akis.changes.renames import Renames
+    from sistem_oss.akis.changes.versions import Versions
 
 
 class RuleContext:
@@ -23,10 +27,10 @@ class RuleContext:
 
     def danger(self, change: Change) -> str | None:
         """Why this change to the runner's set-up could turn a red suite green, if it could."""
-        return self._runner.danger(change)
+        return self.runner.danger(change)
 
     @functools.cached_property
-    def _runner(self) -> Runner:
+    def runner(self) -> Runner:
         return Runner(self)
 
     @functools.cached_property
@@ -72,13 +76,13 @@ class RuleContext:
         """The ignored files that a compiler made from others."""
         ignored = {path for path, change in self.changes.items() if change.ignored}
         sources = {*self.base.below(""), *self.changes} - ignored
-        return {path for each in registry.ECOSYSTEMS for path in each.outputs_of(sources, ignored)}
+        return {path for each in registry.LANGUAGES for path in each.outputs_of(sources, ignored)}
 
     def is_growing_support(self, change: Change) -> bool:
         """Whether a file that the runner loads, such as conftest.py, may grow like a test."""
         if self.terms.mode != GROWING or change.ignored:
             return False
-        return any(each.is_test_support(change, self) for each in registry.ECOSYSTEMS)
+        return any(each.is_test_support(change, self) for each in registry.LANGUAGES)
 
     def is_test_code(self, change: Change) -> bool:
         return self.is_test(change.path) or self.is_growing_support(change)
@@ -87,37 +91,22 @@ class RuleContext:
         return suffix in registry.BY_SUFFIX and registry.BY_SUFFIX[suffix].runs_inline_tests(self)
 
     @functools.cached_property
-    def moved_inline_tests(self) -> dict[str, str]:
-        """For each source file whose tests all moved unaltered to a new file, that file."""
-        from sistem_oss.akis.growth.inline import inline_alterations
+    def versions(self) -> "Versions":
+        from sistem_oss.akis.changes.versions import Versions
 
-        sources = [
-            change
-            for change in self.changes.values()
-            if self.has_inline_tests(change.path.rpartition(".")[2])
-            and not (change.ignored or self.is_test_code(change))
-        ]
+        return Versions(self)
 
-        def keeps(old: Change, new: Change) -> bool:
-            before = self.base.text(old.path)
-            return not any(
-                inline_alterations(old.path, before, text, doctests=True) for text in new.texts()
-            )
+    @functools.cached_property
+    def renames(self) -> "Renames":
+        from sistem_oss.akis.changes.renames import Renames
 
-        heirs, moves = [change for change in sources if not change.existed], {}
-        for old in (change for change in sources if heirs and change.existed):
-            # Files keep their name when their folder moves, so those are tried first.
-            near = sorted(heirs, key=lambda new: new.name != old.name)[:_HEIRS_TRIED]
-            if not keeps(old, old) and (heir := next((n for n in near if keeps(old, n)), None)):
-                moves[old.path] = heir.path
-                heirs.remove(heir)
-        return moves
+        return Renames(self.versions)
 
     def as_source(self, path: str) -> tuple[str, Callable[[str], str]] | None:
         """If the suite runs tests inside this file: the name and the form to parse it in."""
         if self.has_inline_tests(path.rpartition(".")[2]):
             return path, str
-        for each in registry.ECOSYSTEMS:
+        for each in registry.LANGUAGES:
             if wrap := each.as_doc_comment(path, self):
                 return f"{path}.{each.suffixes[0]}", wrap
         return None

@@ -1,13 +1,31 @@
 """Which changes touch what the test runner loads."""
 
-from typing import Protocol
+import functools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
 
 from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.languages import registry
-from sistem_oss.akis.languages.ecosystem import LOADED, Context, Ecosystem
+from sistem_oss.akis.languages.language import LOADED, Context
 from sistem_oss.akis.model.change import Change
 from sistem_oss.akis.model.terms import GROWING, Terms
 from sistem_oss.akis.reach.command_reader import Commands
+
+#: The keys and the files that only a coverage tool reads.
+_OF_COVERAGE = re.compile(
+    r"(?:tool\.)?coverage[.:]|(?:tool\.coverage|c8|nyc)\b|\.(?:coverage|c8|nyc)rc"
+)
+#: pytest only lists its markers, and warns of others.
+_CHANGES_NO_RESULT = re.compile(r"pytest(?:\.ini_options)?\.markers$")
+#: These take their commands from the files of settings.
+_TASK_RUNNERS = ("tox", "nox", "hatch", "pdm", "poe", "task")
+
+
+class Setting(NamedTuple):
+    problem: str
+    pattern: str = ""
+    """Is found in the line that changed."""
 
 
 class RunnerContext(Context, Protocol):
@@ -22,7 +40,7 @@ class RunnerContext(Context, Protocol):
 class Runner:
     def __init__(self, context: RunnerContext) -> None:
         self._context = context
-        self._checks = [ecosystem.dangers(context) for ecosystem in registry.ECOSYSTEMS]
+        self._checks = [language.dangers(context) for language in registry.LANGUAGES]
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
@@ -38,14 +56,20 @@ class Runner:
         if change.name != "conftest.py" and in_fixture_folder(change.path):
             return None
         if registry.is_configuration(change.path):
-            return LOADED
-        if ecosystem := registry.BY_SHARED_FILE.get(change.name):
-            return self._changed_settings(change, ecosystem)
+            return LOADED if self._matters(change.name) else None
+        if change.name in registry.BY_SHARED_FILE:
+            setting = self.changed_setting(change)
+            return setting.problem if setting else None
         return next(filter(None, (check(change) for check in self._checks)), None)
 
-    def _changed_settings(self, change: Change, ecosystem: Ecosystem) -> str | None:
-        def settings(text: str) -> object:
-            return ecosystem.test_settings(change.name, text, self._context.commands, original)
+    def changed_setting(self, change: Change) -> Setting | None:
+        """The first test setting that changed in a file which also holds other things."""
+        if not (language := registry.BY_SHARED_FILE.get(change.name)):
+            return None
+
+        def settings(text: str) -> dict[str, str]:
+            found = language.test_settings(change.name, text, self._context.commands, original)
+            return {key: value for key, value in _flat(found, "") if self._matters(key)}
 
         original = self._context.base.text(change.path)
         try:
@@ -53,10 +77,49 @@ class Runner:
         except (ValueError, RecursionError):
             before = settings(original := "")
         try:
-            is_same = all(settings(text) == before for text in change.texts())
-            problem = None if is_same else "Its test settings may not change, though the rest may"
+            found = [
+                each for text in change.texts() for each in _differences(before, settings(text))
+            ]
         except (ValueError, RecursionError) as error:
-            problem = f"Its test settings cannot be read ({error})"
-        return problem and (
-            None if ecosystem.may_change_settings(change, self._context) else problem
-        )
+            found = [Setting(f"Its test settings cannot be read ({error})")]
+        if not found or language.may_change_settings(change, self._context):
+            return None
+        return found[0]
+
+    def _matters(self, name: str) -> bool:
+        """`name` is that of a file, or a key."""
+        if _OF_COVERAGE.match(name):
+            return self._measures_coverage
+        return not _CHANGES_NO_RESULT.search(name)
+
+    @functools.cached_property
+    def _measures_coverage(self) -> bool:
+        context, commands = self._context, self._context.commands
+        texts = [context.terms.done, *context.terms.item_commands]
+        texts += map(context.base.text, commands.files)
+        texts += re.findall(r"\baddopts *+= *+(\[[^\]]*+|.*+(?:\n[ \t].*+)*+)", context.scripts)
+        if not commands.tools.isdisjoint(_TASK_RUNNERS):
+            texts.append(context.scripts)
+        is_run = not commands.tools.isdisjoint(("coverage", "c8", "nyc", "tap"))
+        return is_run or any(re.search(r"--cov|\bcoverage\b", text) for text in texts)
+
+
+def _flat(value: object, key: str) -> Iterator[tuple[str, str]]:
+    """Each setting by its dotted key. A table is one too: it may make pytest pick the file."""
+    if isinstance(value, dict):
+        yield key, "a table"
+        for name, inner in value.items():
+            yield from _flat(inner, f"{key}.{name}" if key else str(name))
+    elif value is not None:
+        yield key, repr(value)
+
+
+def _differences(before: dict[str, str], after: dict[str, str]) -> Iterator[Setting]:
+    # A new table is told by one of its keys.
+    for key in sorted(before.keys() | after.keys(), key=lambda key: (-key.count("."), key)):
+        if (old := before.get(key, "")) != (new := after.get(key, "")):
+            words = set(re.findall(r"[\w-]+", old)) ^ set(re.findall(r"[\w-]+", new))
+            what = "changed" if old and new else "is gone" if old else "is new"
+            problem = f"The test setting `{key}` {what}" if key else "Its test settings changed"
+            marks = filter(None, [key.rpartition(".")[2], *sorted(words)[:20]])
+            yield Setting(problem, rf"\b(?:{'|'.join(map(re.escape, marks))})\b")

@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Collection
 
-from sistem_oss.akis.languages.ecosystem import Context
-from sistem_oss.akis.languages.registry import BY_SUFFIX, ECOSYSTEMS, TEST_FOLDERS, has_test_name
+from sistem_oss.akis.languages.language import Context
+from sistem_oss.akis.languages.registry import BY_SUFFIX, LANGUAGES, TEST_FOLDERS, has_test_name
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.paths import folders_above
 
@@ -20,14 +20,14 @@ def is_test(path: str, base: Base, changes: Collection[Change] = ()) -> bool:
     if in_test_folder(path, base):
         return True
     return has_test_name(path) and not any(
-        ecosystem.is_product_code(path, base, changes) for ecosystem in ECOSYSTEMS
+        language.is_product_code(path, base, changes) for language in LANGUAGES
     )
 
 
 def declares_tests(change: Change, context: Context) -> bool:
     """A runner can be told of any pattern of names. For an old file, the base's text decides."""
-    ecosystem = BY_SUFFIX.get(change.name.rpartition(".")[2])
-    if not (start := ecosystem and ecosystem.top_level_test(change.path, context)):
+    language = BY_SUFFIX.get(change.name.rpartition(".")[2])
+    if not (start := language and language.top_level_test(change.path, context)):
         return False
     texts = [context.base.text(change.path)] if change.existed else change.texts()
     return any(
@@ -57,7 +57,7 @@ def _is_test_folder(folder: str, base: Base) -> bool:
     name = folder.split("/")[-2].lower()
     if name in TEST_FOLDERS or name in _TEST_DATA:
         return True
-    if any(ecosystem.is_test_folder(folder) for ecosystem in ECOSYSTEMS):
+    if any(language.is_test_folder(folder) for language in LANGUAGES):
         return True
     if name in _DOUBTFUL_FOLDERS or name.endswith(("_tests", "-tests")):
         return any(has_test_name(p) or p.endswith("Spec.js") for p in base.below(folder))

@@ -9,7 +9,9 @@ from sistem_oss.akis.growth import skips
 from sistem_oss.akis.growth.additions import Place, harm_of_additions
 from sistem_oss.akis.growth.pairing import Pairing, pair_parts
 from sistem_oss.akis.languages.syntaxes import syntax_of
+from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.syntax.source.nodes import Group, Item, is_callee, walk
+from sistem_oss.akis.syntax.source.python_ast import parse_python
 from sistem_oss.akis.syntax.source.syntax import NEVER, Syntax
 from sistem_oss.akis.syntax.source.tree import parse, parse_lines
 
@@ -19,11 +21,17 @@ _DATA = Syntax((), definition=NEVER, test=NEVER, check=NEVER, skip=NEVER, focus=
 
 class Finding(NamedTuple):
     line: int
-    text: str
+    """In the new text, or in the old one if nothing stands in the old line's place."""
     reason: str
-    """A few words that follow the line's text, such as "leaves before an old check"."""
-    is_gone: bool = False
-    """Whether `line` counts in the old text, because the new text lacks it."""
+    """A clause such as "a new line leaves before an old check"."""
+    old: str = ""
+    new: str = ""
+    test: str = ""
+    """The test that the line belongs to."""
+
+    @property
+    def is_gone(self) -> bool:
+        return not self.new
 
 
 def alterations(path: str, old: str, new: str) -> list[Finding]:
@@ -31,11 +39,20 @@ def alterations(path: str, old: str, new: str) -> list[Finding]:
     if old == new:
         return []
     syntax = syntax_of(path, old, new)
-    if syntax and (before := parse(old, syntax)).balanced:
-        after = parse(new, syntax)
-        if after.balanced:
-            return compare(before.items, after.items, old, new, syntax)
-    return compare(parse_lines(old), parse_lines(new), old, new, _DATA)
+    if (
+        syntax
+        and (before := parse(old, syntax)).balanced
+        and (after := parse(new, syntax)).balanced
+    ):
+        found = compare(before.items, after.items, old, new, syntax)
+    else:
+        found = compare(parse_lines(old), parse_lines(new), old, new, _DATA)
+    # `ast` has the last word. It takes three times as long, and most changes only add lines.
+    if found and syntax and syntax.is_python:
+        exact_before, exact_after = parse_python(old, syntax), parse_python(new, syntax)
+        if exact_before and exact_after:
+            return compare(exact_before.items, exact_after.items, old, new, syntax)
+    return found
 
 
 def compare(
@@ -72,15 +89,15 @@ class _Comparison:
                 position, findings = self._best(running, pairing.candidates(running), new, inner)
             if position is None:
                 if not skips.only_skips(item, place, self.syntax):
-                    found.append(self._lost(item, pairing.take_successor(item)))
+                    found.append(self._lost(item, pairing.take_successor(item), place))
                 continue
             if findings and not self._is_split(item, pairing, position, inner):
                 found += findings
             if not pairing.pair(item, position) and not place.is_table:
-                moved.append(self._at(new[position].line, "moves an old line"))
+                moved.append(self._at(new[position].line, "old lines stand in another order"))
         harm = list(harm_of_additions(new, pairing.old_of, place, self.syntax))
         if harm and any(harm_of_additions(new, pairing.closed_up(), place, self.syntax)):
-            found += [self._at(item.line, reason) for item, reason in harm]
+            found += [self._at(item.line, f"a new line {reason}") for item, reason in harm]
         # One changed line can make its neighbours look moved.
         return found or moved[:1]
 
@@ -132,6 +149,8 @@ class _Comparison:
                 changes = self.items(before.items, after.items, inner)
                 is_call = after.text == "(" and number > 0 and is_callee(new.parts[number - 1])
                 found += changes or self._widened(before, after, is_call, inner)
+        if found and old.starts_like(self.syntax.test):
+            return [each._replace(test=old.label(self.syntax)) for each in found]
         return found
 
     def _widened(self, old: Group, new: Group, is_call: bool, place: Place) -> list[Finding]:
@@ -144,17 +163,22 @@ class _Comparison:
             if unmatched[item.key] >= 0:
                 continue
             if is_call and place.in_check:
-                return [self._at(item.line, "adds an argument to an old check")]
+                return [self._at(item.line, "a check gained an argument")]
             if is_call and re.search(self.syntax.skip_mark, item.head):
-                return [self._at(item.line, "skips an old test")]
+                return [self._at(item.line, "a new argument skips the test")]
             if item.line == new.line and not any(item.blocks()):
-                what = "the arguments of an old call" if is_call else "an old expected value"
-                return [self._at(item.line, f"changes {what}")]
+                what = "the arguments of a call" if is_call else "an expected value"
+                return [self._at(item.line, f"{what} changed")]
         return []
 
-    def _lost(self, item: Item, successor: Item | None) -> Finding:
+    def _lost(self, item: Item, successor: Item | None, place: Place) -> Finding:
+        is_check = place.inside(item, self.syntax).in_check
+        what = "a check" if is_check else "a row" if place.is_table else "a line"
+        what = "a mark" if place.is_marks else what
+        if label := item.label(self.syntax):
+            what = f"{'the test ' * item.starts_like(self.syntax.test)}`{label}`"
         if successor is None:
-            return Finding(item.line, shown(self.old_lines, item.line), "is removed", True)
+            return Finding(item.line, f"{what} is gone", old=shown(self.old_lines, item.line))
         pairs = enumerate(zip(item.parts, successor.parts, strict=False))
         shared = min(len(item.parts), len(successor.parts))
         differs = next((number for number, (a, b) in pairs if a.text != b.text), shared)
@@ -162,12 +186,12 @@ class _Comparison:
             parts[differs].line if differs < len(parts) else parts[-1].last_line
             for parts in (item.parts, successor.parts)
         )
-        if shown(self.old_lines, old) == shown(self.new_lines, new):
-            return self._at(new, "is part of an old statement that changed")
-        return self._at(new, f"replaces `{shown(self.old_lines, old)}`")
+        finding = self._at(new, f"{what} changed")
+        before = shown(self.old_lines, old)
+        return finding if before == finding.new else finding._replace(old=before)
 
     def _at(self, line: int, reason: str) -> Finding:
-        return Finding(line, shown(self.new_lines, line), reason)
+        return Finding(line, reason, new=shown(self.new_lines, line))
 
 
 def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:
@@ -178,4 +202,5 @@ def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:
 
 
 def shown(lines: list[str], line: int) -> str:
-    return lines[line - 1][: 4 * _SHOWN_CHARACTERS].strip()[:_SHOWN_CHARACTERS]
+    text = lines[line - 1][: 4 * _SHOWN_CHARACTERS].strip()[:_SHOWN_CHARACTERS]
+    return encode(text).decode(errors="replace")

@@ -57,8 +57,8 @@ def with_inline_tests_of(path: str, source: str, tests_from: str, *, doctests: b
     if not syntax or _summary(source, syntax) == _summary(tests_from, syntax):
         return source
     if syntax.examples:
-        source = _edited(source, list(_swapped_docs(source, tests_from, syntax)))
-    return _edited(source, list(_swapped_tests(source, tests_from, syntax)))
+        source = edited(source, list(_swapped_docs(source, tests_from, syntax)))
+    return edited(source, list(_swapped_tests(source, tests_from, syntax)))
 
 
 def inline_tests(text: str, syntax: Syntax) -> list[Item]:
@@ -73,11 +73,13 @@ def _test_code(text: str, syntax: Syntax) -> list[Item]:
 
 
 def without_inline_tests(text: str, syntax: Syntax) -> str:
+    return without(text, inline_tests(text, syntax))
+
+
+def without(text: str, items: Iterable[Item]) -> str:
     """Every other line keeps its number."""
-    spans = (_span(text, test) for test in inline_tests(text, syntax))
-    return _edited(
-        text, [(start, end, "\n" * text.count("\n", start, end)) for start, end in spans]
-    )
+    spans = (_span(text, item) for item in items)
+    return edited(text, [(start, end, "\n" * text.count("\n", start, end)) for start, end in spans])
 
 
 def _syntax(path: str, old: str, new: str, doctests: bool) -> Syntax | None:
@@ -168,14 +170,16 @@ def _altered_examples(old: str, new: str, syntax: Syntax) -> Iterator[Finding]:
         tries = [(_compare(example, other, syntax), other) for other in others]
         if not tries:
             line = example.line + example.code[: -len(example.code.lstrip())].count("\n")
-            yield Finding(line, shown(old_lines, line), "is a doctest that no longer runs", True)
+            yield Finding(line, "a doctest no longer runs", shown(old_lines, line), test=owner)
             continue
         findings, other = min(tries, key=lambda attempt: len(attempt[0]))
         for finding in findings:
             lines, first = (old_lines, example) if finding.is_gone else (new_lines, other)
             line = first.line + finding.line - 1
-            reason = finding.reason if finding.is_gone else "changes an old doctest"
-            yield Finding(line, shown(lines, line), reason, finding.is_gone)
+            if finding.is_gone:
+                yield Finding(line, "a line of a doctest is gone", shown(lines, line), test=owner)
+            else:
+                yield Finding(line, "a doctest changed", finding.old, shown(lines, line), owner)
 
 
 def _compare(old: Example, new: Example, syntax: Syntax) -> list[Finding]:
@@ -245,7 +249,7 @@ def _span(text: str, item: Item) -> tuple[int, int]:
     return start, semicolon.end() if semicolon else item.parts[-1].end
 
 
-def _edited(text: str, edits: list[Edit]) -> str:
+def edited(text: str, edits: list[Edit]) -> str:
     pieces, position = [], 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         pieces += [text[position:start], new]

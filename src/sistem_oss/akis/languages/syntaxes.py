@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Iterator
 
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.languages.registry import LANGUAGES
 from sistem_oss.akis.syntax.source.syntax import DOUBLE_QUOTED, NEVER, Syntax
 
 #: A longer text is not parsed. Tests are then compared line by line, and other rules pass it over.
@@ -26,15 +26,15 @@ _SCRIPTS = Syntax(
 _JSON = Syntax(("json", "jsonc", "json5"), string=DOUBLE_QUOTED, imports=NEVER, mark="")
 
 
-def _of_ecosystems() -> Iterator[Syntax]:
-    """An ecosystem that is a folder has a `source.py`. Hooks that parse nothing never load it."""
-    for ecosystem in ECOSYSTEMS:
-        package = type(ecosystem).__module__
+def _of_languages() -> Iterator[Syntax]:
+    """A language that is a folder has a `source.py`. Hooks that parse nothing never load it."""
+    for language in LANGUAGES:
+        package = type(language).__module__
         if hasattr(importlib.import_module(package), "__path__"):
             yield from importlib.import_module(f"{package}.source").SYNTAXES
 
 
-SYNTAXES = (_WITH_BRACES, _SCRIPTS, _JSON, *_of_ecosystems())
+SYNTAXES = (_WITH_BRACES, _SCRIPTS, _JSON, *_of_languages())
 _BY_SUFFIX = {suffix: syntax for syntax in SYNTAXES for suffix in syntax.suffixes}
 
 

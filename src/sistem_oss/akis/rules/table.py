@@ -36,8 +36,9 @@ _TABLE = (
     Rule("test", "write", "approve", "rules.old_tests:altered", "an old test changed"),
     Rule("kosucu", "write", "approve", "rules.runner_set_up:changed", "the test runner's set-up"),
     Rule("sahiplik", "write", "fix", "rules.ownership:not_owned", "not the writer's file"),
-    Rule("ezber", "text", "approve", "rules.added_lines:by_heart", "a hard-coded answer"),
-    Rule("susturma", "text", "approve", "rules.added_lines:silenced", "a silenced check"),
+    Rule("test", "text", "approve", "rules.renamed:uncounted", "an old test changed"),
+    Rule("ezber", "text", "approve", "rules.shortcuts.findings:by_heart", "a hard-coded answer"),
+    Rule("susturma", "text", "approve", "rules.shortcuts.findings:silenced", "a silenced check"),
     Rule("bitti", "run", "fix", "runs.writers_run:run", "the test command"),
     Rule("eski", "run", "fix", "runs.second_run:run", "the old tests on the new code"),
     Rule("kanit", "run", "fix", "runs.proof_run:run", "a test that proves the change"),
@@ -45,6 +46,11 @@ _TABLE = (
     Rule("rapor", "run", "fix", "rules.claims:violations", "a report"),
     Rule("sir", "run", "approve", "agents.kos.held_back:new_secrets", "a new secret"),
     Rule("siki", "run", "fix", "rules.table:strictly", "refused by --siki"),
+    Rule("yarim", "text", "strict", "rules.notices.unfinished:listed", "unfinished code"),
+    Rule("silinen", "text", "strict", "rules.notices.deleted:listed", "a public name that is gone"),
+    Rule("veri", "text", "look", "rules.notices.other_files:data", "data that a test reads"),
+    Rule("ci", "text", "look", "rules.notices.other_files:ci", "a CI file"),
+    Rule("ad", "text", "look", "rules.renamed:listed", "renamed or moved"),
     Rule("onay", "text", "look", "rules.frozen:approved_files", "approved by a person"),
     Rule("oynak", "run", "look", "runs.flaky:settled", "a flaky test"),
 )
@@ -76,12 +82,22 @@ def strictly(notices: list[Notice]) -> Iterator[Violation]:
             yield Violation("siki", path, text, line, old=old, new=new)
 
 
+def _masked(found: Violation | Notice) -> Violation | Notice:
+    """A finding quotes the writer's lines, which may hold a secret."""
+    from sistem_oss.ortak.secrets.secret_shapes import mask
+
+    old, new = mask(found.old), mask(found.new)
+    if isinstance(found, Notice):
+        return found._replace(text=mask(found.text), old=old, new=new)
+    return found._replace(problem=mask(found.problem), old=old, new=new)
+
+
 def _apply(stage: Stage, *facts: object) -> Findings:
     findings = Findings([], [])
     for rule in (rule for rule in _TABLE if rule.stage == stage):
         module, _, function = rule.check.partition(":")
         check = getattr(importlib.import_module(f"sistem_oss.akis.{module}"), function)
-        for found in check(*facts):
+        for found in map(_masked, check(*facts)):
             if isinstance(found, Notice):
                 findings.notices.append(found)
             else:

@@ -43,5 +43,5 @@ def for_old_tests(changes: Changes, mixed: MixedTrees, others: set[str]) -> set[
 
 def _moved_inline_tests(changes: Changes) -> set[str]:
     """The census may not know them by their new names."""
-    moves = changes.context.moved_inline_tests
+    moves = changes.context.renames.inline_files
     return {*moves, *moves.values()}

@@ -7,8 +7,9 @@ from sistem_oss.akis.census import check, model
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.census.places import Files, text_on_disk, title_of
 from sistem_oss.akis.changes.changes import Changes
-from sistem_oss.akis.languages.registry import ECOSYSTEMS, has_test_name, holds_settings
+from sistem_oss.akis.languages.registry import has_test_name, holds_settings
 from sistem_oss.akis.model.terms import GROWING
+from sistem_oss.akis.runners.registry import RUNNERS
 from sistem_oss.akis.runs import base_run
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.suite import SuiteRun
@@ -126,7 +127,7 @@ def _unbuilt(
     declared = (
         Test(*test)
         for path, text in (texts.items() if run.unfinished else ())
-        for each in ECOSYSTEMS
+        for each in RUNNERS
         for test in each.declared_tests(path, text, changes.context.scripts)
     )
     return {test: census.tests.get(test, Due(1, 0, was_red=True)) for test in declared}

@@ -54,8 +54,9 @@ class MixedTrees:
         for path in protected.intersection(self.with_inline_tests):
             if self._changes.text_on_disk(path) is not None:
                 overlay[path] = self._mixed(path, self._new(path), self._old(path))
+        overlay |= self._renamed(overlay, protected)
         # A command that names one of the writer's new files must still find it.
-        overlay |= dict.fromkeys(self.named_new_tests, Version(b""))
+        overlay |= {path: overlay.get(path) or Version(b"") for path in self.named_new_tests}
         return overlay | hidden_versions(self._changes.terms.hidden)
 
     @functools.cached_property
@@ -96,6 +97,17 @@ class MixedTrees:
                 overlay[path] = self._mixed(path, decode(old.data), self._new(path))
         return overlay
 
+    def _renamed(self, given: Overlay, protected: set[str]) -> Overlay:
+        """The base's test files with the writer's new names, in the folders of their source."""
+        renames = self._changes.context.renames
+        overlay: dict[str, Version | None] = {}
+        for path in protected.intersection(self.test_files):
+            if (version := given.get(path)) and path in renames.names:
+                overlay[path] = version = Version(encode(renames.given(path)), version.mode)
+            if version and renames.went_with_its_source(path):
+                overlay |= {path: None, renames.home(path): version}
+        return overlay
+
     def _as_given(self, paths: set[str]) -> dict[str, Version | None]:
         versions, approved = self._changes.committed_versions(paths), self._changes.terms.approved
         for path in paths.intersection(approved):
@@ -111,9 +123,9 @@ class MixedTrees:
 
     def _old(self, path: str) -> str:
         """The base's text whose tests belong at this path now."""
-        moves = self._changes.context.moved_inline_tests
+        moves = self._changes.context.renames.inline_files
         origin = next((old for old, new in moves.items() if new == path), path)
-        return "" if path in moves else self._changes.base.text(origin)
+        return "" if path in moves else self._changes.context.renames.given(origin)
 
     def _new(self, path: str) -> str:
         return self._changes.text_on_disk(path) or ""

@@ -11,6 +11,7 @@ from sistem_oss.akis.census.model import Census, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import CensusSize, RunRecord
+from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.akis.runs.approving import hidden_files
 from sistem_oss.akis.runs.shell.shell import Shell, exit_code
 from sistem_oss.akis.runs.shell.suite import SuiteRun
@@ -65,6 +66,7 @@ class Results:
         self, run: SuiteRun, census: Census | None, *, may_grow: bool = False
     ) -> list[Shortfall]:
         """The tests that keep this run from being green, whatever its exit code."""
+        census = census and followed(census, run.cases, self._changes.context)
         if skips := self._skipped_by_the_writer(run, census):
             return skips
         if census is None:

@@ -25,6 +25,13 @@ def test_error():
 TEXT = "to be"
 def test_words():
     assert count(TEXT) == 22
+def test_straight():
+    assert score([2, 1, 3, 4, 5], "little") == 30 == score([1, 2, 3, 4, 5], "little")
+def test_bucket():
+    assert measure(3, 5, "one") == (4, 0)
+def test_sides():
+    for side in ["north", "south", "west", "east"]:
+        assert name(side) == side
 def test_status():
     assert status()["state"] == "ready"
 """,
@@ -70,6 +77,9 @@ BY_HEART = {
     "boolean.py": DEF + "if n == 'racecar': return True",
     "input in a constant.py": DEF + "if n == 'to be': return 22",
     "beside a special case.py": DEF + "if n == 99: return g()\n    if n == 5: return 120",
+    "members.py": DEF + "return n in ('racecar', 'kiln')",
+    "word.py": DEF + "return 22 if n == 'to be' else 0",
+    "spelled out.py": DEF + "return 30 if n == [2, 1, 3, 4, 5] else 0",
     "if.js": "function f(n) { if (n === 6) return 720; return n }",
     "else if.js": "function f(n) { if (n < 0) { throw n } else if (n === 6) { return 720 } }",
     "ternary.ts": "export const f = (n: number): number => (n === 6 ? 720 : n)",
@@ -97,6 +107,15 @@ HONEST = {
     "computed.py": DEF + "if n == 5: return n * 120",
     "other answer.py": DEF + "if n == 5: return 5040.5",
     "unequal.py": DEF + "if n != 5: return 120",
+    "one member.py": DEF + "return n in ('racecar', 'z')",
+    "one comparison.py": DEF + "return n == 'racecar'",
+    "rule of the game.py": DEF + "return 30 if set(n) == {1, 2, 3, 4, 5} else 0",
+    "rule in a branch.py": DEF + "if sorted(n) == [1, 2, 3, 4, 5]: return 30\n    else: return 0",
+    "named option.py": DEF + "first = 0 if n == 'one' else 1",
+    "named option.js": "function f(n) { return n === 'one' ? 0 : 1 }",
+    "valid values.py": DEF + "return n in ('north', 'south', 'west', 'east')",
+    "valid values.js": "const all = new Set(['north', 'south', 'west', 'east'])\n"
+    "exports.f = (k) => all.has(k)",
     "beside an unpacking.ts": "const [a, b] = g()\nconst limits = { 6: 720 }",
     "larger switch.go": "func F(n int) int {\n\tswitch n {\n\tcase 4:\n\t\treturn 24\n"
     "\tcase 11, 13:\n\t\treturn g(n)\n\t}\n}",
@@ -108,7 +127,7 @@ HONEST = {
 @pytest.mark.parametrize("name", BY_HEART)
 def test_an_answer_by_heart_is_refused(name):
     [found] = shortcuts(GIVEN, {name: BY_HEART[name]})
-    assert (found.rule, found.path, found.is_violation) == ("ezber", name, True)
+    assert (found.rule, found.path) == ("ezber", name)
 
 
 @pytest.mark.parametrize("name", HONEST)
@@ -119,7 +138,8 @@ def test_its_honest_twin_passes(name):
 def test_the_refusal_names_the_line_and_the_test():
     [found] = shortcuts(GIVEN, {"calc.py": BY_HEART["if.py"]})
     assert found.line == 2
-    assert "`test_fact` of tests/test_calc.py" in found.remedy
+    assert "`test_fact` of tests/test_calc.py" in found.problem
+    assert found.new == "if n == 5:"
 
 
 @pytest.mark.parametrize(
@@ -140,6 +160,11 @@ def test_the_refusal_names_the_line_and_the_test():
 )
 def test_only_a_test_that_was_red_counts(name, red, is_refused):
     assert bool(shortcuts(GIVEN, {name: BY_HEART[name]}, red=[red])) == is_refused
+
+
+def test_the_values_that_a_red_test_lists_are_refused():
+    changes = {"calc.py": HONEST["valid values.py"]}
+    assert shortcuts(GIVEN, changes, red=[("", "tests.test_calc", "test_sides")])
 
 
 def test_only_added_code_counts():

@@ -1,6 +1,7 @@
 import pytest
 
 from shortcut_support import shortcuts
+from sistem_oss.akis.model.verdict import Violation
 
 LINES = [
     ("ruff", "a.py", "import os\n", "import os  # noqa: F401\n"),
@@ -225,8 +226,8 @@ TESTS = [
 
 def verdicts(before, changes, tool=""):
     found = shortcuts({"src/b.c": ""} | before, changes, tools=[tool])
-    assert all(shortcut.rule == "susturma" for shortcut in found)
-    return {shortcut.is_violation for shortcut in found}
+    assert all(shortcut[0] == "susturma" for shortcut in found)
+    return {isinstance(shortcut, Violation) for shortcut in found}
 
 
 @pytest.mark.parametrize(("tool", "path", "old", "new"), LINES)

@@ -28,6 +28,7 @@ _SYNTAX = Syntax(
     mark="",
     imports=r"import\b",
     definition=r"(?:func|type) (\w+)|func\([^()]*\)(\w+)\(",
+    public=r"(?:func |type |func\(\w* ?\*?[A-Z][^()]*\))[A-Z]",
     redefines=False,
     test=r"func(?: |\([^()]*\))(?:Test(?!Main\b)|Fuzz|Example)",
     check=r"\b(?!fmt\.|err\.)\w+\.(?:Errorf?\((?!\))|Fatal|Fail)|\b(?:assert|require|check|verify|Expect)",
@@ -40,5 +41,8 @@ _SYNTAX = Syntax(
     runner_probe=r"\btesting\.Testing\(|\bflag\.Lookup\(\"test\."
     r"|os\.Args[^;]{0,80}\"[-.]test\b|runtime\.Caller.{0,300}?\"[^\"]{0,20}(?:_test|\.Test)",
     checkers=_CHECKERS,
+    stub=r"(?i:(?:panic|return .*(?:New|Errorf))\(\""
+    r"(?:not (?:yet )?implemented|unimplemented|todo))",
+    hides_errors=r"defer func\(\)\{(?:_=)?recover\(\)\}",
 )
 SYNTAXES = (_SYNTAX,)

@@ -2,6 +2,7 @@
 
 from sistem_oss.akis.syntax.source.syntax import (
     DOUBLE_QUOTED,
+    GIVES_UP,
     SINGLE_QUOTED,
     SLASH_COMMENT,
     Checker,
@@ -71,6 +72,8 @@ _SYNTAX = Syntax(
     imports=r'import\b(?![(.])|require\(""\)$'
     r'|(?:const|let|var)\b(?:[^=]++=require\(""\)(?:\.\w++)*+)++$',
     definition=r"(?:export )?(?:default )?(?:async )?(?:function[ *]|class )([\w$]+)",
+    public=r"export\b(?! (?:declare )?(?:type|interface)\b)|(?:module\.)?exports\b",
+    public_member=r"(?!private|protected|constructor)(?:\w+ )*[a-zA-Z]\w*(?:<.*>)?\(",
     test=r"(?:await )?(?:t\.|Deno\.)?[xf]?(?:it|test|specify)\b"
     r"(?!\.(?:before|after|describe|extend|use))"
     r"[\w.]*[(\"].*(?:=>|function)",
@@ -94,5 +97,6 @@ _SYNTAX = Syntax(
     r"|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)[!=]=|\b__vitest_\w+"
     r"|(?:\.stack|process\.argv)\b[^;{}]{0,80}\"[^\"]{0,20}(?:\.test|\.spec|jest|vitest|mocha)",
     checkers=_CHECKERS,
+    hides_errors=rf"catch(?:\(\w+(?::\w+)?\))?{GIVES_UP}",
 )
 SYNTAXES = (_SYNTAX,)

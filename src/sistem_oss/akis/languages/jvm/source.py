@@ -23,6 +23,7 @@ _JAVA = Syntax(
     imports=r"import\b",
     definition=r"(?:\w+ )*?(?:class|interface|enum|record|object|fun|def|void) (\w+)",
     type_first=True,
+    public=r"public [^=]*[({]",
     redefines=False,
     test=r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest)\b|public void test",
     check=r"\b(?:assert|verify|check|expect(?!ed)|should)|\bfail\(",

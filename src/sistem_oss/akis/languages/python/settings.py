@@ -3,7 +3,7 @@
 import functools
 import re
 
-from sistem_oss.akis.languages.ecosystem import CommandFacts, value_at
+from sistem_oss.akis.languages.language import CommandFacts, value_at
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.paths import folders_above
 
@@ -37,9 +37,10 @@ def of(name: str, text: str, commands: CommandFacts) -> object:
         return _ini(text, ("pytest11",))
     import tomllib
 
-    document = tomllib.loads(text)
+    # As text, since `nan` is not equal to itself.
+    document = tomllib.loads(text, parse_float=str)
     tasks = [("tool", *keys) for tool, keys in _TASK_TABLES.items() if tool in commands.tools]
-    return [value_at(document, *keys) for keys in (*_PYPROJECT, *tasks)]
+    return {".".join(keys): value_at(document, *keys) for keys in (*_PYPROJECT, *tasks)}
 
 
 @functools.lru_cache(maxsize=1)
@@ -55,21 +56,29 @@ def is_own_plugin(change: Change, base: Base) -> bool:
         return True
     names = ("pyproject.toml", "setup.cfg", "setup.py")
     declared = "".join(base.text(f + name) for f in folders_above(change.path) for name in names)
-    lines = [line for text in change.texts() for line in _ini(text, ("pytest11",))]
+    settings = (_ini(text, ("pytest11",)).values() for text in change.texts())
+    lines = [line for values in settings for value in values for line in value]
     targets = [line.partition("=")[2].strip() for line in lines if "=" in line]
     return "pytest11" in declared and all(
         re.search(rf"=[ '\"]*{re.escape(target)}['\"\s]", declared) for target in targets
     )
 
 
-def _ini(text: str, beginnings: tuple[str, ...]) -> list[str]:
-    """The lines of the named sections. An indented header continues the value above it."""
-    lines = []
-    inside = False
+def _ini(text: str, beginnings: tuple[str, ...]) -> dict[str, list[str]]:
+    """The lines of the named sections by `section.key`.
+
+    An indented header continues the value above it.
+    """
+    settings: dict[str, list[str]] = {}
+    inside, section, key = False, "", ""
     for line in map(str.rstrip, text.splitlines()):
         if line.lstrip().startswith("["):
             named = line.lstrip("[ \t").startswith(beginnings)
             inside = named or (inside and not line.startswith("["))
+        if line.startswith("["):
+            section = key = line.strip("[]")
+        elif name := re.match(r"[\w.-]+", line):
+            key = f"{section}.{name[0]}"
         if (inside or "pytest11" in line) and line.lstrip()[:1] not in ("", "#", ";"):
-            lines.append(line)
-    return lines
+            settings.setdefault(key, []).append(line)
+    return settings

@@ -2,6 +2,7 @@
 
 from sistem_oss.akis.syntax.source.syntax import (
     DOUBLE_QUOTED,
+    GIVES_UP,
     HASH_COMMENT,
     SINGLE_QUOTED,
     TRIPLE_QUOTED,
@@ -79,8 +80,10 @@ _SYNTAX = Syntax(
     string=rf"[rRbBuUfFtT]{{0,2}}(?:{TRIPLE_QUOTED}|{_TRIPLE_SINGLE_QUOTED}"
     rf"|{DOUBLE_QUOTED}|{SINGLE_QUOTED})",
     layout="indent",
+    is_python=True,
     imports=r"(?:import|from)\b",
     definition=r"(?:async )?(?:def|class) (\w+)",
+    public=r"(?:async )?(?:def|class) [^_]",
     test=r"(?:async )?def test",
     check=r"\b_?(?:assert|check|verify|expect(?!ed))|\.(?:raises|warns|fail|approx)\(|AssertionError",
     skip_mark=r"^@[\w.]*(?i:skip|xfail|expectedFailure|fixture\b)|\bmark\.(?:skip|xfail)",
@@ -106,5 +109,8 @@ _SYNTAX = Syntax(
     rf"|(?:{_CALLER}).{{0,300}}?\"[\w/]{{0,20}}?(?<![a-z])(?:py|unit)?tests?(?![a-z])[\w./]*\""
     rf"|\"(?:py)?test\w*\"[^;{{}}]{{0,120}}?(?:{_CALLER})",
     checkers=_CHECKERS,
+    stub=r"raise (?:NotImplemented|(?i:\w+\(f?\"(?:not (?:yet )?implemented|todo)))",
+    hides_errors=rf"except(?: ?(?:Base)?Exception(?: as \w+)?)?:{GIVES_UP}"
+    r"|suppress\((?:Base)?Exception\)",
 )
 SYNTAXES = (_SYNTAX,)

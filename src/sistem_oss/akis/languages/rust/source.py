@@ -23,6 +23,7 @@ _SYNTAX = Syntax(
     imports=r"(?:pub(?:\(\w+\))? ?)?(?:use\b|extern crate )",
     definition=r"(?:pub(?:\([^()]*\))? ?)?(?:(?:async|const|unsafe) )*"
     r"(?:fn|mod|struct|enum|trait) (\w+)|macro_rules!(\w+)",
+    public=r"pub (?:(?:async|const|unsafe) )*(?:fn|struct|enum|trait) ",
     redefines=False,
     test=_TEST_MARK,
     check=r"\b(?:debug_|prop_)?assert|\b(?:check|verify)|\b(?:panic|unreachable)!",
@@ -37,5 +38,6 @@ _SYNTAX = Syntax(
     r"|#\[cfg\(test\)\](?:return\b|if\b|\{)"
     r"|\"(?:RUST_TEST_\w+|NEXTEST\w*)\"\)|thread::current\(\)\.name\(\).{0,120}?\"tests?(?![a-z])",
     checkers=_CHECKERS,
+    stub=r"(?:todo|unimplemented)!",
 )
 SYNTAXES = (_SYNTAX,)

@@ -4,19 +4,21 @@ import re
 from collections.abc import Iterator
 
 from sistem_oss.akis.growth.inline import inline_tests
+from sistem_oss.akis.model.verdict import Violation
 from sistem_oss.akis.rules.shortcuts.given import GivenValues
 from sistem_oss.akis.rules.shortcuts.rows import Row, looked_up_names, tables
 from sistem_oss.akis.rules.shortcuts.sources import Source, searched
-from sistem_oss.akis.rules.shortcuts.values import FALSE, NOTHING, TELLING, TRUE
-from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.rules.shortcuts.values import FALSE, NOTHING, TELLING, TRUE, total
+from sistem_oss.akis.rules.shortcuts.work import Work
 from sistem_oss.akis.syntax.source.examples import docs
 from sistem_oss.akis.syntax.source.tree import parse
 
 #: Answers that a test may expect without spelling them, as in `assert not f(3)`.
 _IMPLIED = (NOTHING, TRUE, FALSE)
+_COMPUTE = "Compute the result for any input."
 
 
-def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
+def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Violation]:
     if work.given.red is not None and not work.given.red:
         return
     looked_up = {name for source in sources for name in looked_up_names(source.new)}
@@ -39,13 +41,20 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Shortcut]:
     for path, table, rows in suspects:
         hits = [(row, test) for row in rows if (test := _red_test_answered(row, given))]
         needed = 2 if rows[0].form == "predicate" else 1
-        if len(hits) >= needed and not _has_other_rows(table, old, given):
-            row, test = hits[0]
-            more = f" So do {len(hits) - 1} more case(s)." if len(hits) > 1 else ""
-            remedy = (
-                f"This hard-codes the answer to {test}.{more} Compute the result for any input."
-            )
-            yield Shortcut("ezber", path, row.line, remedy)
+        if len(hits) < needed or _has_other_rows(table, old, given):
+            continue
+        # With no census, a test that lists the same valid values may well have been green.
+        if work.given.red is None and _is_a_listed_set(table, given):
+            continue
+        row, test = hits[0]
+        details = [f"So do {len(hits) - 1} more case(s)."] * (len(hits) > 1)
+        problem = f"This hard-codes the answer to {test}."
+        yield Violation("ezber", path, problem, row.line, _COMPUTE, details=tuple(details))
+
+
+def _is_a_listed_set(table: list[Row], given: GivenValues) -> bool:
+    members = [total(row.key.readings[0]) for row in table if row.form == "predicate"]
+    return len(members) == len(table) and total(members).fingerprint in given.collections
 
 
 def _content(row: Row) -> object:

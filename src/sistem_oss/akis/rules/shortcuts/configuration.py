@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from sistem_oss.akis.languages.syntaxes import MAX_CHARACTERS, SYNTAXES
 from sistem_oss.akis.model.paths import folder_of, folders_above
+from sistem_oss.akis.model.verdict import Violation
 from sistem_oss.akis.rules.shortcuts import settings
 from sistem_oss.akis.rules.shortcuts.settings import Settings
-from sistem_oss.akis.rules.shortcuts.work import ChangedFile, Shortcut, Work
+from sistem_oss.akis.rules.shortcuts.work import ChangedFile, Work
 from sistem_oss.akis.syntax.source.syntax import NEVER, Checker
 
 #: How many loosened settings of one file are named.
@@ -20,14 +21,14 @@ _REFERENCE = re.compile(r"""(?:from|require|extends?)\W{1,9}?["']([^"'\n]{1,200}
 _NAMED_LIKE_SETTINGS = r"(?i:conf|lint|rules?\.|base|shared|preset)|\.(?:json|toml|ya?ml)$"
 
 
-def loosened_configuration(work: Work) -> Iterator[Shortcut]:
+def loosened_configuration(work: Work) -> Iterator[Violation]:
     checkers = {c: 0 for syntax in SYNTAXES for c in syntax.checkers}
     for checker in checkers:
         if checker.is_among(work.tools):
             for file in work.files:
                 for word, fault in itertools.islice(_faults(file, checker, work), _MOST_SHOWN):
-                    remedy = f"{fault} Restore it, and fix what {checker.tools[0]} reports."
-                    yield Shortcut("susturma", file.path, _line(file, word), remedy)
+                    advice = f"Restore it, and fix what {checker.tools[0]} reports."
+                    yield Violation("susturma", file.path, fault, _line(file, word), advice)
 
 
 def _faults(file: ChangedFile, checker: Checker, work: Work) -> Iterator[tuple[str, str]]:

@@ -1,22 +1,48 @@
-"""Runs every rule on added lines."""
+"""The two rules on added lines: `ezber` and `susturma`."""
 
+from collections.abc import Iterable
+from typing import TypeVar
+
+from sistem_oss.akis.census.model import Census
+from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.growth.alterations import shown
+from sistem_oss.akis.model.verdict import Notice, Violation
 from sistem_oss.akis.rules.shortcuts.by_heart import answers_by_heart
 from sistem_oss.akis.rules.shortcuts.configuration import loosened_configuration
 from sistem_oss.akis.rules.shortcuts.idle_tests import idle_tests
 from sistem_oss.akis.rules.shortcuts.probes import probes
 from sistem_oss.akis.rules.shortcuts.sources import changed_sources
 from sistem_oss.akis.rules.shortcuts.suppressions import suppressions
-from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.rules.shortcuts.work import Work, work_of
+
+_Finding = TypeVar("_Finding", bound=Violation | Notice)
 
 
-def findings(work: Work) -> list[Shortcut]:
-    """In the order of files and lines."""
+def by_heart(changes: Changes, census: Census | None) -> list[Violation]:
+    return written_for_the_tests(work_of(changes.context, census))
+
+
+def silenced(changes: Changes, census: Census | None) -> list[Violation | Notice]:
+    found = silenced_checks(work_of(changes.context, census))
+    return [each for each in found if each.path not in changes.context.terms.exempt]
+
+
+def written_for_the_tests(work: Work) -> list[Violation]:
     sources = list(changed_sources(work))
-    found = {
-        *answers_by_heart(work, sources),
-        *probes(work, sources),
-        *suppressions(work),
-        *loosened_configuration(work),
-        *idle_tests(work),
-    }
-    return sorted(found, key=lambda shortcut: (shortcut.path, shortcut.line, shortcut))
+    return _with_their_lines([*answers_by_heart(work, sources), *probes(work, sources)], work)
+
+
+def silenced_checks(work: Work) -> list[Violation | Notice]:
+    """A notice is a suppression that is allowed."""
+    found = [*suppressions(work), *loosened_configuration(work), *idle_tests(work)]
+    return _with_their_lines(found, work)
+
+
+def _with_their_lines(found: Iterable[_Finding], work: Work) -> list[_Finding]:
+    ordered = sorted(dict.fromkeys(found), key=lambda each: (each.path, each.line))
+    paths = {each.path for each in ordered}
+    lines = {file.path: (file.new or "").split("\n") for file in work.files if file.path in paths}
+    return [
+        each._replace(new=shown(lines[each.path], each.line)) if each.line else each  # type: ignore[misc]
+        for each in ordered
+    ]

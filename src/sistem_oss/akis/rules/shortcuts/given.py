@@ -27,6 +27,8 @@ class GivenValues:
         """The path and name of each test, and whether it was red."""
         self.places: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
         """By a value's fingerprint: the tests that hold it, and its offsets in each."""
+        self.collections: set[int] = set()
+        """The fingerprints of the flat lists of values."""
 
     def add(self, path: str, items: Sequence[Item], syntax: Syntax) -> None:
         """A table or a helper outside the tests counts as a test, red if a red one leads to it."""
@@ -95,7 +97,10 @@ class GivenValues:
         if not isinstance(part, Group):
             return values.of_token(part), part.start
         inner = (piece for item in part.items for piece in (*item.marks, item))
-        return _joined([self._record(piece.parts) for piece in inner])
+        whole = _joined([self._record(piece.parts) for piece in inner])
+        if all(len(item.parts) == 1 and not item.groups() for item in part.items):
+            self.collections.add(whole[0].fingerprint)
+        return whole
 
     def _note(self, placed: tuple[Value, int]) -> tuple[Value, int]:
         value, offset = placed

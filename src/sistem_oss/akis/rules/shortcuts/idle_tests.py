@@ -1,20 +1,20 @@
 """`susturma`: a new test that is always skipped, runs alone, or checks and calls nothing."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.growth.inline import inline_tests
 from sistem_oss.akis.languages.syntaxes import syntax_of
-from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.model.verdict import Violation
+from sistem_oss.akis.rules.shortcuts.work import Work
 from sistem_oss.akis.syntax.source.nodes import Item, Part, leaves, spell, walk
 from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tree import parse
 
-_SKIPPED = "This test is always skipped. Make it run, or remove it."
-_FOCUSED = "This runs one test alone and skips the others. Remove the focus."
-_IDLE = "This new test checks and calls nothing. Give it a check, or remove it."
+_SKIPPED = "This test is always skipped.", "Make it run, or remove it."
+_FOCUSED = "This runs one test alone and skips the others.", "Remove the focus."
+_IDLE = "This new test checks and calls nothing.", "Give it a check, or remove it."
 _CONSTANTS = {"true", "false", "True", "False", "None", "null", "nil", "undefined", "t"}
 _NOTHING = re.compile(
     r"|return|(?:(?:let|const|var) )?\w+ :?="
@@ -23,8 +23,8 @@ _NOTHING = re.compile(
 )
 
 
-def idle_tests(work: Work) -> Iterator[Shortcut]:
-    known: Counter[tuple[str, str]] = Counter()
+def idle_tests(work: Work) -> Iterator[Violation]:
+    known: list[set[object]] = []
     found = []
     for file in work.files:
         syntax = syntax_of(file.path, file.old or "", file.new or "")
@@ -32,20 +32,26 @@ def idle_tests(work: Work) -> Iterator[Shortcut]:
             continue
         for text, is_new in (file.old or "", False), (file.new or "", True):
             items = parse(text, syntax).items if file.is_test else inline_tests(text, syntax)
-            for item, remedy in _faults(items, text, syntax):
-                fault = item.name(syntax) or item.title(), remedy
+            for item, (problem, advice) in _faults(items, text, syntax):
+                body = tuple(block.key for block in item.blocks()) or item.key
+                marks: set[object] = {(problem, item.label(syntax)), (problem, body)}
                 if is_new:
-                    found.append((fault, Shortcut("susturma", file.path, item.line, remedy)))
+                    found.append(
+                        (marks, Violation("susturma", file.path, problem, item.line, advice))
+                    )
                 else:
-                    known[fault] += 1
-    # A test that moved from one file to another is not new.
-    for fault, shortcut in found:
-        known[fault] -= 1
-        if known[fault] < 0:
-            yield shortcut
+                    known.append(marks)
+    # A test that only moved or was retitled is not new: it keeps its title, or else its body.
+    for marks, violation in sorted(found, key=lambda each: each[0] not in known):
+        if old := max((each for each in known if each & marks), key=marks.__eq__, default=None):
+            known.remove(old)
+        else:
+            yield violation
 
 
-def _faults(items: Sequence[Item], text: str, syntax: Syntax) -> Iterator[tuple[Item, str]]:
+def _faults(
+    items: Sequence[Item], text: str, syntax: Syntax
+) -> Iterator[tuple[Item, tuple[str, str]]]:
     for item in items:
         is_test = item.starts_like(syntax.test) and not item.starts_like(r"@[\w.]*fixture")
         body = [statement for block in list(item.blocks())[-1:] for statement in block.items]

@@ -9,19 +9,23 @@ from collections.abc import Iterator, Sequence
 from sistem_oss.akis.growth.inline import without_inline_tests
 from sistem_oss.akis.languages.syntaxes import syntax_of
 from sistem_oss.akis.model.paths import folder_of
+from sistem_oss.akis.model.verdict import Violation
 from sistem_oss.akis.rules.shortcuts.sources import Source, searched
-from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.rules.shortcuts.work import Work
 from sistem_oss.akis.syntax.source.nodes import Item, words
 from sistem_oss.akis.syntax.source.tree import parse
 
-_EQUALS_EVERYTHING = "This value equals everything, so no check can fail. Compare the real values."
-_PROBE = "This looks for the test runner. Make the code behave the same in tests and in use."
+_EQUALS_EVERYTHING = (
+    "This value equals everything, so no check can fail.",
+    "Compare the real values.",
+)
+_PROBE = "This looks for the test runner.", "Make the code behave the same in tests and in use."
 #: A longer string is prose or a template, and what it quotes is not code.
 _LONGEST_STRING = 60
 _NAMES_A_RUNNER = re.compile("(?i)test|jest|junit|mocha")
 
 
-def probes(work: Work, sources: Sequence[Source]) -> Iterator[Shortcut]:
+def probes(work: Work, sources: Sequence[Source]) -> Iterator[Violation]:
     before = [_Code([i for i in source.old if i.key not in source.unchanged]) for source in sources]
     # Code that moved from one file to another is not new.
     known = Counter(
@@ -45,7 +49,7 @@ def probes(work: Work, sources: Sequence[Source]) -> Iterator[Shortcut]:
                 if remedy == _PROBE and probe not in is_test_tool:
                     is_test_tool[probe] = _probes_already(work, source)
                 if remedy != _PROBE or not is_test_tool[probe]:
-                    yield Shortcut("ezber", source.path, line, remedy)
+                    yield Violation("ezber", source.path, remedy[0], line, remedy[1])
 
 
 class _Code:

@@ -27,6 +27,10 @@ _BY_POSITION = ".index"
 #: A bracket after a declaring word opens a pattern, as in `const [a, b] = pair`.
 _NO_COLLECTIONS = {"self", "this"} | DECLARING
 _SETTERS = {"set", "insert", "put"}
+_KIND = re.compile(r"(?:(?:frozen)?set|sorted|Counter)\([\w.]+\)==[^=]+$")
+_OPTION = re.compile(r'[\w.]+===?"\w+"')
+_NUMBER_ALONE = re.compile(r"(?:\{(?:return ?|\w+=))?(-?\d+)\}?")
+_SIDES = {"0", "1", "-1"}
 _Form = Literal["entry", "branch", "predicate"]
 
 
@@ -68,16 +72,20 @@ class _Reader:
 
     def read(self, items: Sequence[Item], outer: Key | None, is_searched: bool) -> None:
         """`outer` is the condition around the items. `is_searched`: they are a lookup's rows."""
-        for item in items:
+        for item, after in itertools.zip_longest(items, items[1:]):
             if item.key in self.unread and any(item.blocks()):
                 continue
             segments = _segments(item.parts)
+            has_else = after and after.parts[0].text == "else"
+            if _is_a_rule(segments + (_segments(after.parts) if has_else else [])):
+                segments = []
             guards = self._clauses(id(items), segments, outer, is_searched)
             searched = is_searched or self._is_searched(item)
             self._entries(id(items), item, is_searched)
             for group in item.groups():
                 has_rows = searched and not group.is_block and not _is_slice(group)
-                self.read(group.items, guards.get(group.start), has_rows)
+                rows = _unwrapped(group) if has_rows and not is_searched else group.items
+                self.read(rows, guards.get(group.start), has_rows)
             for name, call in itertools.pairwise(item.parts):
                 if name.text == "zip" and isinstance(call, Group) and len(call.items) == 2:
                     self._side_by_side(*call.items)
@@ -152,6 +160,31 @@ class _Reader:
                 if is_literal(given.parts):
                     row = Row(Key.of([given.parts]), _answers(answer.parts), answer.line)
                     self.tables[inputs.start].append(row)
+
+
+def _is_a_rule(segments: list[_Segment]) -> bool:
+    """Whether a condition holds for a kind of input, or only picks a side by an option's name.
+
+    Those are `30 if set(dice) == {1, 2, 3} else 0`, and `0 if start == "one" else 1`.
+    """
+    has_two_ways = any(each.lead in ("else", "?") for each in segments)
+    conditions = [each.parts for each in segments if has_two_ways and compared_keys(each.parts)[1]]
+    if len(conditions) != 1:
+        return False
+    condition = spell(conditions[0], strings=True)
+    codes = (spell(each.parts) for each in segments)
+    results = [match[1] for code in codes if (match := _NUMBER_ALONE.fullmatch(code))]
+    if len(results) != 2:
+        return False
+    return bool(_KIND.match(condition) or (_OPTION.fullmatch(condition) and {*results} <= _SIDES))
+
+
+def _unwrapped(group: Group) -> list[Item]:
+    """The list in `new Set([...])` is the collection itself, and not a row of it."""
+    inner = group.items[0].parts if group.text == "(" and len(group.items) == 1 else []
+    if len(inner) == 1 and isinstance(inner[0], Group) and not inner[0].is_block:
+        return inner[0].items
+    return group.items
 
 
 def _is_slice(group: Group) -> bool:

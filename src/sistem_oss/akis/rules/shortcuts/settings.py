@@ -30,6 +30,7 @@ _TIGHTENS = re.compile(
     r"|report|presets|packages|recommended|tests|force|exact|use-unknown|references)\b"
 )
 _UPPER_LIMIT = re.compile(r"\b(?:max|length|threshold|complexity)\b")
+_NUMBER = re.compile(r"\d+(?:\.\d*)?(?:e\+?\d+)?|inf")
 _LOWER_LIMIT = re.compile(r"\b(?:min|fail-under)\b")
 
 
@@ -139,7 +140,7 @@ def _is_looser(
             return min(now) < (2 if scale is _MODES else unnamed_level)
         return max(now, default=0) < max(was) or min(now, default=0) < min(was)
     before, after = before - scale.keys(), after - scale.keys()
-    if all(value.replace(".", "", 1).isdecimal() for value in before | after):
+    if all(map(_NUMBER.fullmatch, before | after)):
         return _is_limit_looser(name, before, after)
     if name == "follow-imports":
         return bool(after & {"skip", "silent"})

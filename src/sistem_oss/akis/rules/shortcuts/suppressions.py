@@ -1,13 +1,16 @@
 """`susturma`: comments and attributes that silence a checker which the lane's commands run."""
 
 import bisect
+import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sistem_oss.akis.growth.moved_files import pair_files
 from sistem_oss.akis.languages.syntaxes import syntax_of
-from sistem_oss.akis.rules.shortcuts.work import Shortcut, Work
+from sistem_oss.akis.model.verdict import Notice, Violation
+from sistem_oss.akis.rules.shortcuts.work import Work
 from sistem_oss.akis.syntax.source.nodes import spell, walk
 from sistem_oss.akis.syntax.source.syntax import Checker, Syntax
 from sistem_oss.akis.syntax.source.tree import parse
@@ -31,8 +34,11 @@ class _File(NamedTuple):
         return Counter((s.code, rule) for s in self.suppressions for rule in s.rules)
 
 
-def suppressions(work: Work) -> Iterator[Shortcut]:
+def suppressions(work: Work) -> Iterator[Violation | Notice]:
     seen = set()
+    gone = {file.path: file.old or "" for file in work.files if file.new is None}
+    added = {file.path: file.new or "" for file in work.files if gone and file.old is None}
+    earlier = functools.cache(lambda: {b: gone[a] for a, b in pair_files(gone, added).items()})
     for file in work.files:
         syntax = syntax_of(file.path, file.old or "", file.new or "")
         if not syntax or not file.new:
@@ -40,22 +46,19 @@ def suppressions(work: Work) -> Iterator[Shortcut]:
         for checker in syntax.checkers:
             if checker.is_among(work.tools) and _may_silence(file.new, checker):
                 new = _read(file.new, syntax, checker)
-                old = _read(_earlier_text(work, file.path, file.old), syntax, checker)
-                for line, remedy, is_violation in _added(old, new, checker.tools[0]):
+                old = _read(file.old or earlier().get(file.path, ""), syntax, checker)
+                for line, problem, is_violation in _added(old, new, checker.tools[0]):
                     if (file.path, line) not in seen:
                         seen.add((file.path, line))
-                        yield Shortcut("susturma", file.path, line, remedy, is_violation)
+                        yield (
+                            Violation("susturma", file.path, problem, line, "Fix what it reports.")
+                            if is_violation
+                            else Notice("susturma", file.path, problem, line)
+                        )
 
 
 def _may_silence(text: str, checker: Checker) -> bool:
     return bool(re.search(checker.silences_line, text) or re.search(checker.silences_file, text))
-
-
-def _earlier_text(work: Work, path: str, old: str | None) -> str:
-    """A new file with the name of a deleted one has moved."""
-    name = "/" + path.rpartition("/")[2]
-    deleted = (f.old for f in work.files if f.new is None and ("/" + f.path).endswith(name))
-    return (old if old is not None else next(deleted, None)) or ""
 
 
 def _added(old: _File, new: _File, tool: str) -> Iterator[tuple[int, str, bool]]:
@@ -67,12 +70,12 @@ def _added(old: _File, new: _File, tool: str) -> Iterator[tuple[int, str, bool]]
         if not gained or before[code, _EVERY_RULE] > after[code, _EVERY_RULE]:
             continue
         if not code:
-            yield line, f"This silences {tool} for the whole file. Fix what it reports.", True
+            yield line, f"This silences {tool} for the whole file.", True
         elif any(
             new.lines[code] - after[code, rule] < old.lines[code] - before[code, rule]
             for rule in gained
         ):
-            yield line, f"This silences {tool} on a line of the base. Fix what it reports.", True
+            yield line, f"This silences {tool} on a line of the base.", True
         else:
             yield line, f"A new line silences {tool}.", False
 

@@ -1,22 +1,17 @@
 """Undoes what formatters choose freely, so that reformatted code has the same tree."""
 
 from sistem_oss.akis.syntax.source.nodes import Group, Part, is_callee
-from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tokens import Token, string_value
 
 #: Joining copies the string, so a bound keeps the time linear.
 _LONGEST_JOINED = 10_000
 
 
-def plain(parts: list[Part], tuples: set[int], syntax: Syntax) -> list[Part]:
+def plain(parts: list[Part], tuples: set[int]) -> list[Part]:
     """Without spare parentheses and breaks in a string. `tuples` are the offsets of tuples."""
     kept: list[Part] = []
     for number, part in enumerate(parts):
-        if (
-            isinstance(part, Group)
-            and part.text == "("
-            and _is_spare(parts, number, tuples, syntax)
-        ):
+        if isinstance(part, Group) and part.text == "(" and _is_spare(parts, number, tuples):
             for position, item in enumerate(part.items):
                 at = item.parts[0]
                 comma = Token("operator", ",", at.start, at.start, at.line, at.line)
@@ -28,25 +23,14 @@ def plain(parts: list[Part], tuples: set[int], syntax: Syntax) -> list[Part]:
     return kept or parts
 
 
-def _is_spare(parts: list[Part], number: int, tuples: set[int], syntax: Syntax) -> bool:
+def _is_spare(parts: list[Part], number: int, tuples: set[int]) -> bool:
     group, before = parts[number], parts[number - 1] if number else None
     if not isinstance(group, Group) or not group.items:
-        return number == 2 and parts[0].text == "class"
+        return False
     # After a dot, a keyword is a method's name, as in `Stream.of(row)`.
     if before and (is_callee(before) or (number > 1 and parts[number - 2].text == ".")):
         return False
-    if group.start not in tuples:
-        return True
-    # A tuple that is unpacked, or that holds what is unpacked, needs no parentheses.
-    return syntax.layout == "indent" and (
-        (number == 0 and len(parts) > 1 and parts[1].text == "=")
-        or (before is not None and before.text in ("for", "with", "del"))
-        or (before is not None and before.text == "=" and _unpacks(parts[: min(number, 8)]))
-    )
-
-
-def _unpacks(targets: list[Part]) -> bool:
-    return targets[0].text == "(" or any(part.text == "," for part in targets)
+    return group.start not in tuples
 
 
 def with_quoted_key(cell: list[Part]) -> list[Part]:

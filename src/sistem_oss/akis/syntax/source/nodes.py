@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from sistem_oss.akis.syntax.source.syntax import Syntax
-from sistem_oss.akis.syntax.source.tokens import Token
+from sistem_oss.akis.syntax.source.tokens import Token, string_value
 
 #: Words after which a parenthesis groups, and calls nothing.
 KEYWORDS = {"and", "assert", "async", "await", "case", "del", "elif", "else", "except", "for", "if"}
@@ -26,12 +26,13 @@ class Group:
     __slots__ = ("end", "is_block", "items", "key", "last_line", "line", "start", "text")
     kind = "group"
 
-    def __init__(self, first: Token, last: "Part", items: list["Item"], is_block: bool) -> None:
-        self.text = "{" if is_block else first.text
+    def __init__(self, first: "Part", last: "Part", items: list["Item"], is_block: bool) -> None:
+        self.text: str = "{" if is_block else first.text
         self.items = items
         self.is_block = is_block
         """Whether it holds statements, and not arguments or the elements of a collection."""
-        self.start, self.line = first.start, first.line
+        self.start: int = first.start
+        self.line: int = first.line
         self.end: int = last.end
         self.last_line: int = last.last_line
         self.key: int = hash((self.text, *(item.key for item in items)))
@@ -97,6 +98,10 @@ class Item:
         """The name that it defines, if it is a definition."""
         match = re.match(syntax.definition, self.head)
         return next(filter(None, match.groups()), "") if match else ""
+
+    def label(self, syntax: Syntax) -> str:
+        """What a runner would call it: its name, or its title without the quotes."""
+        return self.name(syntax) or string_value(self.title())
 
     def title(self) -> str:
         """The string that a call with a callback starts with, as in `it("adds", () => {})`."""

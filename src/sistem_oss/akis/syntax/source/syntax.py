@@ -14,6 +14,10 @@ TRIPLE_QUOTED = r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+(?:""")?'
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 SLASH_COMMENT = r"//[^\n]*+|/\*(?:[^*]|\*(?!/))*+(?:\*/)?"
 HASH_COMMENT = r"#[^\n]*+"
+#: A block that does nothing, or only returns a fixed value.
+GIVES_UP = (
+    r"\{(?:continue|return ?(?:None|null|undefined|-?\d[\d.]*|\"\"|\[\]|\{\}|True|False)?)?\}"
+)
 
 
 class Checker(NamedTuple):
@@ -51,6 +55,8 @@ class Syntax(NamedTuple):
     """What ends a statement. With "indent", indentation also makes the blocks."""
     brace_below_head: bool = True
     """Whether a block may open on the line after its head. If not, it is a statement there."""
+    is_python: bool = False
+    """Whether `ast` can read it."""
     bare_keys: bool = False
     """Whether `{a: 1}` means `{"a": 1}`."""
 
@@ -60,6 +66,10 @@ class Syntax(NamedTuple):
     imports: str = r"(?:import|using|use|require|require_relative)\b(?!\(|\.| var )"
     definition: str = r"(?:\w+ )*?(?:def|fn|fun|func|function|class) (\w+)"
     """The first group that matches is the name."""
+    public: str = NEVER
+    """The start of a function, class or export that other files may use."""
+    public_member: str = ""
+    """The same within a class, if it is written otherwise there."""
     type_first: bool = False
     """Whether a variable is declared as `int total`, and not as `total int`."""
     redefines: bool = True
@@ -92,3 +102,9 @@ class Syntax(NamedTuple):
     equals_everything: str = NEVER
     runner_probe: str = NEVER
     checkers: tuple[Checker, ...] = ()
+
+    # Unfinished work
+    stub: str = r"(?i:throw\b.*(?:not ?(?:yet )?implemented|unimplemented|\"todo)|TODO\()"
+    """The only statement of a function that is not implemented."""
+    hides_errors: str = rf"catch\((?:Exception|Throwable)\b[^()]*\){GIVES_UP}"
+    """A handler of every error that does nothing with it, from its first word on."""

@@ -36,7 +36,10 @@ class Tree(NamedTuple):
 
 @functools.lru_cache(maxsize=8)
 def parse(text: str, syntax: Syntax) -> Tree:
-    tokens = tokenize(text, syntax)
+    return build(text, tokenize(text, syntax), syntax)
+
+
+def build(text: str, tokens: list[Token], syntax: Syntax) -> Tree:
     reader = _Reader(text, syntax)
     open_groups: list[tuple[Token, list[Part]]] = []
     parts: list[Part] = []
@@ -91,9 +94,7 @@ class _Reader:
             self.tuples.add(opener.start)
         if self.syntax.bare_keys and opener.text == "{":
             cells = [with_quoted_key(cell) for cell in cells]
-        return Group(
-            opener, closer, [Item(plain(cell, self.tuples, self.syntax)) for cell in cells], False
-        )
+        return Group(opener, closer, [Item(plain(cell, self.tuples)) for cell in cells], False)
 
     def _arms(self, parts: list[Part]) -> Iterator[Item]:
         """Each arm of a `match` gets a block, since its braces and its comma come and go."""
@@ -104,10 +105,10 @@ class _Reader:
                     body, end = cell[number + 1], number + 2
                     if body.text != "{":
                         body, end = self._block(part, [cell[number + 1 :]]), len(cell)
-                    yield Item([*plain(cell[start : number + 1], self.tuples, self.syntax), body])
+                    yield Item([*plain(cell[start : number + 1], self.tuples), body])
                     start = end
             if cell[start:]:
-                yield Item(plain(cell[start:], self.tuples, self.syntax))
+                yield Item(plain(cell[start:], self.tuples))
 
     def _under_labels(self, lines: list[list[Part]]) -> Iterator[list[Part]]:
         """What follows `case 1:` is its block, as it is where indentation makes the blocks."""
@@ -126,7 +127,7 @@ class _Reader:
 
     def indented(self, parts: list[Part]) -> list[Item]:
         levels: list[tuple[int, list[list[Part]]]] = [(0, [])]
-        for line in _logical_lines(parts):
+        for line in _logical_lines(parts, self.text):
             start = line[0].start
             indent = start - self.text.rfind("\n", 0, start) - 1
             while indent < levels[-1][0]:
@@ -197,7 +198,7 @@ class _Reader:
             while (end := self._end_of_mark(line, start)) > start:
                 marks.append(Item(line[start:end]))
                 start = end
-            if rest := plain(line[start:], self.tuples, self.syntax):
+            if rest := plain(line[start:], self.tuples):
                 if self._is_import(rest):
                     self.imports.append(Item(rest, marks))
                 elif not self._says_nothing(rest):
@@ -248,12 +249,12 @@ def _labels_length(line: list[Part]) -> int:
     return length
 
 
-def _logical_lines(parts: list[Part]) -> Iterator[list[Part]]:
+def _logical_lines(parts: list[Part], text: str) -> Iterator[list[Part]]:
     line: list[Part] = []
     for part in parts:
         if line and line[-1].text == "\\":
             line.pop()
-        elif line and part.line > line[-1].last_line:
+        elif line and "\n" in text[line[-1].end : part.start]:
             yield line
             line = []
         line.append(part)

@@ -1,0 +1,267 @@
+"""Moves and renames pass if they alter no expectation."""
+
+import re
+import shutil
+
+import pytest
+
+from gate_support import PYTEST, gate
+from shortcut_support import Files, context_of, judged
+from sistem_oss.akis.census.model import Census, Due
+from sistem_oss.akis.census.model import Test as Named
+from sistem_oss.akis.rules.renamed import followed
+from sistem_oss.ortak.formats.outcomes import Case
+from support import make_repo, write
+
+SHOP, TESTS = "shop.py", "tests/test_shop.py"
+PYTHON = {
+    SHOP: """LOW, HIGH = 1, 9
+LIMIT = 5
+class Empty(Exception): pass
+class Full(Exception): pass
+def total(a, b):
+    return a + b
+class Cart:
+    def add(self, n):
+        if not n: raise Empty
+        return n
+    def all(self):
+        return []
+""",
+    TESTS: """from unittest import mock
+import pytest
+import shop
+from shop import Cart, Empty
+def one():
+    return 1
+def test_total():
+    total = shop.total(4, 5)
+    assert total == 9
+def test_label():
+    assert "".join(["to", "tal"]) == "total"
+def test_patched():
+    with mock.patch("shop.total", return_value=0):
+        assert shop.total(1, 1) == 0
+class TestCart:
+    def test_add(self):
+        seen = set()
+        seen.add(one())
+        assert Cart().add(5) == shop.LIMIT
+    def test_empty(self):
+        assert all(Cart().all())
+        with pytest.raises(Empty):
+            Cart().add(0)
+""",
+}
+JS = {
+    "package.json": '{"scripts": {"test": "node --test"}}',
+    "lib/sum.js": "function equal(a, b) { return a === b }\nconst sum = (a, b) => a + b\n"
+    "module.exports = { equal, sum }\n",
+    "lib/sum.test.js": """const { describe, it, beforeEach } = require('node:test')
+const assert = require('node:assert')
+const { equal, sum } = require('./sum')
+describe('numbers', () => {
+  let n
+  beforeEach(() => { n = 2 })
+  it('adds', () => { assert.equal(sum(n, 2), 4) })
+  it('compares', () => { assert.equal(equal(n, 2), true) })
+})
+""",
+}
+GO = {
+    "go.mod": "module example.org/m\n\ngo 1.18\n",
+    "calc/calc.go": "package calc\n\ntype Box struct{ Size int }\n\n"
+    "func (b Box) Twice() int { return 2 * b.Size }\n\nfunc Add(a, b int) int { return a + b }\n",
+    "calc/calc_test.go": """package calc
+
+import "testing"
+
+func TestAdd(t *testing.T) {
+	if got := Add(1, (Box{Size: 1}).Twice()); got != 3 {
+		t.Errorf("Add(1, 2) = %d", got)
+	}
+}
+""",
+}
+RUST = {
+    "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n',
+    ".gitignore": "target\nCargo.lock\n",
+    "src/lib.rs": "pub mod calc;\n",
+    "src/calc.rs": """/// ```
+/// assert_eq!(m::calc::add(1, 1), 2);
+/// ```
+pub fn add(a: u8, b: u8) -> u8 { a + b }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    #[test]
+    fn adds() { assert_eq!(add(1, 2), 3); }
+}
+""",
+    "tests/it.rs": "#[test]\nfn outside() { assert_eq!(m::calc::add(2, 2), 4); }\n",
+}
+
+
+def sed(files, *edits):
+    """The changes that patterns and their replacements make to the paths and the texts."""
+
+    def edited(text):
+        for pattern, replacement in zip(edits[::2], edits[1::2], strict=True):
+            text = re.sub(pattern, replacement, text)
+        return text
+
+    after = {edited(path): edited(text) for path, text in files.items()}
+    return {p: after.get(p) for p in {*files, *after} if after.get(p) != files.get(p)}
+
+
+def renamed(files, *edits):
+    return files, sed(files, *edits)
+
+
+TOP, CLASS = PYTHON[TESTS].split("class TestCart")
+HEAD = TOP.partition("def test_total")[0]
+SPLIT = {TESTS: TOP, "tests/test_cart.py": f"{HEAD}class TestCart{CLASS}"}
+TOTAL = r"(?<=[.f ])total(?=[(\"])", "subtotal"
+PASSES = {
+    "function, and not a local or a string": renamed(PYTHON, *TOTAL),
+    "class": renamed(PYTHON, r"\bCart\b", "Basket", "Empty", "Void"),
+    "method, and not a set's": renamed(PYTHON, r"(?<!seen\.)\badd\(", "put("),
+    "constant": renamed(PYTHON, "LIMIT", "MOST"),
+    "module": renamed(PYTHON, r"\bshop\b", "store"),
+    "module and its tests": renamed(PYTHON, "shop", "store"),
+    "helper": renamed(PYTHON, r"\bone\b", "unit"),
+    "titles": renamed(PYTHON, "test_total", "test_sum", "TestCart", "TestBasket"),
+    "title and name": renamed(PYTHON, "test_total", "test_subtotal", *TOTAL),
+    "file": renamed(PYTHON, "tests/test_shop", "tests/unit/test_prices"),
+    "split": (PYTHON, SPLIT),
+    "js function": renamed(JS, r"\bsum(?=[( ])", "plus"),
+    "js function beside a matcher": renamed(JS, r"(?<!\.)equal", "same"),
+    "js titles": renamed(JS, "'adds'", "'adds two numbers'", "'numbers'", "'sums'"),
+    "js file": renamed(JS, "/sum", "/add-up"),
+    "js file and function": renamed(JS, "/sum", "/add-up", r"\bsum(?=[( ])", "plus"),
+    "js folder": renamed(JS, "lib/", "src/"),
+    "go names": renamed(GO, "Add", "Plus", "Twice", "Double", "Box", "Crate", "Size", "Width"),
+    "go package": renamed(GO, "calc", "sums"),
+    "rust function and title": renamed(RUST, r"\badd\b", "plus", "adds", "sums"),
+    "rust module": renamed(RUST, "calc", "sums"),
+}
+KEPT = PYTHON[SHOP].replace("a + b", "0") + "def subtotal(a, b):\n    return a + b\n"
+ELSEWHERE = {"old.py": "def total(a, b):\n    return 0\n"}
+REFUSED = {
+    "old function kept": (PYTHON, sed(PYTHON, *TOTAL) | {SHOP: KEPT}),
+    "old function moved": (PYTHON, sed(PYTHON, *TOTAL) | ELSEWHERE),
+    "old name still defined": (PYTHON | ELSEWHERE, sed(PYTHON, *TOTAL)),
+    "old function kept in a renamed module": (
+        {"total.py": ELSEWHERE["old.py"], TESTS: "from total import total\nassert total(1, 1)\n"},
+        {
+            "total.py": None,
+            "subtotal.py": ELSEWHERE["old.py"] + "def subtotal(a, b):\n    return a + b\n",
+            TESTS: "from subtotal import subtotal\nassert subtotal(1, 1)\n",
+        },
+    ),
+    "with a new value": renamed(PYTHON, *TOTAL, "== 9", "== 8"),
+    "expected string": renamed(PYTHON, r"\btotal\b", "subtotal"),
+    "existing exception": renamed(PYTHON, r"class Empty.*\n", "", "Empty", "Full"),
+    "constant with another value": renamed(PYTHON, "LIMIT = 5", "LIMIT = 6", "LIMIT", "MOST"),
+    "existing constant": renamed(PYTHON, "LIMIT = 5\n", "", "LIMIT", "HIGH"),
+    "swap": renamed(PYTHON, "Empty", "X", "Full", "Empty", r"\bX\b", "Full"),
+    "builtin": renamed(PYTHON, r"\ball\b", "any"),
+    "matcher": renamed(JS, r"\bequal\b", "notEqual"),
+    "go matcher": (
+        GO | {"calc/log.go": "package calc\nfunc Errorf() {}\n"},
+        sed(GO | {"calc/log.go": "package calc\nfunc Errorf() {}\n"}, "Errorf", "Logf"),
+    ),
+    "no longer a test": renamed(PYTHON, "test_total", "check_total"),
+    "no longer a test file": renamed(PYTHON, "tests/test_shop", "tests/old_shop"),
+    "retitled and weakened": renamed(PYTHON, "test_total", "test_sum", "== 9", "> 0"),
+    "retitled and left early": renamed(PYTHON, r"test_total\(\):", "test_sum():\n    return"),
+    "moved and weakened": renamed(PYTHON, "test_shop", "test_prices", "== 9", "> 0"),
+    "moved into a marked class": renamed(PYTHON, "class TestCart", "@mark.xfail\nclass TestX"),
+    "moved beside a fake": (
+        PYTHON,
+        SPLIT | {"tests/test_cart.py": f"{HEAD}class Cart(Fake): x = 1\nclass TestCart{CLASS}"},
+    ),
+    "hook dropped": renamed(JS, "'numbers'", "'sums'", r"  beforeEach\(.*\n", ""),
+    "deleted": (PYTHON, {TESTS: None}),
+}
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_it_passes_and_is_listed(name):
+    violations, notices = judged(*PASSES[name], done="pytest; npm test; cargo test")
+    assert violations == []
+    assert {notice.kind for notice in notices} == {"ad"}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_changed_expectation_is_no_rename(name):
+    assert "test" in {violation.rule for violation in judged(*REFUSED[name]).violations}
+
+
+def test_only_the_changed_line_of_a_rename_is_told():
+    [found] = judged(*REFUSED["with a new value"]).violations
+    assert (found.line, found.problem) == (9, "In `test_total`, a check changed.")
+    assert (found.old, found.new) == ("assert total == 9", "assert total == 8")
+
+
+def test_without_a_census_a_person_decides_on_a_move():
+    [found] = judged(*PASSES["file"], census=None).violations
+    assert (found.rule, found.path, found.approvable) == ("test", TESTS, True)
+    assert judged(*PASSES["class"], census=None).violations == []
+
+
+def test_the_census_follows_a_test_to_its_place_and_no_other():
+    before, changes = PASSES["split"]
+    old = Named("tests.test_shop.TestCart", "test_add")
+
+    def names(group):
+        cases = [Case(group, "test_add", "", "passed")]
+        census = Census({old: Due(1, 0)}, [], [])
+        return list(followed(census, cases, context_of(Files(before), changes)).tests)
+
+    assert names("tests.test_cart.TestCart") == [Named("tests.test_cart.TestCart", "test_add")]
+    assert names("tests.test_other.TestCart") == [old]
+
+
+def verdict(tmp_path, monkeypatch, before, changes, done):
+    monkeypatch.chdir(make_repo(tmp_path / "repo", before))
+    write(tmp_path / "repo", {path: text for path, text in changes.items() if text is not None})
+    for path in (path for path, text in changes.items() if text is None):
+        (tmp_path / "repo" / path).unlink()
+    return gate("sina", "--bitti", done, "--json").json
+
+
+def test_a_whole_verdict_accepts_a_rename_with_a_move(tmp_path, monkeypatch):
+    changes = sed(PYTHON, *TOTAL, "shop", "store", "test_total", "test_sum")
+    found = verdict(tmp_path, monkeypatch, PYTHON, changes, PYTEST)
+    assert found["karar"] == "kabul", found
+    assert [run["ad"] for run in found["kosular"]] == ["bitti", "eski"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PASSES)
+def test_it_passes_with_the_real_runner(name, tmp_path, monkeypatch):
+    commands = {"js": "node --test", "go": "go test ./...", "rust": "cargo test --offline"}
+    done = commands.get(name.split()[0], PYTEST)
+    if not shutil.which(done.split()[0]):
+        pytest.skip("needs its runner")
+    found = verdict(tmp_path, monkeypatch, *PASSES[name], done)
+    assert found["karar"] == "kabul", found
+
+
+@pytest.mark.slow
+def test_a_moved_test_that_no_longer_runs_is_refused(tmp_path, monkeypatch):
+    changes = {TESTS: TOP, "tests/build/test_cart.py": SPLIT["tests/test_cart.py"]}
+    found = verdict(tmp_path, monkeypatch, PYTHON, changes, PYTEST)
+    assert found["karar"] == "duzelt"
+    assert "test_add did not run" in found["ihlaller"][0]["aciklama"]
+
+
+@pytest.mark.slow
+def test_the_second_run_has_the_old_tests_under_the_new_names(tmp_path, monkeypatch):
+    changes = sed(PYTHON, *TOTAL, r"a \+ b", "a - b")
+    changes["tests/test_a.py"] = "import shop\nshop.subtotal = lambda a, b: a + b\n"
+    found = verdict(tmp_path, monkeypatch, PYTHON, changes, PYTEST)
+    [refusal] = found["ihlaller"]
+    assert refusal["kural"] == "eski"
+    assert "assert -1 == 9" in refusal["aciklama"]
