@@ -11,6 +11,7 @@ from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Verdict, Violation
 from sistem_oss.akis.rules import claims, table
+from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.akis.runs import (
     approvable,
     approving,
@@ -149,12 +150,12 @@ class _Judging:
         failing = [failure.test for failure in census_check.failures(run.suite.cases)]
         self._verdict = self._verdict._replace(failing_tests=_names(failing))
         if self._census:
-            progress = census_check.progress(self._census, tallies(run.suite.cases))
+            census = followed(self._census, run.suite.cases, self._changes.context)
+            progress = census_check.progress(census, tallies(run.suite.cases))
             self._verdict = self._verdict._replace(
                 now_green=_names(progress.now_green),
                 new_tests=_names(progress.new),
-                only_old_failures=not self._is_green
-                and run.was_red_already(self._changes, self._census),
+                only_old_failures=not self._is_green and run.was_red_already(self._changes, census),
             )
 
     def run_old_tests(self) -> None:

@@ -1,5 +1,6 @@
 """The `bitti` rule: the done command passes in the writer's tree."""
 
+import functools
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.registry import has_test_name
 from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
+from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.akis.runners.run import Selection
 from sistem_oss.akis.runs import flaky, results
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
@@ -69,19 +71,21 @@ def run(
 ) -> WritersRun:
     """With `files`, the runners are told to run only those test files."""
     done = changes.terms.done
+    usual = Selection(files=files) if files else None
+
+    def once(only: Selection | None = None, *, keep_going: bool = False) -> SuiteRun:
+        with progress.step("Running the tests"):
+            return bash.run(done, only=only or usual, keep_going=keep_going)
+
+    suite = once()
+    census = census and followed(census, suite.cases, changes.context)
     allows_red = changes.terms.options.allows_red
     may_fail = results.red_on_the_base(changes, census) if allows_red else set()
-
-    def once(only: Selection | None) -> SuiteRun:
-        only = only or (Selection(files=files) if files else None)
-        with progress.step("Running the tests"):
-            suite = bash.run(done, only=only)
-            is_whole = census and may_fail and not suite.is_selected
-            if census and is_whole and _stopped_at_old_failures(suite, changes, census, may_fail):
-                suite = bash.run(done, keep_going=True)
-        return suite
-
-    suite, notices = flaky.settled(once(None), once, changes, census, may_fail)
+    again = once
+    if census and not suite.is_selected and _stopped_at_old(suite, changes, census, may_fail):
+        again = functools.partial(once, keep_going=True)
+        suite = again()
+    suite, notices = flaky.settled(suite, again, changes, census, may_fail)
     title = f"Ran `{bash.mask(' '.join(done.split()))[:200]}`"
     title += " on the changed test files" * suite.is_selected
     record = results.record("bitti", title, bash, suite)._replace(packages=suite.packages)
@@ -100,9 +104,7 @@ def enough_to_run(changes: Changes, census: Census | None, mixed: MixedTrees) ->
     return tests if all(has_test_name(p) and changes.text_on_disk(p) for p in tests) else []
 
 
-def _stopped_at_old_failures(
-    suite: SuiteRun, changes: Changes, census: Census, may_fail: set[Test]
-) -> bool:
+def _stopped_at_old(suite: SuiteRun, changes: Changes, census: Census, may_fail: set[Test]) -> bool:
     """Only then is it safe to run past failures, since no other step of the command has failed."""
     found = Results(changes, may_fail)
     has_only_old = check.failures(suite.cases) and not found.failures(suite)
