@@ -1,0 +1,1 @@
+"""`--mutasyon`: whether any test notices when a part of the change is undone or broken."""

@@ -1,0 +1,79 @@
+"""Undoes each hunk of a change, in any language."""
+
+import re
+from collections.abc import Iterator
+
+from sistem_oss.akis.mutation import python_edits
+from sistem_oss.akis.mutation.mutant import LOGS, Mutant, applied
+from sistem_oss.akis.syntax.source.nodes import Item, Part, leaves, walk
+from sistem_oss.akis.syntax.source.syntax import Syntax
+from sistem_oss.akis.syntax.source.tokens import tokenize
+from sistem_oss.akis.syntax.source.tree import parse
+from sistem_oss.akis.tracing.javascript import TYPES
+from sistem_oss.akis.tracing.source import Hunk, Seen, Source
+
+_VERSION = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$')
+
+
+def undone(source: Source, seen: Seen) -> Iterator[Mutant]:
+    old_lines = source.old.split("\n")
+    for hunk in source.hunks:
+        start, end = source.offset_of(hunk.new.start), source.offset_of(hunk.new.stop)
+        old = "".join(old_lines[line - 1] + "\n" for line in hunk.old)
+        old = "\n" * (start == len(source.new) and not source.new.endswith("\n")) + old
+        action = "this change is undone" if hunk.new else "what was deleted here is put back"
+        mutant = Mutant(source, start, end, old, action)
+        if _could_be_noticed(mutant, hunk, seen):
+            yield mutant._replace(reached_by=python_edits.function_around(mutant))
+
+
+def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
+    source, syntax = mutant.source, mutant.source.syntax
+    if syntax is None:
+        return mutant.replacement.split() != source.new[mutant.start : mutant.end].split()
+    old, new = _code(source.old, hunk.old, syntax), _code(source.new, hunk.new, syntax)
+    if old == new or python_edits.means_the_same(source, applied([mutant])[source]):
+        return False
+    if not new:
+        # Code that nothing calls can come back unnoticed.
+        return not _only_defines(source.old, hunk.old, syntax)
+    # Its callers need a new function, so the tests that run it are asked by breaking it.
+    is_called = not seen.ran_in_function.isdisjoint(hunk.new)
+    return bool(old) or not (is_called and _only_defines(source.new, hunk.new, syntax))
+
+
+def _code(text: str, lines: range, syntax: Syntax) -> list[str]:
+    """The words on `lines`, but for comments, imports, types, logs and a version number."""
+    tree = parse(text, syntax)
+    idle = [item for item in _starting_before(tree.items, lines.stop) if _is_idle(item)]
+    skipped = {token.start for item in idle for token in leaves(item.parts)}
+    kept = {token.start for item in tree.items for token in leaves(_with_marks(item))} - skipped
+    return [
+        t.text
+        for t in tree.tokens
+        if t.start in kept and t.line < lines.stop and t.last_line >= lines.start
+    ]
+
+
+def _with_marks(item: Item) -> list[Part]:
+    return [part for each in (*item.marks, item) for part in each.parts]
+
+
+def _starting_before(items: list[Item], line: int) -> Iterator[Item]:
+    return (item for item in walk(items) if item.line < line)
+
+
+def _is_idle(item: Item) -> bool:
+    return any(pattern.match(item.head) for pattern in (LOGS, TYPES, _VERSION))
+
+
+def _only_defines(text: str, lines: range, syntax: Syntax) -> bool:
+    """Whether the outermost statements that start on `lines` are functions, or stand at the top."""
+    items = parse(text, syntax).items
+    members = [
+        m for item in items if item.holds_definitions for b in item.blocks() for m in b.items
+    ]
+    defined = [item for item in (*items, *members) if item.line in lines]
+    covered = {n for item in defined for n in range(item.first.line, item.parts[-1].last_line + 1)}
+    words = (t for t in tokenize(text, syntax) if t.line in lines and t.kind == "name")
+    return any(any(item.blocks()) for item in defined) and all(t.line in covered for t in words)

@@ -1,0 +1,1 @@
+"""Which changed lines the tests ran, learned from the run that happens anyway."""

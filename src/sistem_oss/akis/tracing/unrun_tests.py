@@ -1,0 +1,75 @@
+"""The `kosulmayan_test` notices: tests that the writer added, and that checked nothing."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sistem_oss.akis.census.model import function_of
+from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.model.verdict import Notice
+from sistem_oss.akis.syntax.source.nodes import Item
+from sistem_oss.akis.syntax.source.syntax import Syntax
+from sistem_oss.akis.syntax.source.tokens import string_value
+from sistem_oss.akis.syntax.source.tree import parse
+from sistem_oss.akis.tracing.source import Source
+from sistem_oss.ortak.formats.outcomes import Case
+
+_KIND = "kosulmayan_test"
+_EXPECTS_FAILURE = r"@[\w.]*(?:xfail|expectedFailure)|\w+\.(?:failing|fails)\b"
+_NO_TEST = r"@[\w.]*fixture|func Example"
+# The runner fills these in, so that the title does not tell the test's name.
+_HAS_PLACEHOLDER = re.compile(r"^f|[%$\\]")
+
+
+class _Declared(NamedTuple):
+    name: str
+    item: Item
+
+
+def notices(test_files: Iterable[Source], cases: Sequence[Case]) -> list[Notice]:
+    """`cases` are all that the writer's tests gave. Without any, nothing is known."""
+    ran, skipped = (
+        "\n".join({case.name for case in cases if (case.outcome == "skipped") == is_skipped})
+        for is_skipped in (False, True)
+    )
+    found = []
+    for source in test_files if cases else ():
+        if not source.syntax:
+            continue
+        old = {name for name, _ in _declared(parse(source.old, source.syntax).items, source.syntax)}
+        new = _declared(parse(source.new, source.syntax).items, source.syntax)
+        own = []
+        for name, item in (each for each in new if each.name not in old):
+            pattern = rf"(?<!\w){re.escape(name.strip())}(?!\w)"
+            if item.starts_like(_EXPECTS_FAILURE):
+                problem = "is expected to fail"
+            elif re.search(pattern, ran):
+                continue
+            else:
+                problem = "is skipped" if re.search(pattern, skipped) else "did not run"
+            text = f"The new test `{name[:60]}` {problem}."
+            own.append(Notice(_KIND, source.path, text, item.line, item.parts[-1].last_line))
+        if own and not source.old and not _has_results(source, cases):
+            text = "No test in this new file ran."
+            own = [Notice(_KIND, source.path, text, own[0].line, own[-1].last_line)]
+        found += own
+    return found
+
+
+def _has_results(source: Source, cases: Sequence[Case]) -> bool:
+    files = Files([source.path], lambda _: source.new)
+    return any(map(files.holding, {function_of(case) for case in cases if not case.whole_file}))
+
+
+def _declared(items: Iterable[Item], syntax: Syntax) -> Iterator[_Declared]:
+    for item in items:
+        name, title = item.name(syntax), item.title()
+        if not item.starts_like(syntax.test):
+            # What a helper function declares runs only if it is called.
+            if item.holds_definitions or title:
+                for block in item.blocks():
+                    yield from _declared(block.items, syntax)
+        elif name and not item.starts_like(_NO_TEST):
+            yield _Declared(name, item)
+        elif title and not _HAS_PLACEHOLDER.search(title) and not re.search(r'""\+', item.head):
+            yield _Declared(string_value(title), item)
