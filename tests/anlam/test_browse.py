@@ -101,3 +101,15 @@ def test_a_conflict_copy_never_outranks_its_note(tmp_path):
     write(tmp_path, {"plan.md": "The launch moved from the first date.", copy: "Launch, launch."})
     assert by_words(tmp_path, "launch") == ["plan.md", copy]
     assert by_words(tmp_path, "launch", "--k", 1) == ["plan.md"]
+
+
+@pytest.mark.parametrize(("mark", "shown"), [("", "the attic"), ("private:: true\n\n", "((64")])
+def test_a_snippet_shows_a_block_of_an_open_note_as_its_words(tmp_path, mark, shown):
+    block = "64a1b2c3-0000-4000-8000-123456789abc"
+    files = {
+        "logseq/config.edn": "{}",
+        "pages/a.md": f"- (({block})) twice (({block}))\n- The router is in (({block}))\n",
+        "pages/b.md": f"{mark}- the attic\n  id:: {block}\n",
+    }
+    (record,) = records(write(tmp_path, files), "router", "--sozcuk")
+    assert record["satir"] == 2 and record["kesit"].startswith(f"The router is in {shown}")

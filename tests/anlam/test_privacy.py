@@ -48,13 +48,14 @@ def test_secrets_are_masked_wherever_they_stand(tmp_path, provider, monkeypatch,
     secrets = [fake_key(seed) for seed in range(10, 14)]
     files = {
         f"{secrets[0]}.md": "x",
+        "b.md": f"password: <!-- since May --> {lines[0][:16]}",
         "a.md": note(
             f"## {secrets[1]}\n{pem}\n\n{'w ' * 40}{secrets[2]}\n\n{KEY}", title=secrets[3]
         ),
     }
     assert anlam("dizin", write(tmp_path, files)).code == 0
     assert "[gizli]" in provider.everything
-    for secret in [*secrets, *lines, KEY]:
+    for secret in [*secrets, *lines, lines[0][:16], KEY]:
         assert secret[-12:] not in provider.everything
 
 

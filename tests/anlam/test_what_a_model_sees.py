@@ -99,6 +99,7 @@ def test_a_local_or_hidden_note_changes_no_answer(tmp_path, provider, seed):
 
 PLACES = {
     "body": ("a.md", "The wifi.\npassword: {}\nAsk Ada."),
+    "aside": ("a.md", "The wifi.\npassword: %% since May %% {}\nAsk Ada."),
     "property": ("a.md", "---\npassword: {}\ntitle: Wifi\n---\nThe wifi."),
     "field": ("a.md", "password:: {}\n\nThe wifi."),
     "title": ("a.md", "# Wifi password: {}\nThe wifi."),

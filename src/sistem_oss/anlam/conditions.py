@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from sistem_oss.anlam.index.filters import Filter
 
+QUERY_LIMIT = 20_000
 FLAGS = {
     "etiket": ("TAG", "only notes with this tag, or one below it"),
     "ozellik": ("KEY=VALUE", "only notes with this property, such as status=open"),

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import date
 
 from sistem_oss.anlam import masking
+from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.search import LIST, MEANING, Answer, Hit, Query, Searcher
 from sistem_oss.anlam.text import terms
 from sistem_oss.anlam.text.page import Page
 from sistem_oss.anlam.text.snippets import Snippet, Snippets
 from sistem_oss.kasa import states
+from sistem_oss.kasa.kinds import registry
 from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
@@ -54,7 +57,12 @@ def search(searcher: Searcher, query: Query, mode: str, k: int, fusion: str | No
     words = terms.split(query.text)
     snippets = Snippets(answer.words or dict.fromkeys(_telling(words), 1))
     most = _PARTS_OF_ONE_NOTE if answer.eligible == 1 else _PARTS
-    found = Found(searcher, answer, [_parts(*one, snippets, most) for one in texts.items()])
+    pages = _pages(searcher.index, texts)
+    parts = [
+        snippets.of(page, offset, _masked(hit, hit.title), most)
+        for hit, (page, offset) in zip(answer.hits, pages, strict=True)
+    ]
+    found = Found(searcher, answer, parts)
     counts = _left_out(searcher, query, mode) if len(texts) < k else {}
     # A model cannot be told whether an archived note matches, so it always hears that some exist.
     if searcher.for_model or answer.archived:
@@ -96,10 +104,44 @@ def _attempt(
     return answer, {hit: text for hit, text in texts if text is not None}
 
 
-def _parts(hit: Hit, text: str, snippets: Snippets, most: int) -> list[Snippet]:
-    """The index's offsets are those of the masked text."""
-    page = Page(masking.mask(text), hit.body_start)
-    return snippets.of(page, hit.offset, masking.mask(hit.title), most)
+def _pages(index: Index, texts: dict[Hit, str]) -> Iterator[tuple[Page, int]]:
+    """Each hit's note as it is shown, and the offset of its best part there."""
+    # The index's offsets are those of the masked text.
+    masked = {hit: _masked(hit, text) for hit, text in texts.items()}
+    referring = {hit: text for hit, text in masked.items() if registry.refers_to_blocks(text)}
+    filled = index.fresh(lambda: _with_blocks(index, referring)) if referring else {}
+    for hit, text in masked.items():
+        shown = filled.get(hit, text)
+        offset, body_start = (_same_line(text, shown, at) for at in (hit.offset, hit.body_start))
+        yield Page(shown, body_start), offset
+
+
+def _with_blocks(index: Index, texts: dict[Hit, str]) -> dict[Hit, str]:
+    from sistem_oss.anlam.index import links
+
+    table = index.table
+    return {
+        hit: links.with_blocks(index.database, table, index.text, hit.note, text)
+        for hit, text in texts.items()
+        # The note may have been edited since it was found.
+        if table.paths[hit.note : hit.note + 1] == [hit.source]
+    }
+
+
+def _same_line(before: str, after: str, offset: int) -> int:
+    """Filling in blocks moves offsets, but not lines."""
+    if before == after:
+        return offset
+    return len(after) - len(after.split("\n", before.count("\n", 0, offset))[-1])
+
+
+def _masked(hit: Hit, text: str) -> str:
+    """The index knows which notes hold a secret, but it may have been made without these keys."""
+    if hit.has_secret:
+        from sistem_oss.anlam import shown
+
+        return shown.masked(text)
+    return masking.mask(text) if masking.provider_keys() else text
 
 
 def _record(hit: Hit, snippets: list[Snippet]) -> dict[str, Any]:
@@ -110,7 +152,7 @@ def _record(hit: Hit, snippets: list[Snippet]) -> dict[str, Any]:
     return {
         "source": hit.source,
         "score": round(hit.score, 6),
-        "baslik": masking.mask(hit.title),
+        "baslik": _masked(hit, hit.title),
         "tarih": date.fromordinal(hit.day).isoformat(),
         **parts[0],
         "parcalar": parts,

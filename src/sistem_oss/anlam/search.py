@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from sistem_oss.anlam import fusion as fusing
+from sistem_oss.anlam.conditions import QUERY_LIMIT
 from sistem_oss.anlam.index import filters
 from sistem_oss.anlam.index.filters import Filter
 from sistem_oss.anlam.index.reader import Reader
@@ -23,7 +24,6 @@ WORDS = "sozcuk"
 MEANING = "anlam"
 BOTH = "karma"
 LIST = "liste"
-QUERY_LIMIT = 20_000
 _ANY = Filter()
 
 
@@ -47,6 +47,7 @@ class Hit:
         self.offset = max(offset, self.body_start)
         """Where the best part begins. A search for many queries at once does not work it out."""
         self.note = note
+        self.has_secret = note in table.masked_paths
         self.day = table.days[note]
         """As `date.toordinal` gives it."""
 
@@ -78,6 +79,8 @@ class Searcher:
         """Lines for stderr, as of the last search."""
         self.lacking = 0
         """How many open notes had no vectors, if the last search was by meaning."""
+        self.started: VectorSearch | None = None
+        """The vector side of the next search, if a command has started it."""
         self.for_model = for_model
         self._word_ranker: tuple[tuple[bytes, bytes], WordRanker] | None = None
 
@@ -145,13 +148,13 @@ class _Run:
         is_sum = mode == BOTH and self._fusion == fusing.SUM
         self._depth = max(k, fusing.SUM_DEPTH) if is_sum else k
 
-        def read_index() -> None:
+        try:
             searcher.index.fresh(self._read_index)
-
-        if self._meaning:
-            self._meaning.embed_first_while(read_index)
-        else:
-            read_index()
+            if self._meaning:
+                self._meaning.wait()
+        finally:
+            if self._meaning:
+                self._meaning.close()
         if self._meaning and self._meaning.damage:
             self.problems.append(self._meaning.damage)
         if self.lacking:
@@ -160,16 +163,18 @@ class _Run:
     def _start_meaning(self, fusion: str | None) -> None:
         from sistem_oss.anlam.providers import selection
         from sistem_oss.anlam.vectors import query as vector_query
-        from sistem_oss.kasa import beyin
 
-        may_ask = self._mode == BOTH and self._searcher.run_beyin
-        self._asks_beyin = may_ask and beyin.script(self._vault) is not None
+        if self._mode == BOTH and self._searcher.run_beyin:
+            from sistem_oss.kasa import beyin
+
+            self._asks_beyin = beyin.script(self._vault) is not None
         provider = selection.for_vault(self._vault)
         if self._asks_beyin and fusion == fusing.SUM:
             self.problems.append("beyin.py gives no scores to add up, so rrf is used")
         self._fusion = fusing.RRF if self._asks_beyin else fusion or provider.default_fusion
+        started, self._searcher.started = self._searcher.started, None
         try:
-            self._meaning = vector_query.VectorSearch(
+            self._meaning = started or vector_query.VectorSearch(
                 self._vault, provider, [q.text for q in self._queries]
             )
         except AvluError as error:

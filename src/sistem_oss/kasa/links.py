@@ -1,7 +1,6 @@
 """The links in a note, and the notes that links and names point to."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -11,18 +10,19 @@ from urllib.parse import unquote
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.kinds.registry import BY_NAME
 from sistem_oss.kasa.note import Note
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.formats import fences
 
-_LINK = re.compile(
+_LINK = patterns.lazy(
     r"\[(?:\[([^\[\]\n]{1,500}+)\]\]"
     r"|([^\[\]]{0,500}+)\]\((?!https?:)(?:\[\[([^\[\]\n]{1,500}+)\]\]"
     r"|<([^<>\n]{1,500}+)>|((?:[^()\s]|\([^()\s]{0,99}+\)){1,500}+))"
     r"(?: \"[^\"\n]{0,200}+\")?\))"
 )
-_PATH = re.compile(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
+_PATH = patterns.lazy(r"(?<![\w./:-])[\w.-]++(?:/[\w.-]++)++")
 _MOST_BLOCKS = 200
 _LONGEST_BLOCK = 2000
-_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
+_EXTERNAL = patterns.lazy(r"[A-Za-z][A-Za-z+.-]*+:|#|//")
 
 
 class Link(NamedTuple):

@@ -11,6 +11,7 @@ from typing import Any
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.properties import Pairs, letters, nested_pairs, plain_key, texts
 from sistem_oss.kasa.states import ARCHIVED, LOCAL, PRIVATE, RETIRED, UNTRUSTED, Reasons
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.formats.front_matter import FrontMatter
 from sistem_oss.ortak.text import fold
 
@@ -26,12 +27,12 @@ _PRIVATE_NAMES = _PRIVATE_WORDS | _words("secrets privates sirlar sirlarim")
 _FILLERS = _words("my note notes files docs documents stuff journal diary personal and")
 _FILLERS |= _words("thoughts log stuff info life ideas page pages")
 _FILLERS |= _words("notlar notlarim belgeler dosyalar gunluk kisisel ve")
-_HAS_PRIVATE_WORD = re.compile("|".join(sorted(_PRIVATE_NAMES)))
-_NAME_PARTS = re.compile(r"[()\[\]./]|___|%2[Ff]| [-\u2013\u2014] ")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_HAS_PRIVATE_WORD = patterns.lazy("|".join(sorted(_PRIVATE_NAMES)))
+_NAME_PARTS = patterns.lazy(r"[()\[\]./]|___|%2[Ff]| [-\u2013\u2014] ")
+_CAMEL_HUMP = patterns.lazy(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ARCHIVE_FOLDERS = _words("archive archives archived arsiv arsivler")
 # `replaced tyres` and `eski model` describe a thing, so those two words need the right neighbours.
-_RETIRED = re.compile(
+_RETIRED = patterns.lazy(
     r"(superseded|retired|archived|deprecated|obsolete|arsiv|arsivlendi|emekli|gecersiz)\b"
     r"|(replaced|eski)(?:$| (?:by|with|on|in|see|yerine|yenisi|bkz|surum|not)\b)"
 )
@@ -40,8 +41,8 @@ _VISIBLE = _OPEN | _words("visible published unlisted project workspace org orga
 _VISIBLE |= {"herkese acik", "herkes", "ekip"}
 _HARMLESS = _OPEN | _words("none low standard ordinary general false no dusuk yok hayir")
 _HIDING = r"priv|hidden|personal|kisisel|only me|" + "|".join(sorted(_PRIVATE_WORDS))
-_SAYS_HIDDEN = re.compile(rf"\b(?:{_HIDING})")
-_DISTRUST = re.compile(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
+_SAYS_HIDDEN = patterns.lazy(rf"\b(?:{_HIDING})")
+_DISTRUST = patterns.lazy(r"\b(?:un ?trust|distrust|guvenilmez|guvensiz|(?:not|no|false)\b)")
 
 _OPEN_VALUES = {
     "visibility": _VISIBLE,
@@ -58,17 +59,17 @@ _NAMING_KEYS = _words("title alias aliases")
 # The rest is for text that was meant as front matter, but could not be read.
 _KEY = r"(visibility|trust|remote[_ -]?allowed|sensitivity)"
 # A key where an entry may begin, with its value if that is whole.
-_LOOSE_ENTRY = re.compile(
+_LOOSE_ENTRY = patterns.lazy(
     rf"(?:^|[^\w\s])[ \t_]*+{_KEY}[\"'*`\s]*+[:=]"
     r"(?:[ \t]*+([\"']?+)([\w .-]++)\2[ \t]*+(?=,[ \t]*+[\"'}]|[,}]?(?:[ \t]#.*)?$))?",
     re.MULTILINE,
 )
 # A key that says no counts wherever it stands, even with no colon.
-_LOOSE_REFUSAL = re.compile(
+_LOOSE_REFUSAL = patterns.lazy(
     rf"(?<![a-z]){_KEY}[\"'*`\s:=\[>|-]++({_HIDING}|untrusted|false|no\b)",
 )
 # `private` as a key or as a whole value, but not inside a sentence.
-_LOOSE_WORD = re.compile(
+_LOOSE_WORD = patterns.lazy(
     rf"(?:^|[^\w\s])[ \t]*+(?:{'|'.join(sorted(_PRIVATE_WORDS))})[\"']?+[ \t]*+"
     r"(?:$|[,\]/#]|[:=](?![ \t\"']*+(?:false|no|hayir)\b))",
     re.MULTILINE,

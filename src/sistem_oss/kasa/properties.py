@@ -6,42 +6,45 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import Any
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.formats import fences
 from sistem_oss.ortak.text import fold
 
 Pairs = list[tuple[str, Any]]
 
 _SCALARS = (str, int, float)
-_DIGIT = re.compile(r"\d")
-_NOT_A_LETTER = re.compile(r"[\W\d_]+")
+_DIGIT = patterns.lazy(r"\d")
+_NOT_A_LETTER = patterns.lazy(r"[\W\d_]+")
 # Not the `#` of a web address, of `C#` or of a link to a heading.
-_TAG = re.compile(
+_TAG = patterns.lazy(
     r"#(?:(?<![^\s*_,>(%|~\u200b]#)|(?<===#))(?<!\]\(#)"
     # A tag may be written `#[[tag]]`, and may begin with an emoji.
     r"(?:\[\[)?([\d\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]*+[^\W\d][\w/\u0300-\u036f-]*+)"
 )
-_LOOSE_PAIR = re.compile(
+_LOOSE_PAIR = patterns.lazy(
     r"^[ \t\"'{-]*+(\w[\w -]{0,40}+)[\"']?+[ \t]*+[:=\uff1a]++([^\n]*+)", re.MULTILINE
 )
 # Keys at the very top: with no rules, under dashes that an editor changed, or in a comment.
-_HEADER = re.compile(r"\s*+(?:<!--|%%|[\u2013\u2014-]++\n)?\s*+((?:\w[\w-]{0,40}+:[^\n]*+\n?)++)")
-_INLINE_FIELD = re.compile(
+_HEADER = patterns.lazy(
+    r"\s*+(?:<!--|%%|[\u2013\u2014-]++\n)?\s*+((?:\w[\w-]{0,40}+:[^\n]*+\n?)++)"
+)
+_INLINE_FIELD = patterns.lazy(
     r"(?:^[ \t>*-]*+|[\[(])(\w[\w -]{0,40}+)\**+::[ \t]([^\n\])]{0,200}+)", re.MULTILINE
 )
-_FIELD_LINE = re.compile(
+_FIELD_LINE = patterns.lazy(
     r"^([ \t>]*+(?:[-*] ++)?)\**+(\w[\w -]{0,40}+)\**+::(?:[ \t]++([^\n]*+)|$)", re.MULTILINE
 )
-_LIST_ITEM = re.compile(r"(?:\[\[[^\[\]]*+\]\]|[^,\uff0c])++")
-_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[-/._](\d\d?)[-/._](\d\d?)(?!\d)")
+_LIST_ITEM = patterns.lazy(r"(?:\[\[[^\[\]]*+\]\]|[^,\uff0c])++")
+_YEAR_FIRST = patterns.lazy(r"(?<!\d)(\d{4})[-/._](\d\d?)[-/._](\d\d?)(?!\d)")
 # As in `2021/02/20.md` and `2021/02-February/20.md`.
-_IN_FOLDERS = re.compile(r"/(\d{4})[-/_](\d\d?)(?:[ -][^\W\d]++)?[-/_](\d\d?)(?![^\W_])")
-_EPOCH = re.compile(r"([12]\d{9})(?:\d{3})?")
+_IN_FOLDERS = patterns.lazy(r"/(\d{4})[-/_](\d\d?)(?:[ -][^\W\d]++)?[-/_](\d\d?)(?![^\W_])")
+_EPOCH = patterns.lazy(r"([12]\d{9})(?:\d{3})?")
 # With dots the day comes first everywhere. With slashes it depends on the country.
-_DAY_FIRST = re.compile(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
-_SLASHED = re.compile(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
+_DAY_FIRST = patterns.lazy(r"(?<!\d)(\d\d?)\.(\d\d?)\.(\d{4})(?!\d)")
+_SLASHED = patterns.lazy(r"(?<!\d)(\d\d?)[/-](\d\d?)[/-](\d{4})(?!\d)")
 # It may go on with the time, as the name of a Zettelkasten note does.
-_COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)")
-_NAMED_MONTH = re.compile(
+_COMPACT = patterns.lazy(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{4}|\d{6})?(?!\d)")
+_NAMED_MONTH = patterns.lazy(
     r"\b(?:(\d\d?)(?:st|nd|rd|th|\.)? ([a-z]{3,9})|([a-z]{3,9})\.? (\d\d?)(?:st|nd|rd|th)?)"
     r",? (\d{4})\b"
 )

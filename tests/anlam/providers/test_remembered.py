@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -62,3 +64,19 @@ def test_no_file_of_a_vault_chooses_where_notes_go(vault, monkeypatch, provider)
     provider.requests.clear()
     assert anlam("dizin", write(copy, {"new.md": "Heron."})).code == 2
     assert anlam("ara", copy, "car").code == 2 and provider.requests == []
+
+
+def test_the_server_needs_no_variables_and_says_when_notes_lack_vectors(vault, monkeypatch):
+    def ask():
+        call = {"name": "ara", "arguments": {"soru": "automobile"}}
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        session = json.dumps({**message, "method": "initialize"}) + "\n" + json.dumps(message)
+        argv = [sys.executable, "-m", "sistem_oss.anlam", "mcp", "--vault", vault]
+        reply = subprocess.check_output(argv, input=f"{session}\n".encode()).splitlines()[-1]
+        return json.loads(json.loads(reply)["result"]["content"][0]["text"])
+
+    anlam("dizin", vault)
+    new_shell(monkeypatch)
+    assert ask()["yontem"] == "karma" and "uyari" not in ask()
+    write(vault, {"new.md": "Heron."})
+    assert "1 note(s) have no vectors" in ask()["uyari"]

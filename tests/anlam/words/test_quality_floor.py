@@ -56,7 +56,7 @@ CASES = {
     "NAME_IN_PASSAGE": ("osprey", "# Osprey of the far northern lakes|_*30", "_*30 osprey*6"),
     "OPENING_PASSAGE": ("osprey", "_*140 osprey _*300", "_*300 osprey*2 _*90"),
     "NEXT_TO": ("blue heron", "_*30 blue heron _*12", "_*30 heron blue"),
-    "SAME_GAP": ("bird of prey", "_*30 bird of prey _*12", "_*30 prey of bird"),
+    "SAME_GAP": ("bird of prey", "_*30 bird in prey _*12", "_*30 prey in bird"),
     "NEAR": ("osprey salmon", "_*30 salmon _*3 osprey _*45", "_*30 salmon _*12 osprey _*9"),
     "SYNONYM": ("delete account", "_*30 remove account _*12", "_*30 rename account"),
     "NAME_OVERLAP": (
@@ -68,7 +68,12 @@ CASES = {
     "WHOLE_HEADING": ("osprey", "_*200|## Osprey|_*9", "_*30 osprey*6"),
     "WHOLE_LINK_TEXT": ("osprey", "_*30", "_*30 osprey*3", "[osprey](w.md)"),
     "LIKENESS": ("osprey salmon", "_*30 osprey salmon", "_*30|## Osprey lake|_*12 salmon"),
-    "TITLE_STOP_WORD": ("why ospreys dive", "# Why ospreys dive|_*45", "# How ospreys dive|_*30"),
+    "TITLE_STOP_WORD": (
+        "why ospreys dive",
+        "# Why ospreys dive|_*45",
+        "# How ospreys dive|_*30 why ospreys",
+    ),
+    "PHRASING": ("turn on heater", "_*30 turn on heater _*9", "_*30 turn off heater"),
 }
 
 

@@ -1,5 +1,7 @@
 """`sistem-anlam ara`: one search."""
 
+from __future__ import annotations
+
 import argparse
 
 from sistem_oss.anlam import conditions
@@ -10,39 +12,61 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import parallel
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sistem_oss.anlam.search import Searcher
+    from sistem_oss.anlam.vectors.query import VectorSearch
+
 
 def run(args: argparse.Namespace) -> int:
     if args.fuzyon and not args.karma:
         raise AvluError("--fuzyon joins the two sides of --karma; add --karma")
     # Here `--klasor` is only a filter. Given to the vault, it would change the index.
     vault = Vault(root_from_arguments(args))
-    with parallel.Background(stamps.take, vault) as checking:
-        return _search(vault, args, checking)
+    text = " ".join(args.soru)
+    can_embed = not args.sozcuk and 0 < len(text.strip()) <= conditions.QUERY_LIMIT
+    by_meaning = can_embed and (args.karma or _has_provider(vault, args))
+    # Other processes ask the provider and check the notes, while this one loads the search.
+    meaning = _start_meaning(vault, text) if by_meaning else None
+    try:
+        with parallel.Background(stamps.take, vault) as checking:
+            from sistem_oss.anlam import search
+
+            with search.Searcher(vault) as searcher:
+                searcher.index.checking, searcher.started = checking, meaning
+                mode = search.BOTH if args.karma else search.MEANING
+                _search(searcher, text, mode if by_meaning else search.WORDS, args)
+    finally:
+        if meaning:
+            meaning.close()
+    return 0
 
 
-def _search(vault: Vault, args: argparse.Namespace, checking: parallel.Background) -> int:
-    # Loading these takes about as long as the other process needs to check the notes.
+def _start_meaning(vault: Vault, text: str) -> VectorSearch | None:
+    """If it cannot start, the search finds that out again, and knows what then to do."""
+    from sistem_oss.anlam.providers import selection
+    from sistem_oss.anlam.vectors.query import VectorSearch
+
+    try:
+        return VectorSearch(vault, selection.for_vault(vault), [text])
+    except AvluError:
+        return None
+
+
+def _search(searcher: Searcher, text: str, mode: str, args: argparse.Namespace) -> None:
     from sistem_oss.anlam import results, search, terminal
 
-    folders = [vault.folder(typed) for typed in args.klasor or ()]
+    folders = [searcher.index.vault.folder(typed) for typed in args.klasor or ()]
     wanted = conditions.to_filter(vars(args), folders=folders, archive=args.arsiv)
-    query = search.Query(" ".join(args.soru), args.project, wanted)
+    query = search.Query(text, args.project, wanted)
     if not args.soru and not query.has_conditions:
         raise AvluError("ara needs a query, or a filter to list notes by, such as --sonra 7d")
-    if query.has_conditions and not query.text.strip():
-        mode = search.LIST
-    elif args.karma:
-        mode = search.BOTH
-    else:
-        mode = search.MEANING if not args.sozcuk and _has_provider(vault, args) else search.WORDS
-    with search.Searcher(vault) as searcher:
-        searcher.index.checking = checking
-        try:
-            found = results.search(searcher, query, mode, args.k, args.fuzyon)
-        except AvluError as error:
-            if mode != search.MEANING:
-                raise
-            raise AvluError(f"{error}, or use --sozcuk, which needs no key") from None
+    try:
+        found = results.search(searcher, query, mode, args.k, args.fuzyon)
+    except AvluError as error:
+        if mode != search.MEANING:
+            raise
+        raise AvluError(f"{error}, or use --sozcuk, which needs no key") from None
     for problem in found.problems:
         cli.warn(problem)
     if args.json:
@@ -62,7 +86,6 @@ def _search(vault: Vault, args: argparse.Namespace, checking: parallel.Backgroun
         cli.warn(f"not searched: {left_out.in_words(counts)}; {archive}durum tells more")
     elif not folders and (outside := searcher.index.table.held_back.get(states.OUTSIDE)):
         cli.warn(f"{outside} note(s) lie outside the chosen folders; --klasor . searches them all")
-    return 0
 
 
 def _has_provider(vault: Vault, args: argparse.Namespace) -> bool:

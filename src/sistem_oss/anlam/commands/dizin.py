@@ -92,7 +92,7 @@ def _vectors(index: Index, provider: Provider) -> Report:
         if store.rows:
             BitIndex(store)
         if provider.writes_context and not placement.lacking:
-            from sistem_oss.anlam.providers.contexts import Contexts
+            from sistem_oss.anlam.vectors.contexts import Contexts
 
             Contexts(cache).keep_only(placement.used_keys(store))
     line = (

@@ -46,7 +46,7 @@ class Filter:
         """Words, in any inflection, or phrases."""
 
     def with_archive(self) -> Filter:
-        return Filter(**vars(self) | {"archive": True})
+        return Filter(**{**vars(self), "archive": True})
 
 
 def audience(table: NoteTable, wanted: Filter, *, for_model: bool) -> bytes:

@@ -1,10 +1,11 @@
 """The links between notes. Only open notes count as their sources."""
 
+import functools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 
-from sistem_oss.anlam import masking
+from sistem_oss.anlam import masking, shown
 from sistem_oss.anlam.index.catalogue import ANSWERS_TO, LINKS_TO, Catalogue, key_of
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.note_table import NoteTable
@@ -45,6 +46,21 @@ def _named(catalogue: Catalogue, table: NoteTable, name: str, source: str) -> in
     notes = {table.paths[note]: note for note in namesakes if table.sendable[note]}
     path = links.Resolver(catalogue[note].note for note in notes.values()).resolve(name, source)
     return notes[path] if path else None
+
+
+def with_blocks(
+    database: Database, table: NoteTable, read: Callable[[int], str | None], note: int, text: str
+) -> str:
+    """The note's `text`, with each reference to a block of an open note as that block's words."""
+
+    @functools.cache
+    def text_of(name: str) -> str | None:
+        # A note is never the target of its own links, but it may refer to its own blocks.
+        target = resolve(database, table, name, table.paths[note]) or resolve(database, table, name)
+        found = read(target) if target else None
+        return found and shown.for_model(found)
+
+    return links.with_blocks(text, Catalogue(database)[note].note.kind, text_of)
 
 
 def sources(database: Database, table: NoteTable, note: int) -> list[int]:

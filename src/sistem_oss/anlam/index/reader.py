@@ -5,12 +5,14 @@ from collections.abc import Collection
 from itertools import compress
 
 from sistem_oss.anlam.index.postings import (
+    BODY,
     FIELD_MASK,
     LINK_TEXT,
     PASSAGE_SHIFT,
     ROW_FIELD,
     ROW_NOTE,
     SECRET,
+    first_row,
 )
 from sistem_oss.anlam.index.vault_index import Index
 
@@ -49,6 +51,12 @@ class Reader:
     def notes(self, word: str) -> set[int]:
         """The notes that have this very word. The texts of links to a note are not part of it."""
         return set(self._numbers(f"CASE WHEN {_FIELD} != {LINK_TEXT} THEN {_NOTE} END", word))
+
+    def opening(self, note: int, passages: int) -> str:
+        """The words of the note's first passages, each with a space behind it."""
+        query = "SELECT text FROM words WHERE rowid >= ? AND rowid < ? LIMIT ?"
+        span = first_row(note, BODY), first_row(note, BODY + 1)
+        return "".join(text for (text,) in self.index.database.run(query, *span, passages))
 
     def starting_with(self, start: str) -> list[str]:
         """The words worth asking for. Some may have no occurrence that this reader knows of."""

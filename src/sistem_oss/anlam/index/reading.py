@@ -6,9 +6,9 @@ from datetime import date
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
+from sistem_oss.anlam import secrets
 from sistem_oss.anlam.index import catalogue, note_words, postings
 from sistem_oss.anlam.index.note_table import checksum
-from sistem_oss.anlam.text import secrets
 from sistem_oss.kasa import contents, paths, states
 from sistem_oss.kasa.kinds.registry import Kinds
 from sistem_oss.kasa.vault import Vault

@@ -1,6 +1,5 @@
 """The tool `oku`: one page of an open note, with its links and backlinks."""
 
-import functools
 import json
 import re
 from typing import Any, NamedTuple
@@ -65,14 +64,6 @@ def read(index: Index, source: str, first: int | None, last: int | None, column:
 def _find(index: Index, name: str) -> _Note | None:
     """Only a path that the index itself listed is ever opened."""
 
-    @functools.cache
-    def text_of(target: str, source: str) -> str | None:
-        number = linking.resolve(index.database, index.table, target, source)
-        # A note is never the target of its own links, but it may refer to its own blocks.
-        number = number or linking.resolve(index.database, index.table, target)
-        text = index.text(number) if number else None
-        return text and shown.for_model(text)
-
     def look_up() -> _Note | None:
         database, table = index.database, index.table
         number = linking.asked_for(database, table, name)
@@ -85,7 +76,7 @@ def _find(index: Index, name: str) -> _Note | None:
         return _Note(
             path,
             kind,
-            links.with_blocks(text, kind, lambda target: text_of(target, path)),
+            linking.with_blocks(database, table, index.text, number, text),
             list(dict.fromkeys(table.paths[target] for target in targets if target)),
             [table.paths[other] for other in linking.sources(database, table, number)],
         )

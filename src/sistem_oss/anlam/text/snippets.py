@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from itertools import accumulate
 
 from sistem_oss.anlam.text import inflection, terms
@@ -123,7 +123,7 @@ class Snippets:
         first = page.body_start
         body = page.seen[first:]
         lines = _roughly_folded(body).split("\n")
-        shares: dict[int, float] = Counter()
+        shares: dict[int, float] = defaultdict(float)
         for word, share in self._shares.items():
             starts = self._starts[word]
             for number in {n for start in starts for n, line in enumerate(lines) if start in line}:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers.base import Provider
-from sistem_oss.anlam.providers.contexts import Contexts
 from sistem_oss.anlam.providers.errors import CrashError, RefusedError
 from sistem_oss.anlam.vectors import excerpts
+from sistem_oss.anlam.vectors.contexts import Contexts
 from sistem_oss.anlam.vectors.excerpts import Excerpt
 from sistem_oss.anlam.vectors.file import VectorFile
 from sistem_oss.anlam.vectors.placement import Placement

@@ -30,7 +30,8 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
     note = note_file.parse(path, masking.mask(text))
     title = masking.mask(markup.plain(note.title))
     seen = note.text[: note.body_start] + markup.visible(note.body)
-    opening = markup.closed_up(seen[note.body_start :])[:_OPENING_CHARACTERS]
+    # A comment may have stood between a label and its secret.
+    opening = masking.mask(markup.closed_up(seen[note.body_start :]))[:_OPENING_CHARACTERS]
     sections = chunks.sections(note.text, note.body_start)
     shown_headings = {part[2]: _shown_heading(seen, part) for part in sections}
     parts = []
@@ -43,7 +44,7 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
         if heading != note.heading and heading not in written:
             written = f"{heading}\n\n{written}"
             shown = f"{shown_headings[heading]}\n\n{shown}".lstrip()
-        parts.append((start, written, shown))
+        parts.append((start, written, shown if shown == written else masking.mask(shown)))
     if not parts:
         # Many Obsidian notes are only a name and properties.
         said = [*note.aliases, *note.values("description", "summary", "tags")]

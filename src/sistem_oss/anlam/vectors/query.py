@@ -6,7 +6,6 @@ import sys
 from array import array
 
 from sistem_oss.anlam import masking
-from sistem_oss.anlam.index.vault_index import Index
 from sistem_oss.anlam.providers.base import Provider
 from sistem_oss.anlam.vectors import audit
 from sistem_oss.kasa.vault import Vault
@@ -15,9 +14,10 @@ from sistem_oss.ortak.system import parallel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Container, Sequence
+    from collections.abc import Container, Sequence
 
     from sistem_oss.anlam.index.note_table import Ranked
+    from sistem_oss.anlam.index.vault_index import Index
 
     _Embedded = dict[int, bytes | str]
     """For each query of a batch: its vector, or why it has none."""
@@ -39,16 +39,19 @@ class VectorSearch:
         self._provider = provider
         self._queries = queries
         self._embedded: _Embedded = {}
+        # Loading HTTP alone takes a while, so a second process fetches the first batch. On macOS,
+        # a forked process may not look up a host or a proxy.
+        self._first = parallel.Background(self._embed_from, 0) if sys.platform == "linux" else None
 
-    def embed_first_while(self, other_work: Callable[[], None]) -> None:
-        """Have a second process fetch the first batch, since loading HTTP alone takes a while."""
-        # On macOS, a forked process may not look up a host or a proxy.
-        if sys.platform == "linux":
-            with parallel.Background(self._embed_from, 0) as embedding:
-                other_work()
-                self._embedded = embedding.result()
-        else:
-            other_work()
+    def wait(self) -> None:
+        """Take the first batch from the second process."""
+        first, self._first = self._first, None
+        if first:
+            self._embedded = first.result()
+
+    def close(self) -> None:
+        if self._first:
+            self._first.cancel()
 
     def place(self, index: Index) -> int:
         """Tie the vectors to the notes, inside `Index.fresh`. Returns how many notes lack some."""

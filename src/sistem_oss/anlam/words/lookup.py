@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sistem_oss.anlam.index.reader import Reader
-from sistem_oss.anlam.text import inflection, spelling, terms
+from sistem_oss.anlam.text import inflection, spelling, synonyms, terms
 from sistem_oss.anlam.words.matches import Audience, Forms, Match
 
 _START_LENGTH = 6
@@ -44,9 +44,12 @@ class WordLookup:
             self._neighbours[word] = found if terms.STOP_WORDS.isdisjoint(found) else []
         return self._neighbours[word]
 
-    def inflected(self, word: str) -> Match | None:
-        """The word with its inflections."""
-        return self._widened(None, self._inflections(word))
+    def synonym(self, word: str, most: int) -> Match | None:
+        """The word with any ending, unless it occurs `most` times."""
+        if self.count(word, most) >= most:
+            return None
+        endings = (f for f in self._with_stem(word) if synonyms.is_made_of(f, word))
+        return self._widened(None, self._inflections(word).union(endings))
 
     def matches(self, *words: str) -> list[Match | None]:
         """The words alone, then with their inflections, the same start, and the same stem."""

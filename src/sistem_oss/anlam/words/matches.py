@@ -28,6 +28,7 @@ class Audience:
     def __init__(self, table: NoteTable, members: bytes) -> None:
         self.notes = members.count(1)
         self.body_words = sum(compress(table.body_words, members))
+        self.usual_words = self.body_words / max(self.notes, 1)
 
 
 class Forms:
@@ -72,7 +73,7 @@ class Frequencies:
 
     def __init__(self, table: NoteTable, audience: Audience) -> None:
         self._body_words = table.body_words
-        self._usual_length = audience.body_words / max(audience.notes, 1) + _LENGTH_FLOOR
+        self._usual_length = audience.usual_words + _LENGTH_FLOOR
         self._fields = {
             postings.TITLE: weights.TITLE,
             postings.ALIAS: weights.ALIAS,

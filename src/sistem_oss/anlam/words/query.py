@@ -109,12 +109,9 @@ class ParsedQuery:
             self.words.append(Word(meant, matches, importance, place))
 
     def _add_synonyms(self, word: str) -> None:
-        lookup, most = self._lookup, _MOST_SYNONYM_OCCURRENCES
-        found = (
-            lookup.inflected(other)
-            for other in synonyms.of(word)
-            if other not in self.typed and lookup.count(other, most) < most
-        )
+        lookup = self._lookup
+        untyped = (other for other in synonyms.of(word) if other not in self.typed)
+        found = (lookup.synonym(other, _MOST_SYNONYM_OCCURRENCES) for other in untyped)
         if others := list(filter(None, found)):
             self.synonyms.append((lookup.matches(word)[-1], others))
 

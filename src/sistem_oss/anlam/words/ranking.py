@@ -9,6 +9,7 @@ from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.words import weights
 from sistem_oss.anlam.words.lookup import WordLookup
 from sistem_oss.anlam.words.matches import Audience, Frequencies
+from sistem_oss.anlam.words.phrasing import Phrasing
 from sistem_oss.anlam.words.query import ParsedQuery
 from sistem_oss.anlam.words.rerank import Reranker
 from sistem_oss.kasa.scope import copies
@@ -46,7 +47,8 @@ class WordRanker:
         return ParsedQuery(query, self._lookup)
 
     def reranker(self, query: ParsedQuery, rivals: list[int]) -> Reranker:
-        return Reranker(self._table, Frequencies(self._table, self._audience), query, rivals)
+        phrasing = Phrasing(self._reader, query.typed, rivals, self._audience.usual_words)
+        return Reranker(query, Frequencies(self._table, self._audience), phrasing)
 
     def rank(
         self,

@@ -1,7 +1,7 @@
 """The second stage of a word search: scoring each candidate closely.
 
 A note's score adds up how often it has the query's words, its best passage, how closely the words
-stand together, their synonyms, and its labels.
+stand together, their synonyms, its labels, and its stop words.
 """
 
 from __future__ import annotations
@@ -10,34 +10,28 @@ import math
 from bisect import bisect_left
 
 from sistem_oss.anlam.index import postings
-from sistem_oss.anlam.index.note_table import NoteTable, Ranked
+from sistem_oss.anlam.index.note_table import Ranked
 from sistem_oss.anlam.index.postings import PASSAGE_MASK, PASSAGE_SHIFT
-from sistem_oss.anlam.words import weights
-from sistem_oss.anlam.words.labels import NAMES, Labels, field_of
+from sistem_oss.anlam.words import labels, weights
+from sistem_oss.anlam.words.labels import NAMES, field_of
 from sistem_oss.anlam.words.matches import Frequencies, Match
+from sistem_oss.anlam.words.phrasing import Phrasing
 from sistem_oss.anlam.words.query import ParsedQuery, Word
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    Places = list[tuple[Word, list[int]]]
-    """The query's words that a note has, each with its occurrences there."""
+Places = list[tuple[Word, list[int]]]
+"""The query's words that a note has, each with its occurrences there."""
 
 _NEAR_WORDS = 8
 _EARLY_WORDS = 10
+_SYNONYM_SATURATION = 2.5
 _PROSE = (postings.BODY, postings.PROPERTY, postings.TAG)
 
 
 class Reranker:
-    def __init__(
-        self, table: NoteTable, frequencies: Frequencies, query: ParsedQuery, rivals: Sequence[int]
-    ) -> None:
-        """`rivals` are the notes that contend for the first place."""
-        self._table = table
-        self._frequencies = frequencies
+    def __init__(self, query: ParsedQuery, frequencies: Frequencies, phrasing: Phrasing) -> None:
         self._query = query
-        self._labels = Labels(query, [table.titles[note] for note in rivals])
+        self._frequencies = frequencies
+        self._phrasing = phrasing
 
     def score(self, note: int) -> Ranked:
         score = 0.0
@@ -50,7 +44,7 @@ class Reranker:
                 found.append((word, places))
         passage_score, offset = _best_passage(passages)
         score += passage_score + _together(found) + self._synonyms(note)
-        score += self._labels.score(self._table.titles[note], found)
+        score += labels.score(self._query, found) + self._phrasing.score(note)
         return note, score, offset
 
     def _word(self, note: int, word: Word, passages: dict[int, float]) -> tuple[float, list[int]]:
@@ -94,7 +88,7 @@ class Reranker:
 
 
 def _saturated(frequency: float) -> float:
-    return frequency / (frequency + weights.SATURATION)
+    return frequency / (frequency + _SYNONYM_SATURATION)
 
 
 def _best_passage(passages: dict[int, float]) -> tuple[float, int]:

@@ -56,7 +56,7 @@ NEXT_TO = 0.46
 SAME_GAP = 0.22
 """The same for two words that the query has further apart."""
 NEAR = 0.28
-SYNONYM = 1.3
+SYNONYM = 1.0
 
 # Labels: a title, alias, heading or link text.
 NAME_OVERLAP = 0.6
@@ -65,4 +65,8 @@ WHOLE_HEADING = 1.7
 WHOLE_LINK_TEXT = 1.2
 LIKENESS = 4.0
 """The power of the share of words that a label and the query have in common."""
+
+# The query's stop words.
 TITLE_STOP_WORD = 0.38
+PHRASING = 0.27
+"""For one that the note has, and again for each neighbour that it has there too."""

@@ -64,6 +64,8 @@ class Logseq(Kind):
 
     @staticmethod
     def block_references(text: str) -> Iterator[tuple[str, str, int, int]]:
+        if "((" not in text:
+            return
         # In `[label](((id)))` the label is what a reader sees.
         for found in re.finditer(
             rf"(\{{\{{embed )?(?<!\]\()\(\(({_UUID})\)\)(?(1) *+\}}\}})", text

@@ -42,6 +42,11 @@ def _settings(place: str, kind: type[Kind]) -> list[str | None]:
     return [optional_text(os.path.join(place, file)) for file in kind.settings_files]
 
 
+def refers_to_blocks(text: str) -> bool:
+    """Whether it would do so in a vault of any kind."""
+    return any(any(finder(text)) for finder in {kind.block_references for kind in _KINDS})
+
+
 def layout(found: Iterable[Sighting]) -> type[Kind]:
     """The kind that says which of the vault's folders hold what."""
     kinds = (BY_NAME[sighting[0]] for sighting in found)

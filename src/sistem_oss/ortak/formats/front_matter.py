@@ -6,29 +6,30 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.formats import fences, plain_yaml
 
 LIMIT = 1 << 20
 """The most characters that a block may have. A longer one is left unread."""
 
-_OPENING = re.compile(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
-_CLOSING = re.compile(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
+_OPENING = patterns.lazy(r"[\s\ufeff\u200b]*+(-{3,}+|\+{3})[ \t]*+(?:yaml|json|#[^\n]*+)?[ \t]*+\n")
+_CLOSING = patterns.lazy(r"^(?: ?-{3,}+|\.{3}|\+{3})[ \t]*+(?:\n|\Z)", re.MULTILINE)
 # A block that lost its opening line, a JSON object with no `---`, and a block a few lines down.
-_UNOPENED = re.compile(
+_UNOPENED = patterns.lazy(
     r"\s*+(?:([\w-]++:[^\n]*+\n(?:(?!---)[^\n]++\n)*+)---"
     r'|(\{\s*+"[^\n]*+(?:\n[^\n]++)*+)'
     r"|(?:(?!```|~~~)[^\n]*+\n){1,4}?---++[ \t]*+\n((?:(?!---)[^\n]++\n)++)---)"
 )
 # A rule, or a line of a merge conflict.
-_BORDER = re.compile(r"\n(?:-{3,}+\S?[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
-_TEMPLATER_END = re.compile(r"%>-*+[ \t]*+\n")
-_ENTRY_LINE = re.compile(
+_BORDER = patterns.lazy(r"\n(?:-{3,}+\S?[ \t]*+|={7}|[<|>]{7}(?: [^\n]*+)?)(?=\n|\Z)")
+_TEMPLATER_END = patterns.lazy(r"%>-*+[ \t]*+\n")
+_ENTRY_LINE = patterns.lazy(
     r"^[ \t\"'{-]*+[\w-]++(?:[ \t\"']*+[:=\uff1a].*| \w++$)"
     r"|^[ \t]*+(?:- \S++|\"\S++)$",
     re.MULTILINE,
 )
-_STRING_OR_LAST_COMMAS = re.compile(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
-_JSON_START = re.compile(r'\s*+\{\s*+["}]')
+_STRING_OR_LAST_COMMAS = patterns.lazy(r'("(?:[^"\\]|\\.)*+"?)|(?<![,\s])\s*+,[,\s]*+(?=[}\]])')
+_JSON_START = patterns.lazy(r'\s*+\{\s*+["}]')
 
 
 class FrontMatter(NamedTuple):

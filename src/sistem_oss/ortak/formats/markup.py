@@ -2,6 +2,7 @@
 
 import re
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.formats import fences
 
 BLANK = "\0"
@@ -21,9 +22,9 @@ _ASIDE = (
     r"|#\+(?i:BEGIN_COMMENT(?:[^#]++|#(?!\+(?:BEGIN|END)_COMMENT))*+#\+END_COMMENT)"
     r"|\[(?<![^\n]\[)(?://|comment)\]: *+(?:#|<>) [^\n]*+"
 )
-_ASIDES = re.compile(_ASIDE)
+_ASIDES = patterns.lazy(_ASIDE)
 # Every alternative begins with a fixed character, which lets the scan skip plain prose.
-_INLINE_CODE_OR_UNSEEN = re.compile(
+_INLINE_CODE_OR_UNSEEN = patterns.lazy(
     r"(`(?:`[^\n]{1,300}?``|[^`\n]++`)"
     rf"|{_ASIDE}"
     r"|<(?:style|script|svg)\b(?:[^<]++|<(?!/?(?:style|script|svg)\b))*+</\w++>"
@@ -35,9 +36,9 @@ _INLINE_CODE_OR_UNSEEN = re.compile(
     r"|\^(?<= \^)[A-Za-z0-9-]++(?![^\n])"
     r"|!(?=\[\[)|&nbsp;)"
 )
-_WIKI_LINK = re.compile(r"\[\[((?:[^\[\]|\n]++\|)?)([^\[\]\n]++)\]\]")
-_ENCODED_FILE = re.compile(r";base64,[A-Za-z0-9+/=]{64,}+")
-_DRAWING = re.compile(r'[`~]++(?:compressed-json|json\s++\{\s*+"type": ?"excalidraw")')
+_WIKI_LINK = patterns.lazy(r"\[\[((?:[^\[\]|\n]++\|)?)([^\[\]\n]++)\]\]")
+_ENCODED_FILE = patterns.lazy(r";base64,[A-Za-z0-9+/=]{64,}+")
+_DRAWING = patterns.lazy(r'[`~]++(?:compressed-json|json\s++\{\s*+"type": ?"excalidraw")')
 
 
 def visible(text: str) -> str:

@@ -6,27 +6,31 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from sistem_oss.ortak import patterns
+
 MAX_DEPTH = 20
 
 _QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'"""
-_KEY = re.compile(rf"({_QUOTED}|[^\s\"'#\[{{>|*-][^:]{{0,80}}+)[ \t]*+:(?:[ \t]++|$|(?<=[\"']:))")
-_QUOTED_VALUE = re.compile(rf"({_QUOTED})\s*+(?:#.*)?", re.DOTALL)
-_BLOCK_HEADER = re.compile(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?")
-_TAG_OR_ANCHOR = re.compile(r"(?:(?:!!|&)\w++(?:[ \t]++|$))*+")
-_COMMENT = re.compile(r"(?:^|[ \t])#.*")
+_KEY = patterns.lazy(
+    rf"({_QUOTED}|[^\s\"'#\[{{>|*-][^:]{{0,80}}+)[ \t]*+:(?:[ \t]++|$|(?<=[\"']:))"
+)
+_QUOTED_VALUE = patterns.lazy(rf"({_QUOTED})\s*+(?:#.*)?", re.DOTALL)
+_BLOCK_HEADER = patterns.lazy(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?")
+_TAG_OR_ANCHOR = patterns.lazy(r"(?:(?:!!|&)\w++(?:[ \t]++|$))*+")
+_COMMENT = patterns.lazy(r"(?:^|[ \t])#.*")
 # People write `[[links]]` and `{{placeholders}}` without quotes and mean them as text.
 _VERBATIM = r"\[\[[^\[\]]*+\]\]|\{\{[^{}]*+\}\}"
-_FLOW_TOKEN = re.compile(
+_FLOW_TOKEN = patterns.lazy(
     rf"\s*+(?:#[^\n]*+\s*+)*+({_QUOTED}|(?:{_VERBATIM}|[^\s\"'\[\]{{}},:])"
     rf"(?:{_VERBATIM}|(?!\s#)[^\[\]{{}},:]|:(?=[^\s,\]}}]))*+|.|\Z)"
 )
-_LIKE_AN_ENTRY = re.compile(r"[\s\"'-]*+[\w-]++(?: [\w-]++)?[\s\"']*+:(?!//|\d)")
-_JSON_MEMBER = re.compile(r'"\w++": ?(?:"|true|false)')
+_LIKE_AN_ENTRY = patterns.lazy(r"[\s\"'-]*+[\w-]++(?: [\w-]++)?[\s\"']*+:(?!//|\d)")
+_JSON_MEMBER = patterns.lazy(r'"\w++": ?(?:"|true|false)')
 _LONGEST_KEY_IN_WORDS = 6
-_NEXT_KEY = re.compile(r"\n(?=\w)")
+_NEXT_KEY = patterns.lazy(r"\n(?=\w)")
 # Words with nothing in them that YAML could take for more than text.
 _WORDS = r"\w[\w./()+-]*+(?: [\w./()+-]++)*+"
-_SIMPLE = re.compile(
+_SIMPLE = patterns.lazy(
     rf"(\w[\w-]{{0,80}}+):(?: ++({_WORDS})|( *+\n( *+)- {_WORDS}(?:\n\4- {_WORDS})*+))[ \n]*+"
 )
 _LONGEST_REMEMBERED = 200

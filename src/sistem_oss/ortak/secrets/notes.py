@@ -3,28 +3,29 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.secrets import labelled, passwords, secret_shapes
 from sistem_oss.ortak.text import fold
 
 _LONGEST_LABEL = 80
-_NAMES_A_SECRET = re.compile("|".join([*labelled.STEMS, "pw", "pin", "kennwort", "contrase"]))
+_NAMES_A_SECRET = patterns.lazy("|".join([*labelled.STEMS, "pw", "pin", "kennwort", "contrase"]))
 # What follows a label: `:: `, a wide colon, a dash, or a colon after a remark or a Turkish ending.
-_FIELD = re.compile(
+_FIELD = patterns.lazy(
     r"(?::(?:: |(?<=[)\u0131]:)|(?<=[)\u0131]\*\*:))|\uff1a|-(?<= -) |\u2013 |\u2014 )"
     r"[ *]*+(\S{8,}+)"
 )
 # Every note of a vault is scanned, and looking for these is much quicker than the patterns.
 _FIELD_SIGNS = (":: ", "):", "\u0131:", "**:", "\uff1a", " - ", "\u2013 ", "\u2014 ")
 _COOKIE_SIGNS = ("ookie", "OOKIE", " -b ")
-_FLAG = re.compile(r"-(?<!\S-)(-[\w-]{1,40}+ |u \S{1,80}?:)(?!-)(\S{4,}+)")
-_SHORT_FLAG = re.compile(r"(?:mysql\w{0,9} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(\S{4,}+)")
+_FLAG = patterns.lazy(r"-(?<!\S-)(-[\w-]{1,40}+ |u \S{1,80}?:)(?!-)(\S{4,}+)")
+_SHORT_FLAG = patterns.lazy(r"(?:mysql\w{0,9} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(\S{4,}+)")
 # A cookie of any name may be what keeps someone logged in.
-_COOKIES = re.compile(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
-_COOKIE_VALUE = re.compile(r"""=["']?+([^\s;"']{8,}+)""")
-_TABLE = re.compile(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
-_TABLE_START = re.compile(r"\n[ >]*+\|")
-_COMMENT_MARK = re.compile(r"%%|<!--|-->")
-_CELL = re.compile(r"\|[ ]*+([^|\n]*+)|\n")
+_COOKIES = patterns.lazy(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
+_COOKIE_VALUE = patterns.lazy(r"""=["']?+([^\s;"']{8,}+)""")
+_TABLE = patterns.lazy(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
+_TABLE_START = patterns.lazy(r"\n[ >]*+\|")
+_COMMENT_MARK = patterns.lazy(r"%%|<!--|-->")
+_CELL = patterns.lazy(r"\|[ ]*+([^|\n]*+)|\n")
 
 
 def find(text: str) -> list[tuple[int, int]]:

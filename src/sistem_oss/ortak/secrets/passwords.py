@@ -7,6 +7,8 @@ import functools
 import re
 from collections.abc import Iterator
 
+from sistem_oss.ortak import patterns
+
 Span = tuple[int, int]
 
 # These match lower-case ASCII, in which any other letter is `?`. Each begins with a literal, which
@@ -28,7 +30,7 @@ _LOOSE_LABELS = (
     r"credentials",
     r"login(?<![a-z]login)",
 )
-_AFTER_LABEL = re.compile(
+_AFTER_LABEL = patterns.lazy(
     # Such as `_PROD`, `**`, ` (old)` and ` for the router`.
     r"(?P<suffix>(?:[_-]?\d{1,2}|(?:_[^\W_]{1,12}){1,3}?)?)[*_`\"'\]]{0,3}+(?: ?\([^()\n]{0,40}\))?"
     r"(?P<remark> (?:for|of|to|on|at|in)(?: [^\s:=]{1,30}){1,5}?(?=[ \t]*[:=]| is | was ))?"
@@ -40,20 +42,20 @@ _AFTER_LABEL = re.compile(
     r"(?:[*_]{1,2}(?=\s))?[ \t]{0,40}+",
     re.IGNORECASE | re.MULTILINE,
 )
-_NOT_THE_PASSWORD = re.compile(
+_NOT_THE_PASSWORD = patterns.lazy(
     r"(?i:_(?:file|path|url|hash|min|max|len|length|policy|reset|field|name|id|expiry|regex))"
 )
-_QUOTED = re.compile(r"(?:\*\*|[\"'`“«])++([^\n]{1,200}?)(?:\*\*|[\"'`”»])++(?![^\W_])")
+_QUOTED = patterns.lazy(r"(?:\*\*|[\"'`“«])++([^\n]{1,200}?)(?:\*\*|[\"'`”»])++(?![^\W_])")
 # The value ends with its line, its table cell, its tag, or a comment.
-_REST = re.compile(r"(?:(?! \||</| #| //| <!--)[^\r\n]){0,300}+")
-_TOKEN = re.compile(r"(?:(?![;&]\w{2,30}=)\S)++")
-_ITEM = re.compile(r"[^\n]{0,200}?(\S{1,100}+)[ \t\r]*+(?:\n|\Z)")
-_BLOCK_START = re.compile(r"\s{1,20}+(?:(?:```|~~~)\w{0,20}+\s{1,20}+)?")
+_REST = patterns.lazy(r"(?:(?! \||</| #| //| <!--)[^\r\n]){0,300}+")
+_TOKEN = patterns.lazy(r"(?:(?![;&]\w{2,30}=)\S)++")
+_ITEM = patterns.lazy(r"[^\n]{0,200}?(\S{1,100}+)[ \t\r]*+(?:\n|\Z)")
+_BLOCK_START = patterns.lazy(r"\s{1,20}+(?:(?:```|~~~)\w{0,20}+\s{1,20}+)?")
 _MOST_ITEMS = 50
 _MOST_WORDS = 8
 
 # What stands where a password could: a variable, a link, a place, code, or a technical term.
-_REFERENCE = re.compile(
+_REFERENCE = patterns.lazy(
     r"\$[{(]|\$[A-Za-z_]+\Z|\$[A-Z_\d]+\Z|%\w+%\Z|%[s(]|\{\{|\{\w*\}|<[^>]*(?:>|\Z)|!?\[|[~.]{0,2}/"
     r"|.{0,40}?(?:://|\w::\w|\]\()"
     r"|[\w.]+[(\[](?:[\"')]|[a-z_.\d]+[,)\]]|\Z)|(?:self|this|os|process|env|config|settings)\."
@@ -74,7 +76,7 @@ _PROSE = frozenset(
     unuttum kasada defterde içinde altında üstünde arkasında yazıyor yazılı kayıtlı
     """.split()  # noqa: SIM905
 )
-_LOOKS_CHOSEN = re.compile(r"\d|[^\W_][!@#$%^&*+?]+\w|[a-z][-_.]?[A-Z]|[@#$%^&*+]\Z")
+_LOOKS_CHOSEN = patterns.lazy(r"\d|[^\W_][!@#$%^&*+?]+\w|[a-z][-_.]?[A-Z]|[@#$%^&*+]\Z")
 
 
 def find(text: str) -> Iterator[Span]:

@@ -1,6 +1,6 @@
 """Keeping a note's secrets apart from its other words, so that a model cannot test a guess."""
 
-from sistem_oss.anlam import masking
+from sistem_oss.anlam import masking, shown
 from sistem_oss.anlam.text import terms
 from sistem_oss.kasa import note as note_file
 from sistem_oss.kasa.kinds.registry import Kinds
@@ -14,10 +14,10 @@ _FILLER = "\u2022" * len(MASK)
 
 def without_secrets(note: Note, kinds: Kinds) -> Note | None:
     """The note as a model may know it, if that is not all of it."""
-    whole = f"{note.path}\n\n{note.title}\n\n{note.text}"
-    if masking.mask(whole) == whole:
+    whole = f"{note.path}\n\n{markup.plain(note.title)}\n\n{note.text}"
+    if shown.masked(whole) == whole:
         return None
-    path, text = masking.mask(note.path), masking.mask(note.text)
+    path, text = masking.mask(note.path), shown.masked(note.text)
     return note_file.parse(path.replace(MASK, _FILLER), text.replace(MASK, _FILLER), kinds)
 
 
