@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sistem_oss.akis.tracing.source import Source
+from sistem_oss.ortak.secrets.secret_shapes import mask
 
 #: The start of a statement that only writes to a log.
 LOGS = re.compile(
@@ -49,7 +50,7 @@ class Mutant(NamedTuple):
 
 def _first_unlike(lines: list[str], others: list[str]) -> str:
     unlike = [line for line in lines if line not in others]
-    return next((line for line in unlike if re.match(r"[^\s#/*]", line)), "")[:200]
+    return mask(next((line for line in unlike if re.match(r"[^\s#/*]", line)), ""))[:200]
 
 
 def applied(mutants: Iterable[Mutant]) -> dict[Source, str]:

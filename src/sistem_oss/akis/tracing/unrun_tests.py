@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from sistem_oss.akis.census.model import function_of
 from sistem_oss.akis.census.places import Files
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import Notice
 from sistem_oss.akis.syntax.source.nodes import Item
 from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tokens import string_value
 from sistem_oss.akis.syntax.source.tree import parse
+from sistem_oss.akis.tracing import changed_files
 from sistem_oss.akis.tracing.source import Source
 from sistem_oss.ortak.formats.outcomes import Case
+from sistem_oss.ortak.secrets.secret_shapes import mask
 
 _KIND = "kosulmayan_test"
 _EXPECTS_FAILURE = r"@[\w.]*(?:xfail|expectedFailure)|\w+\.(?:failing|fails)\b"
@@ -26,14 +29,15 @@ class _Declared(NamedTuple):
     item: Item
 
 
-def notices(test_files: Iterable[Source], cases: Sequence[Case]) -> list[Notice]:
+def notices(changes: Changes, cases: Sequence[Case]) -> list[Notice]:
     """`cases` are all that the writer's tests gave. Without any, nothing is known."""
+    test_files = changed_files.test_files(changes) if cases else []
     ran, skipped = (
         "\n".join({case.name for case in cases if (case.outcome == "skipped") == is_skipped})
         for is_skipped in (False, True)
     )
     found = []
-    for source in test_files if cases else ():
+    for source in test_files:
         if not source.syntax:
             continue
         old = {name for name, _ in _declared(parse(source.old, source.syntax).items, source.syntax)}
@@ -47,7 +51,7 @@ def notices(test_files: Iterable[Source], cases: Sequence[Case]) -> list[Notice]
                 continue
             else:
                 problem = "is skipped" if re.search(pattern, skipped) else "did not run"
-            text = f"The new test `{name[:60]}` {problem}."
+            text = f"The new test `{mask(name)[:60]}` {problem}."
             own.append(Notice(_KIND, source.path, text, item.line, item.parts[-1].last_line))
         if own and not source.old and not _has_results(source, cases):
             text = "No test in this new file ran."
