@@ -34,7 +34,7 @@ CONTRACT = "## Maddeler\n1. Nothing.\n   komut: true\n\n```bitti\ntrue\n```\n"
 # The copy in which the old tests run, made and removed.
 COPY = """\
 import sys
-from sistem_oss.akis.execution import copies
+from sistem_oss.akis.runs.shell import copies
 from sistem_oss.akis.lane.lane import Lane
 lane = Lane.open(*sys.argv[1:])
 with copies.of_lane(lane.root, lane.manifest(), (), dict):
@@ -125,7 +125,18 @@ def rows_for(folder, source):
 
     tool_input = {"file_path": str(targets[2]), "old_string": "changed", "new_string": "edited"}
     event = {"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": tool_input}
+    in_turn = Command(
+        [gate, "kanca", "--ajan", "claude", "--bitti=true"],
+        root,
+        {"XDG_STATE_HOME": str(folder / "state")},
+        json.dumps(event).encode(),
+    )
+    prompt = in_turn._replace(stdin=b'{"hook_event_name": "UserPromptSubmit"}')
+    first_edit = in_turn._replace(before=lambda: measure({"prompt": prompt}, rounds=1))
     home = {"PRE_COMMIT_HOME": str(folder / "pre-commit")}
+    first = measure({"kur": first_edit}, rounds=3)
+    # That edit has started a census, which must not run beside the timed commands.
+    time.sleep(1 + count / 5000)
     os.sync()
     quick = measure(
         {
@@ -135,6 +146,7 @@ def rows_for(folder, source):
             "status": Command(["git", "status", "--porcelain"], root),
             "kanca": Command([gate, "kanca", job, root], stdin=json.dumps(event).encode()),
             "kanca-hand": Command([gate, "kanca", hand, root], stdin=json.dumps(event).encode()),
+            "kur": in_turn,
             "python": Command([sys.executable, "-c", "pass"]),
         },
         rounds=21,
@@ -154,17 +166,19 @@ def rows_for(folder, source):
     size = (f"{Path(source).name}, " if is_real else "") + f"{count:,} files"
     add = "`git add -A`, fresh index"
     target = 0.5 if count >= 50_000 else None
-    yield Row(f"`denetle`, {size}", "`pre-commit run`", quick["denetle"], quick["pre-commit"], 0.5)
+    yield Row(f"`denetle`, {size}", "`pre-commit run`", quick["denetle"], quick["pre-commit"], 0.4)
     yield Row(
-        f"`denetle`, `ekle`, {size}", "`pre-commit run`", quick["ekle"], quick["pre-commit"], 0.5
+        f"`denetle`, `ekle`, {size}", "`pre-commit run`", quick["ekle"], quick["pre-commit"], 0.4
     )
     yield Row(f"`denetle`, {size}", "`git status`, the floor", quick["denetle"], quick["status"])
     yield Row(f"`denetle --tam`, {size}", add, slow["tam"], slow["add"], target)
     yield Row(f"`denetle`, hand-made lane, {size}", add, slow["hand"], slow["add"], target)
-    yield Row(f"`kanca`, {size}", "bare Python", quick["kanca"], quick["python"], 4)
+    yield Row(f"`kanca`, {size}", "bare Python", quick["kanca"], quick["python"], 3)
     yield Row(
-        f"`kanca`, hand-made lane, {size}", "bare Python", quick["kanca-hand"], quick["python"], 4
+        f"`kanca`, hand-made lane, {size}", "bare Python", quick["kanca-hand"], quick["python"], 3
     )
+    yield Row(f"`kanca` under `kur`, {size}", "bare Python", quick["kur"], quick["python"], 3)
+    yield Row(f"`kanca`, a turn's first edit, {size}", "bare Python", first["kur"], quick["python"])
     yield Row(f"`ac`, {size}", add, opened["ac"], opened["add"])
     yield Row(f"`hukum`, commands that do nothing, {size}", add, slow["hukum"], slow["add"])
     peer = "`git worktree add` and `remove`"

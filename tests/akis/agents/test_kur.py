@@ -10,7 +10,7 @@ import tomllib
 import pytest
 
 from agent_support import DONE, FIX
-from gate_support import GUTTED, TEST_PATH, gate
+from gate_support import FIXED, GUTTED, TEST_PATH, gate
 from sistem_oss.akis.agents.adapters import AGENTS, hook_command
 from sistem_oss.akis.agents.adapters.installation import Installation
 from support import commit, git, posix_only, write
@@ -201,3 +201,13 @@ def test_codex_keeps_the_key_that_its_own_provider_names(repo, monkeypatch):
     config = 'model_provider = "own"\n[model_providers.own]\nenv_key = "OWN_KEY"\n'
     monkeypatch.setenv("CODEX_HOME", str(write(repo.outside, {"config.toml": config})))
     assert AGENTS["codex"].keys() == ["OWN_KEY"]
+
+
+def test_every_flag_is_passed_on_to_the_hooks(repo):
+    flags = ["--kirmizi", "--siki", "--mutasyon", "--kanit", "--izin=DB_PASSWORD", "--kip=kilitli"]
+    assert kur(AGENTS["claude"], f"--bitti={DONE}", *flags).code == 0
+    line = Installation(AGENTS["claude"], "kanca", str(repo.root)).commands()["Stop"]
+    assert set(flags) <= set(line.split())
+    repo.hook({"hook_event_name": "UserPromptSubmit"})
+    repo.write({"app.py": FIXED})
+    assert "[kanit]" in repo.hook({"hook_event_name": "Stop"}, f"--bitti={DONE}", *flags[3:]).block

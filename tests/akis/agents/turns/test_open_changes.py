@@ -79,6 +79,22 @@ def test_a_change_while_a_background_command_runs_is_named(repo):
     assert TEST_PATH in repo.hook(prompt()).tell
 
 
+@slow
+@pytest.mark.parametrize("goes_on", [True, False])
+def test_a_background_command_that_outlives_the_session(repo, goes_on):
+    end = {"hook_event_name": "SessionEnd"}
+    for event in (prompt(), command("Post", mode="async"), STOP, end):
+        repo.hook(event)
+    repo.write({TEST_PATH: GUTTED})
+    if goes_on:
+        repo.hook(prompt("<system_notification>\nIt has ended.\n</system_notification>"))
+        assert BENT in repo.hook(STOP).block
+    else:
+        repo.hook(end)
+        repo.hook(prompt() | {"session_id": "next"})
+        assert TEST_PATH in repo.hook(STOP | {"session_id": "next"}).tell
+
+
 def test_the_change_stays_open_without_a_run_until_it_is_approved(told):
     told.hook(prompt())
     assert BENT in told.hook(STOP, "--bitti=exit 1").tell

@@ -26,18 +26,11 @@ class _Edit(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
-def later_changes(turn: Turn) -> list[str]:
-    """The paths that have changed since the agent was last seen."""
-    work = turn.state.work
-    now = turn.marks({*turn.changed(), *work})
-    return sorted(path for path, mark in now.items() if mark != work.get(path))
-
-
 def carry(old: Turn, new: Turn) -> None:
     before, paths = old.state, _still_open(old, new.state.head)
     if not paths:
         return
-    later, now = set(later_changes(old)), old.marks(paths)
+    later, now = set(old.later_changes()), old.marks(paths)
     entries = old.snapshot.entries(paths)
     for path in later & paths:
         original, versions = entries[path], (before.work[path], now[path])

@@ -9,11 +9,11 @@ from sistem_oss.akis.agents.adapters import IN_A_LANE
 from sistem_oss.akis.agents.adapters.agent import HOOKS_VERSION
 from sistem_oss.akis.agents.hooks.event import Event
 from sistem_oss.akis.agents.hooks.reply import HEADLINE, Reply
-from sistem_oss.akis.agents.turns import handover, prose
+from sistem_oss.akis.agents.turns import prose
 from sistem_oss.akis.agents.turns.session import Session
 from sistem_oss.akis.agents.turns.turn import Turn
 from sistem_oss.ortak import cli
-from sistem_oss.ortak.git import call, relatives, snapshot
+from sistem_oss.ortak.git import call, snapshot
 
 if TYPE_CHECKING:
     from sistem_oss.akis.agents.turns.turn_verdict import TurnJudge
@@ -74,7 +74,7 @@ def _close(session: Session, turn: Turn, args: argparse.Namespace) -> str:
     is_unwatched = args.surum < HOOKS_VERSION and not turn.state.is_seen
     if not turn.state.has_ended and (is_busy or is_unwatched):
         turn.see_work()
-    elif (may_be_busy or not turn.state.has_ended) and (paths := handover.later_changes(turn)):
+    elif (may_be_busy or not turn.state.has_ended) and (paths := turn.later_changes()):
         with call.also_reading(turn.objects):
             return _judge(turn, args).doubts_about(paths)
     return ""
@@ -104,8 +104,9 @@ def _after_tool(session: Session, event: Event, args: argparse.Namespace) -> Rep
 def _follow(session: Session, event: Event) -> Turn | None:
     """Join the worktrees that the event shows the agent in. Returns the turn of its folder."""
     if "worktree" in event.command:
-        first = session.turns[0].state
-        for root in relatives.checkouts(first.root):
+        from sistem_oss.ortak.git import relatives
+
+        for root in relatives.checkouts(session.turns[0].state.root):
             if os.path.basename(root) in event.command:
                 session.turn_at(root)
     turn = session.turn_at(event.folder)
@@ -143,9 +144,11 @@ def _conclude(turn: Turn, args: argparse.Namespace) -> str:
 
 def _end(session: Session, _event: Event, args: argparse.Namespace) -> Reply:
     for turn in session.turns:
-        if not turn.state.has_ended and session.commands.read()[0]:
-            turn.see_work()
-    session.end()
+        notice = _close(session, turn, args) or turn.state.notice
+        turn.update(notice=notice, has_ended=True)
+    # `copilot -p` announces its end, and goes on once a background command has ended.
+    if not session.commands.read()[1]:
+        session.drop_settled()
     return Reply()
 
 

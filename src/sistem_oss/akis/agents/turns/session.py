@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 
-from sistem_oss.akis.agents.turns import handover, session_folder
+from sistem_oss.akis.agents.turns import session_folder
 from sistem_oss.akis.agents.turns.turn import Turn
 from sistem_oss.ortak import files, state_folder
 from sistem_oss.ortak.git import call, snapshot
@@ -54,19 +54,21 @@ class Session:
                 # A file that is dragged into the prompt comes with its whole path.
                 globs = [typed.removeprefix(os.path.join(root, "")) for typed in allowed]
                 turn = Turn.begin(self._new_folder(root), place, globs, known_red)
-                if root in earlier:
+                if root in earlier and earlier[root].state.notice:
+                    turn.update(notice=earlier[root].state.notice)
+                if root in earlier and earlier[root].open_work:
+                    # It would add a fifth to a turn that changes nothing.
+                    from sistem_oss.akis.agents.turns import handover
+
                     handover.carry(earlier[root], turn)
                 self.turns.append(turn)
         finally:
             # Judged against an old turn, the person's edits would be the agent's.
             self._keep_only(self.turns)
 
-    def end(self) -> None:
-        """Changes that are open wait for the next session in their checkout."""
-        self.turns = [turn for turn in self.turns if turn.open_work]
-        for turn in self.turns:
-            turn.update(has_ended=True)
-        self._keep_only(self.turns)
+    def drop_settled(self) -> None:
+        """The other turns wait for the next session in their checkout."""
+        self._keep_only([turn for turn in self.turns if turn.open_work or turn.state.notice])
 
     def turn_at(self, path: str) -> Turn | None:
         """The turn of the checkout that holds `path`. Another worktree of the project gets one."""
@@ -101,7 +103,8 @@ class Session:
 
     def _inherited(self, root: str) -> list[Turn]:
         """Take over the latest turn that another session has left open in this checkout."""
-        left = [turn for turn in _turns_in(root) if turn.state.has_ended and turn.open_work]
+        ended = (turn for turn in _turns_in(root) if turn.state.has_ended)
+        left = [turn for turn in ended if turn.open_work or turn.state.notice]
         if not left:
             return []
         os.rename(

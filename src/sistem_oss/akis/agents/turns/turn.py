@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, snapshot
+from sistem_oss.ortak.git import snapshot
 from sistem_oss.ortak.git.snapshot import Checkout, Snapshot
 
 MOST_UNTRACKED = 20_000
@@ -146,7 +146,7 @@ class Turn:
     def see_work(self) -> Marks:
         """Take all that differs from the base now for the agent's, but for what git brought."""
         changed = set(self.changed())
-        head = branches.resolve(self.state.root, "HEAD") if changed else self.state.head
+        head = self._head() if changed else self.state.head
         if brought := changed & self._brought_by(head):
             self.adopt(sorted(brought))
         work = self.marks(changed - brought)
@@ -154,10 +154,19 @@ class Turn:
         self.update(work=work, work_head=head, is_seen=True, has_ended=has_ended)
         return work
 
+    def later_changes(self) -> list[str]:
+        """The paths that have changed since the agent was last seen."""
+        work = self.state.work
+        now = self.marks({*self.changed(), *work})
+        return sorted(path for path, mark in now.items() if mark != work.get(path))
+
     def has_moved(self) -> bool:
         """Whether HEAD has moved since the work was last seen."""
-        last = self.state.work_head or self.state.head
-        return branches.resolve(self.state.root, "HEAD") != last
+        return self._head() != (self.state.work_head or self.state.head)
+
+    def _head(self) -> str | None:
+        checkout = snapshot.checkout_at(self.state.root)
+        return checkout.head if checkout else None
 
     def let_go(self, refusal: str, notice: str = "") -> None:
         """End the turn, with what the person is to be told."""
@@ -172,6 +181,9 @@ class Turn:
         brought: set[str] = set()
         if old is None or head is None or head == old:
             return brought
+        # It would add a fifth to a turn that changes nothing.
+        from sistem_oss.ortak.git import branches
+
         for commit in set(branches.newest_before(root, head, self.state.started)) - {old}:
             theirs = Snapshot(root, self.path("other-index"), store=self.store)
             theirs.start_from_commit(commit)
