@@ -10,6 +10,7 @@ from sistem_oss.akis.documents.report import Report
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Verdict, Violation
+from sistem_oss.akis.mutation import trial
 from sistem_oss.akis.rules import claims, table
 from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.akis.runs import (
@@ -25,6 +26,8 @@ from sistem_oss.akis.runs.base_run import BaseRun
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.writers_run import WritersRun
+from sistem_oss.akis.tracing import changed_files, unrun_lines, unrun_tests
+from sistem_oss.akis.tracing.tracer import Trace, Tracer, following
 from sistem_oss.ortak.secrets.secret_shapes import mask
 
 _NOT_RUN = "The done command was not run, since the rules are broken."
@@ -51,9 +54,13 @@ def check(
         judging = _Judging(changes, base.census)
         judging.apply_rules()
         if terms.runs_tests and judging.may_run():
-            writers = judging.run_writers_tests(selecting)
-            judging.run_old_tests()
+            with following(changed_files.sources(changes)) as tracer:
+                writers = judging.run_writers_tests(selecting, tracer)
+                judging.run_old_tests(tracer)
+                trace = tracer.finish(has_results=bool(writers.suite.cases))
+            judging.list_what_did_not_run(writers, trace)
             judging.run_proof(writers)
+            judging.try_mutants(writers, trace)
             judging.check_work_and_reports(reports)
         return judging
 
@@ -99,13 +106,15 @@ class _Judging:
         self._verdict = self._verdict.plus(notes=[_NOT_RUN])
         return False
 
-    def run_writers_tests(self, selecting: bool) -> WritersRun:
+    def run_writers_tests(self, selecting: bool, tracer: Tracer) -> WritersRun:
         """The done command and the contract's items, in the writer's own tree."""
         changes, terms = self._changes, self._terms
         bash = shells.in_lane(changes)
         asks_more = self._verdict.violations or terms.options.needs_proof or terms.options.mutates
         files = writers_run.enough_to_run(changes, self._census, self._mixed) if selecting else []
-        run = writers_run.run(bash, changes, self._census, [] if asks_more else files)
+        run = writers_run.run(
+            bash, changes, self._census, [] if asks_more else files, tracer.prepare
+        )
         self._is_selected = run.suite.is_selected
         has_items = not (terms.at_a_stop or self._broken)
         rows, failed_items = items.run(bash, changes, self._census) if has_items else ([], [])
@@ -158,7 +167,7 @@ class _Judging:
                 only_old_failures=not self._is_green and run.was_red_already(self._changes, census),
             )
 
-    def run_old_tests(self) -> None:
+    def run_old_tests(self, tracer: Tracer) -> None:
         """The base's tests and the hidden ones, on the writer's source, in a copy."""
         changes, terms, mixed = self._changes, self._terms, self._mixed
         # Whoever approves a changed test should know which old tests it lets fail.
@@ -167,7 +176,9 @@ class _Judging:
         is_needed = has_changed or (is_owed and second_run.is_needed(changes, self._census, mixed))
         if not (self._is_green and is_needed):
             return
-        run = second_run.run(changes, self._census, mixed, may_differ=bool(self._broken))
+        # After a part of the writer's run, the base's tests give the rest of the lines.
+        prepare = tracer.prepare if self._is_selected else None
+        run = second_run.run(changes, self._census, mixed, prepare, may_differ=bool(self._broken))
         found = []
         if run.violation:
             mending = set()
@@ -182,14 +193,34 @@ class _Judging:
             hidden_log=run.secret_log,
         )
 
+    def list_what_did_not_run(self, writers: WritersRun, trace: Trace) -> None:
+        if not self._is_green:
+            return
+        counts, note = unrun_lines.coverage(trace)
+        notices = unrun_lines.notices(trace) + unrun_tests.notices(
+            self._changes, writers.suite.cases
+        )
+        self._verdict = self._verdict.plus(notices=notices)._replace(
+            coverage=counts, coverage_note=note
+        )
+
+    def try_mutants(self, writers: WritersRun, trace: Trace) -> None:
+        """In a copy, and only for work that the writer need not fix first."""
+        is_sound = self._is_green and all(v.approvable for v in self._verdict.violations)
+        if self._terms.options.mutates and is_sound:
+            counts, notices, notes = trial.run(self._changes, self._census, trace, writers.suite)
+            self._verdict = self._verdict.plus(notices=notices, notes=notes)._replace(
+                mutation=counts
+            )
+
     def run_proof(self, writers: WritersRun) -> None:
         """The writer's tests on the base's source, in a copy."""
         if not (self._terms.options.needs_proof and self._is_green) or self._broken:
             return
         proof = proof_run.run(self._changes, self._census, self._mixed, writers.suite)
-        self._verdict = self._verdict.plus(proof.violations, runs=proof.records)._replace(
-            proving_tests=_names(proof.proving)
-        )
+        self._verdict = self._verdict.plus(
+            proof.violations, runs=proof.records, notes=proof.notes
+        )._replace(proving_tests=_names(proof.proving))
 
     def check_work_and_reports(self, reports: Mapping[str, tuple[str, Report]]) -> None:
         verdict, terms, tracked = self._verdict, self._terms, self._changes.manifest.tracked

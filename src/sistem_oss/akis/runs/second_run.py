@@ -1,7 +1,7 @@
 """The `eski` rule: the tests that the writer was given pass on the writer's source."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from sistem_oss.akis.census.check import Shortfall, failures
@@ -10,7 +10,7 @@ from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.syntaxes import SYNTAXES
 from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
-from sistem_oss.akis.runners.run import Selection
+from sistem_oss.akis.runners.run import Run, Selection
 from sistem_oss.akis.runs import base_run, flaky, results
 from sistem_oss.akis.runs.approving import hidden_files
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
@@ -52,7 +52,12 @@ def is_needed(changes: Changes, census: Census | None, mixed: MixedTrees) -> boo
 
 
 def run(
-    changes: Changes, census: Census | None, mixed: MixedTrees, *, may_differ: bool = False
+    changes: Changes,
+    census: Census | None,
+    mixed: MixedTrees,
+    prepare: Callable[[Run], None] | None = None,
+    *,
+    may_differ: bool = False,
 ) -> SecondRun:
     """With `may_differ` an expectation has changed, so a failure needs no further run."""
     terms, overlay = changes.terms, mixed.old_tests_on_new_source
@@ -61,7 +66,12 @@ def run(
 
         def once(only: Selection | None = None) -> SuiteRun:
             with progress.step("Running the base's tests"):
-                return bash.run(terms.done, keep_going=census is not None, only=only)
+                return bash.run(
+                    terms.done,
+                    keep_going=census is not None,
+                    only=only,
+                    prepare=None if only else prepare,
+                )
 
         suite, notices = once(), list[Notice]()
         if not (may_differ or terms.hidden):

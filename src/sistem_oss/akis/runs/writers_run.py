@@ -1,7 +1,7 @@
 """The `bitti` rule: the done command passes in the writer's tree."""
 
 import functools
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
@@ -12,7 +12,7 @@ from sistem_oss.akis.languages.registry import has_test_name
 from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Notice, RunRecord, Violation
 from sistem_oss.akis.rules.renamed import followed
-from sistem_oss.akis.runners.run import Selection
+from sistem_oss.akis.runners.run import Run, Selection
 from sistem_oss.akis.runs import flaky, results
 from sistem_oss.akis.runs.mixed_trees import MixedTrees
 from sistem_oss.akis.runs.results import Fault, Results
@@ -67,24 +67,32 @@ class WritersRun(NamedTuple):
 
 
 def run(
-    bash: Shell, changes: Changes, census: Census | None, files: Collection[str] = ()
+    bash: Shell,
+    changes: Changes,
+    census: Census | None,
+    files: Collection[str] = (),
+    prepare: Callable[[Run], None] | None = None,
 ) -> WritersRun:
     """With `files`, the runners are told to run only those test files."""
     done = changes.terms.done
     usual = Selection(files=files) if files else None
 
-    def once(only: Selection | None = None, *, keep_going: bool = False) -> SuiteRun:
+    def once(
+        only: Selection | None = None, *, keep_going: bool = False, traced: bool = False
+    ) -> SuiteRun:
+        tracing = prepare if traced else None
         with progress.step("Running the tests"):
-            return bash.run(done, only=only or usual, keep_going=keep_going)
+            return bash.run(done, only=only or usual, keep_going=keep_going, prepare=tracing)
 
-    suite = once()
+    suite = once(traced=True)
     census = census and followed(census, suite.cases, changes.context)
     allows_red = changes.terms.options.allows_red
     may_fail = results.red_on_the_base(changes, census) if allows_red else set()
+    # A second chance is not traced, so that tracing is never why work is refused.
     again = once
     if census and not suite.is_selected and _stopped_at_old(suite, changes, census, may_fail):
         again = functools.partial(once, keep_going=True)
-        suite = again()
+        suite = again(traced=True)
     suite, notices = flaky.settled(suite, again, changes, census, may_fail)
     title = f"Ran `{bash.mask(' '.join(done.split()))[:200]}`"
     title += " on the changed test files" * suite.is_selected
