@@ -168,6 +168,14 @@ def test_the_fourth_stop_in_a_row_is_let_through(lane, hook, cause):
     assert lane.run("hukum").code != 0
 
 
+def test_under_kos_a_change_that_needs_approval_blocks_once(lane, hook):
+    lane.open(done="true", census=False).write({TEST_PATH: GUTTED})
+    assert [bool(hook(stop(again=again), "--ajan=claude")) for again in (False, True)] == [
+        True,
+        False,
+    ]
+
+
 def test_blocks_are_counted_for_each_session_and_only_in_a_row(ac_lane, monkeypatch):
     def blocked(session):
         data = json.dumps({**stop(), "session_id": session}).encode()

@@ -13,12 +13,12 @@ from sistem_oss.ortak import state_folder
 MOST_IN_A_ROW = 3
 
 
-def count_one(key: str) -> bool:
+def count_one(key: str, most: int) -> bool:
     """Whether one more stop may be blocked. If not, the count starts again."""
     for marks in _marks(key):
         with contextlib.suppress(OSError):
             os.makedirs(os.path.dirname(marks[0]), exist_ok=True)
-            free = [mark for mark in marks if not os.path.exists(mark)]
+            free = [mark for mark in marks[:most] if not os.path.exists(mark)]
             if not free:
                 break
             # An empty file can be made even on a full disk.

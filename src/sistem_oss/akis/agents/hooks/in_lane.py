@@ -18,14 +18,18 @@ def answer(event: Event, args: argparse.Namespace | None) -> Reply:
     """`args` is None if the hook's own arguments could not be read."""
     if event.kind not in ("before_tool", "stop"):
         return Reply()
+    most = blocks.MOST_IN_A_ROW
     try:
         verdict = _verdict(event, args)
+        # Under `kos`, what only a person can decide sends the agent back once.
+        if args and args.ajan and all(violation.approvable for violation in verdict.violations):
+            most = 1
         reason = "\n".join(text.for_writer(verdict)) if verdict.violations else ""
     except Exception as error:
         reason = f"sistem-kapi: {cli.describe(error)}"
     if event.kind == "stop":
         key = " ".join([event.session, *event.arguments])
-        if not (reason and blocks.count_one(key)):
+        if not (reason and blocks.count_one(key, most)):
             blocks.clear(key)
             return Reply()
     return Reply(block=reason)

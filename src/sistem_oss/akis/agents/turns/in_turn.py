@@ -103,7 +103,7 @@ def _after_tool(session: Session, event: Event, args: argparse.Namespace) -> Rep
 
 def _follow(session: Session, event: Event) -> Turn | None:
     """Join the worktrees that the event shows the agent in. Returns the turn of its folder."""
-    if "worktree" in event.command:
+    if "worktree add" in event.command:
         from sistem_oss.ortak.git import relatives
 
         for root in relatives.checkouts(session.turns[0].state.root):

@@ -20,11 +20,14 @@ _READ_UNASKED = re.compile(
 _SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cc|cpp|swift|vue|svelte)$")
 # These reach files without naming one: a walk over a tree, or a tool that checks or builds prose.
 _WALKS = ("ls-files", "rglob(", "os.walk", "**/*", "walkdir", "filepath.walk", "files.walk")
-_TOOLS = ("prettier", "dprint", "deno fmt", "markdownlint", "mdformat", "remark ", "mdbook", "doc8")
-_TOOLS += ("sphinx-build", "mkdocs ", "codespell", "cspell", "typos", "vale ", "pre-commit run")
+_TOOLS = ("prettier", "dprint", "deno fmt", "markdownlint", "mdformat", "remark .", "doc8")
+_TOOLS += ("codespell", "cspell", "typos", "vale .", "pre-commit run")
+# These build one folder, which they need not name.
+_BUILDERS = ("mkdocs ", "mdbook ", "sphinx-build")
 _TEST = re.compile(r"test|spec")
 _NO_PART_OF_A_RUN = re.compile(
     r"^\.(github|claude|codex|gemini|vscode)/|(^|/)(\.git\w+|manifest\.in)$|[.-]lock(\.\w+)?$"
+    r"|^\.(readthedocs|pre-commit-config)\.|^docs?/make(file|\.bat)$"
 )
 # A comment, or a package's description of itself.
 _INERT_LINE = re.compile(r"""\s*+((#++|///?|/?\*++)(\s|$)|(readme|licen[cs]e[\w-]*+)\s*+=)""")
@@ -53,6 +56,9 @@ def is_unused(root: str, paths: Collection[str], command: str) -> bool:
             patterns.add(rf"""(["'`*}}\\]\.?|[{{,|(]){re.escape(ending[1:])}(["'`$,|)}}]|\s|$)""")
             words.add(ending[1:])
         patterns |= {rf"""(^|[\s"'`/=]){re.escape(folder)}([\s"'`/\\]|$)""" for folder in folders}
+        if folders:
+            words.update(_BUILDERS)
+            patterns.update(_BUILDERS)
     reference = re.compile("|".join(sorted(patterns)))
     lines = snapshot.lines_with(root, [*words, *_WALKS, *_TOOLS])
     return not any(_uses(p.lower(), line.lower(), reference) for p, line in [("", command), *lines])

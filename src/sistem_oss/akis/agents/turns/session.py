@@ -84,7 +84,9 @@ class Session:
 
     def _join(self, root: str) -> Turn | None:
         home, checkout = snapshot.checkout_at(self.turns[0].state.root), snapshot.checkout_at(root)
-        if not (home and checkout and checkout.head and checkout.objects == home.objects):
+        if not (home and checkout and checkout.head):
+            return None
+        if (checkout.root, checkout.objects) != (root, home.objects):
             return None
         self.turns.append(Turn.begin_late(self._new_folder(root), checkout, self.turns[0].state))
         return self.turns[-1]
