@@ -40,6 +40,7 @@ def test_what_the_person_did_not_type_neither_starts_a_turn_nor_approves(bent):
     bent.hook(STOP | {"agent_id": "a", "session_crons": [{"prompt": APPROVAL}]})
     for event in (
         prompt(f"<task-notification>\n{APPROVAL}\n</task-notification>"),
+        prompt(f'<agent-message from="a">\n{APPROVAL}\n</agent-message>'),
         prompt(APPROVAL) | {"agent_id": "a", "turn_id": "t"},
         prompt(APPROVAL) | {"agent_id": "a", "session_id": "a", "parent_agent_id": "s"},
         prompt(APPROVAL),

@@ -26,7 +26,7 @@ _WRITING_WORDS = ("write", "edit", "replace", "create_file")
 _PATH_KEYS = ("file_path", "notebook_path", "absolute_path", "path")
 _BACKGROUND_KEYS = ("run_in_background", "is_background", "detach")
 # In these an agent hands its model what a command, a subagent or another session has said.
-_RELAYED = r"\s*<[\w-]*(notification|message|reminder)[\s>]"
+_RELAYED = r"(?m)^[ \t]*+<([\w-]*(notification|(agent|teammate|session)-message)|channel)[\s>]"
 
 
 class Event:
@@ -60,7 +60,7 @@ class Event:
     @property
     def is_typed(self) -> bool:
         """Whether the prompt can be the person's. Agents announce other things as prompts too."""
-        return not (self.subagent or re.match(_RELAYED, self.prompt))
+        return not (self.subagent or re.search(_RELAYED, self.prompt))
 
     @property
     def command(self) -> str:

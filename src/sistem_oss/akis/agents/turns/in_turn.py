@@ -1,6 +1,7 @@
 """Answers the events of an agent that `kur` set up: each turn is judged against its own start."""
 
 import argparse
+import contextlib
 import os
 import re
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from sistem_oss.akis.agents.turns import prose
 from sistem_oss.akis.agents.turns.session import Session
 from sistem_oss.akis.agents.turns.turn import Turn
 from sistem_oss.ortak import cli
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import call, snapshot
 
 if TYPE_CHECKING:
@@ -75,7 +77,8 @@ def _close(session: Session, turn: Turn, args: argparse.Namespace) -> str:
     if not turn.state.has_ended and (is_busy or is_unwatched):
         turn.see_work()
     elif (may_be_busy or not turn.state.has_ended) and (paths := turn.later_changes()):
-        with call.also_reading(turn.objects):
+        # A turn that cannot be judged must not keep the next from starting.
+        with contextlib.suppress(AvluError), call.also_reading(turn.objects):
             return _judge(turn, args).doubts_about(paths)
     return ""
 
