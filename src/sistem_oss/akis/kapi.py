@@ -9,7 +9,8 @@ from sistem_oss.ortak import cli
 # Each command's folder in `commands`, and its line in the usage.
 COMMANDS = {
     "sina": ("everyday", "judge the work in this checkout; needs no set-up"),
-    "kur": ("everyday", "judge each turn of Claude Code, Codex or Gemini CLI in this repository"),
+    "kur": ("everyday", "judge each turn of an agent in this repository"),
+    "koru": ("everyday", "keep secrets from an agent's model in this repository"),
     "kos": ("everyday", "give a task to an agent in a worktree of its own, and judge the work"),
     "seritler": ("everyday", "list the lanes that kos opened"),
     "kapat": ("everyday", "merge a lane's accepted work, or close the lane"),
@@ -19,6 +20,7 @@ COMMANDS = {
     "kabul": ("lanes", "freeze acceptance tests, or approve one version of a file"),
     "taban": ("lanes", "move the base after a rebase or a merge"),
     "kanca": ("tools", "answer an agent's hook event on stdin"),
+    "sir": ("tools", "the hook of koru: answer an event on stdin"),
     "bitti-kos": ("evidence", "run the done command and write bitti.log"),
     "bitti": ("evidence", "say whether bitti.log is current and green"),
     "madde-kos": ("evidence", "run each item's command and print madde.log"),

@@ -116,10 +116,12 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
     return replace(text, [*spans, *occurrences(text, known)])
 
 
-def occurrences(text: str, known: Iterable[str]) -> Iterator[tuple[int, int]]:
+def occurrences(
+    text: str, known: Iterable[str], shortest: int = _SHORTEST_KNOWN
+) -> Iterator[tuple[int, int]]:
     for value in known:
         # A value of a few letters would be found in ordinary words.
-        if len(value) >= _SHORTEST_KNOWN and value in text:
+        if len(value) >= shortest and value in text:
             yield from (match.span() for match in re.finditer(re.escape(value), text))
 
 

@@ -1,0 +1,118 @@
+"""Why a tool call or a prompt may not go ahead, with a way forward."""
+
+import contextlib
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sistem_oss.akis.agents.adapters import AGENTS
+from sistem_oss.akis.guard import values
+from sistem_oss.akis.guard.masking import Masker
+from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.secrets.secret_shapes import MASK
+
+_SHELL_TOOLS = {"PowerShell", *(agent.shell_tool for agent in AGENTS.values())}
+_READING_TOOL = re.compile(r"read|view|grep|search|open|get_file|upload|attach", re.IGNORECASE)
+_PATH_KEYS = ("file_path", "absolute_path", "path", "paths", "include", "dir_path", "file")
+_MOST_KEYS = 60
+
+
+def of_call(event: dict[str, Any], folder: str, secret_files: SecretFiles) -> str | None:
+    tool, given = event["tool_name"], event["tool_input"]
+    if MASK in json.dumps(given) and (path := _would_lose_a_secret(event, folder, secret_files)):
+        return (
+            f"avlu: {MASK} is a mask over a secret, and this would write it into {path} in the "
+            "secret's place. Edit around the masked part, or ask the person to change it."
+        )
+
+    def is_secret(path: str) -> bool:
+        if secret_files.names(path):
+            return True
+        return secret_files.may_name(path) and bool(values.in_file(_text(path), is_certain=False))
+
+    exposed: Iterator[str] = iter(())
+    if tool in _SHELL_TOOLS:
+        # Only this branch needs the bash parser.
+        from sistem_oss.akis.guard.commands import Reader
+
+        exposed = Reader(folder, is_secret).exposed(_command(given))
+    elif _READING_TOOL.search(tool) and isinstance(given, dict):
+        named = (given.get(key) for key in _PATH_KEYS)
+        paths = (p for value in named for p in (value if isinstance(value, list) else [value]))
+        exposed = filter(is_secret, (_absolute(folder, p) for p in paths if isinstance(p, str)))
+    return next(map(_way_forward, exposed), None)
+
+
+def of_prompt(prompt: str, folder: str, secret_files: SecretFiles) -> str | None:
+    """The agents attach a file named by `@` with no tool call, and so with no mask."""
+    for quoted, bare in re.findall(r'(?<!\S)@(?:"([^"\n]+)"|([^\s#]+))', prompt):
+        path = _absolute(folder, quoted or bare.rstrip(".,;:!?)"))
+        if os.path.isfile(path) and (secret_files.names(path) or _holds_one(path, secret_files)):
+            return (
+                f"avlu: {path} holds a secret, and @ would attach it unmasked. "
+                "Name it without the @, and the agent gets it with its secrets masked."
+            )
+    return None
+
+
+def _way_forward(exposed: str) -> str:
+    if exposed.startswith("$"):
+        return (
+            "avlu: this would show a secret from the environment. Commands may use it unseen. "
+            'To see whether it is set: test -n "$NAME" && echo set'
+        )
+    keys = ", ".join(values.keys(_text(exposed))[:_MOST_KEYS])
+    return (
+        f"avlu: {exposed} is a secret file, so its content is not shown or sent. "
+        + (f"Its keys are: {keys}. " if keys else "")
+        + "Programs may still load it, and you may append to it. To change a value, ask the person."
+    )
+
+
+def _would_lose_a_secret(
+    event: dict[str, Any], folder: str, secret_files: SecretFiles
+) -> str | None:
+    """The file in which the call would put the mask where a secret is now."""
+    from sistem_oss.akis.agents.hooks import edits
+    from sistem_oss.akis.agents.hooks.event import parse
+
+    tool, given = event["tool_name"], event["tool_input"]
+    paths = []
+    for write in parse(json.dumps(event).encode()).writes:
+        old = _text(write.source)
+        with contextlib.suppress(edits.Unpredictable):
+            if (write.result(old) or "").count(MASK) <= old.count(MASK):
+                continue
+        paths.append(write.source)
+    if tool in _SHELL_TOOLS and re.search(r">|\s-\w*i|\btee\b|write", _command(given)):
+        # What a command writes cannot be foreseen, so any file that it names counts.
+        words = dict.fromkeys(re.findall(r"[\w./~-]+", _command(given)))
+        paths += [_absolute(folder, word) for word in words]
+    return next((path for path in paths if _holds_one(path, secret_files)), None)
+
+
+def _holds_one(path: str, secret_files: SecretFiles) -> bool:
+    text = _text(path)
+    return bool(text) and Masker(secret_files).text(text) != text
+
+
+def _command(given: dict[str, Any]) -> str:
+    command = given.get("command", "")
+    if isinstance(command, list):
+        import shlex
+
+        return shlex.join(map(str, command))
+    return str(command)
+
+
+def _absolute(folder: str, path: str) -> str:
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def _text(path: str) -> str:
+    with contextlib.suppress(OSError, AvluError):
+        return values.read(path) if os.path.isfile(path) else ""
+    return ""

@@ -1,0 +1,125 @@
+"""The secret values in a variable or a secret file, without the short and everyday ones."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from sistem_oss.akis import gizli
+from sistem_oss.akis.guard.secret_files import SIZE_LIMIT
+from sistem_oss.ortak import files
+from sistem_oss.ortak.secrets import randomness
+
+_SHORTEST = 6
+_SHORTEST_UNNAMED = 8
+# One reader for dotenv, shell, INI, JSON, YAML, TOML and netrc, so that no file is too broken.
+_SETTING = re.compile(
+    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)|(?<=password)[ ])[ \t]*+"""
+    r"""(?:"((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]*+))"""
+)
+_KEY = re.compile(r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]""")
+_WORD = re.compile(r"""[^\s"'`,;:=\\]{8,}+=*+""")
+_URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/]+)@")
+_PART_NAME = re.compile(r"[?&;](\w++)=([^&;\s]++)")
+_NAMES_A_PASSWORD = re.compile(r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|key)(?:_?\d+)?\Z")
+_NAMES_A_USER = re.compile(r"(?i:user(?:name)?|name|db|database)\Z")
+_PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
+_EVERYDAY = re.compile(
+    r"(?i:true|false|localhost|postgres(?:ql)?|mysql|redis|password|secret|default|example|testing"
+    r"|development|production|(?:en|dis)abled|required|optional|undefined|change[-_]?(?:me|this)"
+    r"|(?:your|my)[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
+)
+# Such as `eu-west-1`, `gpt-4o-mini`, `db2.internal:5432`, a mail address, a place or a time zone.
+_NAME_OR_PLACE = re.compile(
+    r"[a-z\d._:,@+/-]++|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++"
+)
+
+
+def read(path: str) -> str:
+    # What does not decode must not hide the rest. Without its NULs, UTF-16 reads as ASCII does.
+    return files.read_bytes(path, SIZE_LIMIT).decode("utf-8-sig", "replace").replace("\0", "")
+
+
+def keys(text: str) -> list[str]:
+    """The names that a secret file sets."""
+    return [name for name in dict.fromkeys(_KEY.findall(text)) if not _is_random(name)]
+
+
+def in_environment() -> set[str]:
+    withheld = set(gizli.withheld(os.environ))
+    found: set[str] = set()
+    for name, value in os.environ.items():
+        found.update(_inside(value), _whole(name, value) if name in withheld else ())
+    return found
+
+
+def in_file(text: str, *, is_certain: bool) -> set[str]:
+    """In a file that is certain to be secret, a value needs no telling name."""
+    found: set[str] = set(_inside(text))
+    users = set()
+    for name, double, single, bare in _SETTING.findall(text):
+        value = double or single or re.split(r"\s#", bare)[0].strip().strip("\"'`,")
+        if _NAMES_A_USER.search(name):
+            users.add(value)
+        # Loaders differ on escapes, and on a `#` with no space before it.
+        for reading in {value, value.replace('\\"', '"'), value.partition("#")[0]}:
+            if is_certain or _NAMES_A_PASSWORD.search(name):
+                found.update(_whole(name, reading))
+    if is_certain or "PRIVATE KEY" in text:
+        # A key's lines, a token alone in its file, and whatever stands on a broken line.
+        found.update(filter(_looks_secret, _WORD.findall(text.replace("\\n", "\n"))))
+    # With `DB_USER=garden` and `DB_PASSWORD=garden`, the word is all over the project.
+    return found - set(filter(_PLAIN_WORDS.fullmatch, users))
+
+
+def spellings(value: str) -> set[str]:
+    """As a program may print it: plainly, in JSON or Python's quotes, or in a URL."""
+    in_url = "".join(
+        chr(byte) if bytes([byte]).isalnum() or byte in b"_.-~" else f"%{byte:02X}"
+        for byte in value.encode(errors="replace")
+    )
+    return {value, json.dumps(value)[1:-1], repr(value)[1:-1], in_url}
+
+
+def is_everyday(value: str) -> bool:
+    return len(value) < _SHORTEST or bool(_EVERYDAY.fullmatch(value))
+
+
+def _whole(name: str, value: str) -> Iterator[str]:
+    """Each line alone, since tools number lines and cut them out."""
+    lines = [line.strip() for line in re.split(r"\n|\ufffd", value)]
+    for line in lines:
+        is_place = line.startswith(("/", "~/", "./", "-----")) and not _is_random(line)
+        if is_everyday(line) or is_place or _URL_PASSWORD.search(line):
+            continue
+        if len(lines) > 1 and "\n" in value and not _looks_secret(line):
+            continue
+        is_named = _NAMES_A_PASSWORD.search(name) or (
+            gizli.withheld({name: "-"}) and not _PLAIN_WORDS.fullmatch(line) and "://" not in line
+        )
+        if is_named or _looks_secret(line):
+            yield line
+
+
+def _inside(text: str) -> Iterator[str]:
+    """The secret parts of addresses, whose hosts an agent needs to see."""
+    for password in _URL_PASSWORD.findall(text) if "://" in text else ():
+        if not is_everyday(password) and f"://{password}:" not in text:
+            yield password
+            yield re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), password)
+    for name, value in _PART_NAME.findall(text) if "=" in text else ():
+        if _NAMES_A_PASSWORD.search(name) and not is_everyday(value):
+            yield value.strip("\"'")
+
+
+def _looks_secret(value: str) -> bool:
+    if len(value) < _SHORTEST_UNNAMED or is_everyday(value):
+        return False
+    if _is_random(value):
+        return True
+    is_plain = " " in value or _NAME_OR_PLACE.fullmatch(value) or _PLAIN_WORDS.fullmatch(value)
+    return not is_plain and bool(re.search(r"[a-z].*\d|\d.*[a-z]", value[:200]))
+
+
+def _is_random(value: str) -> bool:
+    return any(map(randomness.is_random, re.findall(r"[\w+=-]{12,}", value[:2000])))
