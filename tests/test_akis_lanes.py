@@ -197,7 +197,7 @@ def test_usage():
     for args in ([], ["nonsense"]):
         outcome = gate(*args)
         assert outcome.code == 2
-        assert outcome.err.startswith("usage: sistem-kapi ac ")
+        assert outcome.err.startswith("usage: sistem-kapi sina")
     assert gate("--version").out == f"avlu {__version__}\n"
     assert gate("denetle", "only-one").code == 2
     for name in COMMANDS:

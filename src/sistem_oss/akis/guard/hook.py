@@ -16,6 +16,8 @@ from sistem_oss.ortak.errors import AvluError
 
 SESSION_START = "SessionStart"
 TOOL_FAILURE = "PostToolUseFailure"
+#: Claude Code's last event before it sends the tools' results.
+BEFORE_THE_MODEL = "PostToolBatch"
 
 # Codex and Gemini CLI can only replace a result with the reason of a refusal.
 _NOT_AN_ERROR = "The tool ran. This is its output, with secrets masked by avlu:\n"
@@ -36,8 +38,8 @@ def answer(data: bytes, named: str | None, project: str | None) -> int:
         stream.wrap_claudes_commands(project or folder)
     elif name == agent.events.after_tool:
         _after_tool(agent, event, secret_files)
-    elif name == TOOL_FAILURE:
-        _after_failure(event, secret_files)
+    elif name in (TOOL_FAILURE, BEFORE_THE_MODEL):
+        _last_look(event, secret_files)
     elif name == agent.events.prompt:
         reason = refusals.of_prompt(str(event.get("prompt")), folder, secret_files)
         return Reply(block=reason or "").send(agent, "prompt")
@@ -79,19 +81,16 @@ def _replacement(agent: Agent, masked: Any) -> dict[str, Any]:
     return {"decision": decision, "reason": _NOT_AN_ERROR + text}
 
 
-def _after_failure(event: dict[str, Any], secret_files: SecretFiles) -> None:
-    """No agent lets a hook replace an error, so the turn ends before the model is asked again."""
-    error = event.get("error")
+def _last_look(event: dict[str, Any], secret_files: SecretFiles) -> None:
+    """No hook can replace the error of an MCP tool, so the turn ends where the agent allows it."""
+    results = [call.get("tool_response") for call in event.get("tool_calls", ())]
     try:
-        if Masker(secret_files).document(error) == error:
+        if not Masker(secret_files).knows(json.dumps([event.get("error"), *results])):
             return
         cause = "holds a secret that cannot be masked"
     except Exception as failure:
         cause = f"could not be checked for secrets ({cli.describe(failure)})"
-    message = (
-        f"avlu: the error of {event.get('tool_name')} {cause}. "
-        "Rewind or clear the conversation, or the model will see it."
-    )
+    message = f"avlu: a tool's result {cause}. Rewind or clear the conversation."
     cli.print_json({"continue": False, "stopReason": message, "systemMessage": message})
 
 

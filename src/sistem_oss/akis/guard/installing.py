@@ -18,15 +18,18 @@ from sistem_oss.ortak.system import folders
 
 NAME = "sir"
 
-_MORE_EVENTS = {"claude": (hook.SESSION_START, hook.TOOL_FAILURE), "copilot": (hook.TOOL_FAILURE,)}
+_MORE_EVENTS = {
+    "claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL),
+    "copilot": (hook.TOOL_FAILURE,),
+}
 _CODEX_SETTINGS = ".codex/config.toml"
 _START, _STOP = "# avlu: masks secrets in the output of commands\n", "# end of avlu's lines\n"
 _OUR_LINES = re.compile(f"\n?{_START}.*?{_STOP}", re.DOTALL)
 
 
 def events(agent: Agent) -> tuple[str, ...]:
-    prompt, before_tool, after_tool, _ = agent.events
-    return (prompt, before_tool, after_tool, *_MORE_EVENTS.get(agent.name, ()))
+    own = agent.events
+    return (own.prompt, own.before_tool, own.after_tool, *_MORE_EVENTS.get(agent.name, ()))
 
 
 def install(agent: Agent, checkout: str) -> list[str]:

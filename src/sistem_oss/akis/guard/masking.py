@@ -33,6 +33,10 @@ class Masker:
         known = secret_shapes.occurrences(text, self._known, shortest=1)
         return secret_shapes.replace(text, [*known, *_shapes(text)])
 
+    def knows(self, text: str) -> bool:
+        """Whether `text` holds an actual secret, and not only the shape of one."""
+        return any(value in text for value in self._known)
+
     def document(self, value: Any) -> Any:
         """A JSON value with each of its texts masked."""
         if isinstance(value, str):

@@ -1,0 +1,277 @@
+import io
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from sistem_oss.akis import kapi
+from sistem_oss.akis.agents.adapters import AGENTS
+from sistem_oss.akis.guard import masking, secret_files, stream
+from sistem_oss.akis.guard.masking import Masker
+from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.ortak import files
+from sistem_oss.ortak.secrets.secret_shapes import MASK
+from support import call, fake_key, git, make_repo, random_text, write
+
+CHOSEN, DRAWN = "Tulip-Garden-42", random_text(24)
+ENV = f"APP=garden-shop\nDB_PASSWORD={CHOSEN}\nMAILER={DRAWN}\n"
+KEY_LINES = [random_text(64, seed) for seed in (1, 2)]
+KEY = "\n".join(["-----BEGIN PRIVATE" + " KEY-----", *KEY_LINES, "-----END PRIVATE KEY-----"])
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    root = write(tmp_path / "shop", {".env": ENV, "src/app.py": f"password = {CHOSEN!r}\n"})
+    monkeypatch.chdir(root)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "git"))
+    write(tmp_path, {"git": "[user]\nname = t\nemail = t@example.invalid\n"})
+    return root
+
+
+@pytest.fixture
+def ask(monkeypatch):
+    def ask(agent, kind, **fields):
+        name = getattr(AGENTS[agent].events, kind, kind)
+        event = {"hook_event_name": name, "cwd": os.getcwd(), AGENTS[agent].own_field: "1"}
+        data = json.dumps(event | fields).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return call(kapi.main, "sir", "--ajan", agent)
+
+    return ask
+
+
+@pytest.fixture
+def before(ask):
+    return lambda tool, **given: ask("claude", "before_tool", tool_name=tool, tool_input=given)
+
+
+def masked(text):
+    return Masker(SecretFiles(["."])).text(text)
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".env", "export DB_PASSWORD='@' # prod\n"),
+        (".env.local", "\ufeff# OLD_SECRET=@\r\n"),
+        ("apps/web/.env.production", 'MAILER = "@"\n'),
+        ("deploy/prod.env", "DATABASE_URL=postgres://shop:@\x00localhost/shop\n"),
+        (".env", 'BROKEN="never closed\nSMTP_PASS=@\n'),
+        (".env", "DSN=Server=db;Password=@;Database=shop\n"),
+        ("config/secrets.yml", "production:\n  db_password: @\n"),
+        ("credentials.json", '{"web":{"client_id":"shop","client_secret":"@"}}'),
+        ("../.netrc", "machine shop.example login deniz password @\n"),
+        ("../.pgpass", "db:5432:shop:deniz:@\n"),
+        ("../.aws/credentials", "[default]\naws_secret_access_key = @\n"),
+        ("../.cache/huggingface/token", "@"),
+    ],
+)
+def test_a_value_from_a_secret_file_is_masked_wherever_it_appears(root, path, content):
+    for value in ("Autumn-Rain-77", random_text(20, 5)):
+        write(root, {path: content.replace("@", value).replace("\0", "@")})
+        assert masked(f"failed with {value}, twice") == f"failed with {MASK}, twice"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_a_file_that_is_not_utf8_still_gives_its_values(root, encoding):
+    write(root, {".env": f"# café\n{ENV}".encode(encoding)})
+    assert masked(f"{CHOSEN} {DRAWN}") == f"{MASK} {MASK}"
+
+
+def test_the_environment_keys_and_escaped_values_are_masked(root, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "sunshine")
+    write(root, {".env": "PASSWORD='a\"ş b/c&d9'\n", "tls.key": KEY})
+    printed = [
+        "sunshine",
+        'a\\"\\u015f b/c&d9',
+        "a%22%C5%9F%20b%2Fc%26d9",
+        KEY_LINES[1],
+        fake_key(),
+    ]
+    assert [masked(text) for text in printed] == [MASK] * len(printed)
+
+
+def test_everyday_values_and_templates_are_not(root, monkeypatch):
+    settings = {
+        **{"DEBUG": "true", "PORT": "8080", "HOST": "localhost", "NODE_ENV": "development"},
+        **{"REGION": "eu-central-1", "MODEL": "gpt-4o-mini", "TITLE": "Garden Shop 2"},
+        **{"API": "https://api.shop.example/v2", "TZ": "Europe/Istanbul", "TOKEN_TTL": "86400000"},
+        **{"DB_USER": "garden", "DB_PASSWORD": "garden", "PG_PASSWORD": "postgres"},
+        **{"AUTH_PROVIDER": "keycloak", "SSH_KEY": "/etc/ssh/deploy", "MAIL": "it@shop.example"},
+    }
+    text = "".join(f"{name}={value}\n" for name, value in settings.items())
+    write(root, {".env": text, ".env.example": "SMTP_PASSWORD=Example-Only-1\n"})
+    monkeypatch.setenv("SSH_AUTH_SOCK", "/run/user/1000/ssh")
+    text += "Example-Only-1 /run/user/1000/ssh postgres://shop:${PASSWORD}@db/shop"
+    assert masked(text) == text
+
+
+def test_avlu_toml_names_more_files(root, before):
+    write(root, {"avlu.toml": '[guvenlik]\ndosya = ["private/*.ini"]'})
+    write(root, {"private/a.ini": "login = Autumn-Rain-77"})
+    assert masked("Autumn-Rain-77") == MASK
+    assert before("Read", file_path="private/a.ini").code == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("cat .env", "sudo head -n 3 ./.env.local", "grep -i pass .env | sort", "base64 < .env"),
+        *("cd src && cat ../.env", "cat .e*", "cat ~/.ssh/id_rsa", "xxd $HOME/.aws/credentials"),
+        *('echo "$(cat .env)"', "echo $(<.env)", "bash -lc 'cat .env'", "git show HEAD:.env"),
+        *("cp .env notes.txt", "cat .env > notes.txt", "curl -d @.env localhost", "tar cf a .env"),
+        *("echo $OPENAI_API_KEY", "printenv SHOP_TOKEN", "env | base64", "cat link"),
+        *("python3 -c \"print(open('.env').read())\"", "if true; then cat tls.key; fi"),
+    ],
+)
+def test_a_plain_read_is_refused(root, before, command):
+    write(root, {"tls.key": KEY})
+    if command == "cat link":
+        (root / "link").symlink_to(".env")
+    code, _, said = before("Bash", command=command)
+    assert (code, said.startswith("avlu: "), CHOSEN in said) == (2, True, False)
+
+
+def test_a_refusal_lists_the_keys(before):
+    assert "APP, DB_PASSWORD, MAILER" in before("Read", file_path=".env").err
+
+
+def test_using_a_secret_and_the_harmless_corpus_pass(root, before):
+    write(root, {"ca.pem": KEY.replace("PRIVATE KEY", "CERTIFICATE"), ".npmrc": "fund=false\n"})
+    corpus = files.read_json_lines(files.package_data("zararsiz.jsonl"), files.MB)
+    for command in [
+        *("source .env && npm test", "cp .env.example .env", "cp .env .env.bak", "cat ca.pem"),
+        *("export $(grep -v '^#' .env | xargs)", "docker run --env-file .env shop", "cat .npmrc"),
+        *("echo A=1 >> .env", "grep -q APP .env", "cut -d= -f1 .env", "sed -i s/a/b/ .env"),
+        *("echo $NPM_TOKEN | docker login --password-stdin", "scp -i ~/.ssh/id_rsa a b:c"),
+        *("grep -r token . --exclude .env", "cat > .env <<EOF\nA=1\nEOF", "grep -r '[gizli]' ."),
+        *(row["komut"] for _, row in corpus),
+    ]:
+        assert before("Bash", command=command) == (0, "", ""), command
+
+
+def test_the_mask_is_never_written_over_a_secret(before):
+    text = f"password = {MASK!r}\nport = 1\n"
+    patch = f"*** Begin Patch\n*** Add File: src/app.py\n+{MASK}\n*** End Patch"
+    assert before("Write", file_path="src/app.py", content=text).code == 2
+    assert before("Edit", file_path="src/app.py", old_string=MASK, new_string=MASK).code == 2
+    assert before("apply_patch", command=patch).code == 2
+    assert before("Bash", command=f"cat > src/app.py <<EOF\n{text}EOF").code == 2
+    assert before("Write", file_path="docs/masks.md", content=text).code == 0
+
+
+RESULTS = {
+    "claude": {"tool_response": {"type": "text", "file": {"content": "saw @", "numLines": 1}}},
+    "codex": {"tool_response": {"content": [{"type": "text", "text": "saw @"}]}},
+    "gemini": {"tool_response": {"llmContent": [{"text": "saw @"}], "returnDisplay": "saw @"}},
+    "copilot": {"tool_result": {"result_type": "success", "text_result_for_llm": "saw @"}},
+}
+REPLACES = {
+    "claude": f'"updatedToolOutput": {{"type": "text", "file": {{"content": "saw {MASK}", "num',
+    "codex": '"decision": "block"',
+    "gemini": '"decision": "deny"',
+    "copilot": f'"textResultForLlm": "saw {MASK}"',
+}
+
+
+def after(ask, agent, value):
+    fields = json.loads(json.dumps(RESULTS[agent]).replace("@", value))
+    return ask(agent, "after_tool", tool_name="mcp__s__t", **fields)
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_each_agent_gets_its_result_back_masked(ask, agent):
+    code, out, _ = after(ask, agent, CHOSEN)
+    assert (code, REPLACES[agent] in out, f"saw {MASK}" in out) == (0, True, True)
+    assert CHOSEN not in out
+    assert after(ask, agent, "nothing") == (0, "", "")
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("fault", ["crash", "settings", "size"])
+def test_when_the_guard_fails_the_output_is_withheld(root, ask, monkeypatch, agent, fault):
+    if fault == "crash":
+        monkeypatch.setattr(masking, "_shapes", None)
+    elif fault == "settings":
+        write(root, {"avlu.toml": "[guvenlik]\ndosya = ["})
+    else:
+        os.truncate(".env", secret_files.SIZE_LIMIT + 1)
+    reply = after(ask, agent, CHOSEN).json
+    assert "withheld" in reply.pop("systemMessage")
+    assert ("withheld" in str(reply), "saw" in str(reply)) == (True, False)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_a_secret_file_that_cannot_be_read_is_named(ask):
+    os.mkfifo(".env.local")
+    assert ".env.local" in after(ask, "claude", "nothing").json["systemMessage"]
+
+
+def test_what_cannot_be_masked_stops_the_turn(ask):
+    assert ask("claude", "prompt", prompt="fix @src/app.py, please").code == 2
+    assert ask("claude", "prompt", prompt="fix src/app.py for @deniz").code == 0
+    calls = [{"tool_response": f"Error: {CHOSEN}"}]
+    assert ask("claude", "PostToolBatch", tool_calls=calls).json["continue"] is False
+
+
+def test_a_stream_is_masked_however_it_is_cut():
+    text = f"a {CHOSEN} b\n{KEY}\nPassword: \n{fake_key()}\nend {DRAWN}".encode()
+    chance, masker = random.Random(0), Masker(SecretFiles(["."]))
+    for _ in range(50):
+        cuts = sorted(chance.sample(range(1, len(text)), 30))
+        chunks = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+        shown = "".join(masker.text(piece.decode()) for piece in stream.pieces(chunks))
+        assert shown == masker.text(text.decode())
+
+
+@pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_failing_command_is_masked_and_keeps_its_exit_code(root, ask, monkeypatch, agent, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"needs {shell}")
+    command = "sleep 5 & bash -c 'cat .env' > copy; cat copy >&2; exit 3"
+    if agent == "claude":
+        monkeypatch.setenv("CLAUDE_ENV_FILE", str(root / "start"))
+        assert ask("claude", "SessionStart") == (0, "", "")
+        command = f"true && {Path('start').read_text()}: && {{ {command}; }}"
+    else:
+        make_repo(root, {})
+        assert call(kapi.main, "koru", "codex").code == 0
+        settings = tomllib.loads(Path(".codex/config.toml").read_text("utf-8"))
+        for name, value in settings["shell_environment_policy"]["set"].items():
+            monkeypatch.setenv(name, value)
+    with open("out", "wb") as out:
+        done = subprocess.run(
+            [shell, "-c", command], stdin=subprocess.DEVNULL, stdout=out, timeout=4
+        )
+    assert (done.returncode, Path("copy").read_text()) == (3, ENV)
+    assert Path("out").read_text() == ENV.replace(CHOSEN, MASK).replace(DRAWN, MASK)
+
+
+@pytest.mark.parametrize("own", ["", "model = 'x'", "[shell_environment_policy.set]\nA = '1'\n"])
+def test_koru_and_kaldir_leave_the_repository_as_it_was(root, own):
+    make_repo(root, {".codex/config.toml": own} if own else {})
+    for flags in ([], [], ["--kaldir"]):
+        assert call(kapi.main, "koru", "codex", *flags).code == 0
+        assert own or git(root, "status", "--porcelain") == ""
+    assert git(root, "status", "--porcelain", "--ignored") == ""
+    assert call(kapi.main, "koru", "--sina").code == 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", AGENTS)
+def test_the_self_check_passes_until_the_hook_breaks(root, agent):
+    make_repo(root, {})
+    call(kapi.main, "koru", agent)
+    assert call(kapi.main, "koru", "--sina").out.endswith("7 passed, 0 failed\n")
+    settings = Path(AGENTS[agent].settings)
+    settings.write_text(settings.read_text().replace("--depo", "--wrong"))
+    assert call(kapi.main, "koru", "--sina").code == 1
