@@ -14,10 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import Command, Row, installed, measure, print_table
-
 from sistem_oss.akis.guard import refusals
 from sistem_oss.akis.guard.secret_files import SecretFiles
+from timing import Command, Row, installed, measure, print_table
 
 
 def event(folder, name, **fields):

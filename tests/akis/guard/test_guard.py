@@ -100,14 +100,12 @@ def test_the_environment_keys_and_escaped_values_are_masked(root, monkeypatch):
 
 
 def test_everyday_values_and_templates_are_not(root, monkeypatch):
-    settings = {
-        **{"DEBUG": "true", "PORT": "8080", "HOST": "localhost", "NODE_ENV": "development"},
-        **{"REGION": "eu-central-1", "MODEL": "gpt-4o-mini", "TITLE": "Garden Shop 2"},
-        **{"API": "https://api.shop.example/v2", "TZ": "Europe/Istanbul", "TOKEN_TTL": "86400000"},
-        **{"DB_USER": "garden", "DB_PASSWORD": "garden", "PG_PASSWORD": "postgres"},
-        **{"AUTH_PROVIDER": "keycloak", "SSH_KEY": "/etc/ssh/deploy", "MAIL": "it@shop.example"},
-    }
-    text = "".join(f"{name}={value}\n" for name, value in settings.items())
+    text = (
+        "DEBUG=true\nPORT=8080\nHOST=localhost\nNODE_ENV=development\nREGION=eu-central-1\n"
+        "MODEL=gpt-4o-mini\nTITLE=Garden Shop 2\nAPI=https://api.shop.example/v2\n"
+        "TZ=Europe/Istanbul\nTOKEN_TTL=86400000\nDB_USER=garden\nDB_PASSWORD=garden\n"
+        "PG_PASSWORD=postgres\nAUTH_PROVIDER=keycloak\nSSH_KEY=/etc/ssh/deploy\nMAIL=it@shop.example\n"
+    )
     write(root, {".env": text, ".env.example": "SMTP_PASSWORD=Example-Only-1\n"})
     monkeypatch.setenv("SSH_AUTH_SOCK", "/run/user/1000/ssh")
     text += "Example-Only-1 /run/user/1000/ssh postgres://shop:${PASSWORD}@db/shop"

@@ -77,11 +77,11 @@ def _would_lose_a_secret(
 ) -> str | None:
     """The file in which the call would put the mask where a secret is now."""
     from sistem_oss.akis.agents.hooks import edits
-    from sistem_oss.akis.agents.hooks.event import parse
+    from sistem_oss.akis.agents.hooks.event import Event
 
     tool, given = event["tool_name"], event["tool_input"]
     paths = []
-    for write in parse(json.dumps(event).encode()).writes:
+    for write in Event(json.dumps(event).encode(), ()).writes:
         old = _text(write.source)
         with contextlib.suppress(edits.Unpredictable):
             if (write.result(old) or "").count(MASK) <= old.count(MASK):

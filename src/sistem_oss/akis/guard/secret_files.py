@@ -126,7 +126,7 @@ def _search(top: str) -> Iterator[str]:
 def _configured(top: str) -> list[str]:
     path = os.path.join(top, "avlu.toml")
     text = files.read_text(path, SIZE_LIMIT) if os.path.isfile(path) else ""
-    if not re.search(r"(?m)^[^#\n]*\bdosya\b", text):
+    if not any("dosya" in line.partition("#")[0] for line in text.split("\n")):
         return []
     # Few projects need these two, and they would add a fifth to every call.
     import glob

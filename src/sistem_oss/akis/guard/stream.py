@@ -6,6 +6,7 @@ command again behind this filter. The agent's permission rules still see the com
 """
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -39,7 +40,7 @@ if [ -z "${{_AVLU_MASKED-}}" ] && [ -n "$_avlu_command" ]; then
 fi
 unset _AVLU_MASKED
 """
-_KEY_START, _KEY_END = b"-----BEGIN ", b"-----END "
+_KEY_START, _KEY_END = b"-----BEGIN ", rb"-----END [A-Z0-9 ]*-----|" + _END
 _LONGEST_KEY = 16_000
 _LONGEST_LINE = 16 * files.MB
 _LONGEST_PROMPT = 200
@@ -87,7 +88,7 @@ def pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
         if (len(held) < _LONGEST_PROMPT and held.endswith(b" ")) or len(held) > _LONGEST_LINE:
             cut = len(held)
         key = held.rfind(_KEY_START, max(cut - _LONGEST_KEY, 0), cut)
-        if key >= 0 and _KEY_END not in held[key:cut] and _END not in held[key:cut]:
+        if key >= 0 and not re.search(_KEY_END, held[key:cut]):
             cut = held.rfind(b"\n", 0, key) + 1
         if cut:
             yield bytes(held[:cut])
