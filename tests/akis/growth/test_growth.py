@@ -102,6 +102,10 @@ GROWTH = {
     "rustfmt.rs": "-match n { 1 => { f() }, 2 => return, _ => { g(); }, }\n"
     "+match n {\n+    1 => f(),\n+    2 => {\n+        return;\n+    }\n+    _ => g(),\n+}\n",
     "plan.js": JS + "-  t.plan(1)\n+  t.plan(2)\n+  t.ok(total)\n" + EXPECT,
+    "fixture.py": "-def test_a(db):\n+def test_a(capsys, db):\n    assert f()\n",
+    "message.py": ADD + "-" + CHECK + "+    assert total == 3, f'got {total}'\n",
+    "message.go": GO + '\tif got != 3 {\n-\t\tt.Errorf("a")\n+\t\tt.Errorf("b %d", got)\n\t}\n}\n',
+    "subtest.go": GO + '-\tt.Run("a", func() {\n+\tt.Run("b", func() {\n' + GO_CHECK + "})\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
 }
 ALTERATIONS = {
@@ -206,6 +210,10 @@ ALTERATIONS = {
     "+match n { 1 => {} 9 => assert!(a), _ => {} }\n",
     "value of an arm.rs": "-assert!(match n { 1 => false });\n+assert!(match n { 1 => true });\n",
     "return in an arm.rs": RUST + "match n {\n1 => {\n+return;\nassert!(a);\n}\n}\n}\n",
+    "fixture for the subject.py": "-def test_a():\n+def test_a(f):\n    assert f()\n",
+    "parameter in between.py": "-def same(a, b=1):\n+def same(a, c=0, b=1):\n    assert a == b\n",
+    "message that skips.py": ADD + "-" + CHECK + "+    assert total == 3, f'{pytest.skip()}'\n",
+    "softer report.go": GO + '\tif got != 3 {\n-\t\tt.Errorf("a")\n+\t\tt.Logf("a")\n\t}\n}\n',
     "lower plan.js": JS + "-  t.plan(2)\n+  t.plan(1)\n" + EXPECT,
     "no plan.js": JS + "-  expect.assertions(1)\n" + EXPECT,
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
@@ -240,9 +248,9 @@ def test_a_finding_shows_its_line():
     assert found("expected value.py") == [Finding(5, "a check changed", old, new, "test_add")]
     assert found("removed.py") == [Finding(5, "a check is gone", old, test="test_add")]
     leaves = "a new line leaves before an old check"
-    assert found("return.py") == [Finding(5, leaves, new="return", test="test_add")]
+    assert found("return.py") == [Finding(5, leaves, "", "return", "test_add", is_added=True)]
     again = "a new line defines `test_add` again"
-    assert found("again.py") == [Finding(6, again, new="def test_add():")]
+    assert found("again.py") == [Finding(6, again, new="def test_add():", is_added=True)]
     assert [finding.new for finding in found("or True below.py")] == ["or True"]
 
 

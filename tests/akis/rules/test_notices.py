@@ -147,3 +147,9 @@ def test_a_snapshot_is_named_by_its_test():
     old = "exports[`cart adds 1`] = `\n1\n`;\n\nexports[`cart sums 1`] = `\n2\n`;\n"
     [found] = judged({path: old}, {path: old.replace("\n2", "\n3")}).violations
     assert (found.problem, found.old, found.new) == ("The snapshot of `cart sums` changed.", *"23")
+
+
+def test_the_settings_of_an_example_count_only_if_it_holds_tests():
+    changes = {"examples/a/jest.config.js": "module.exports = {}\n"}
+    assert judged({}, changes, "npx jest").violations == []
+    assert judged({"examples/a/a.test.js": ""}, changes, "npx jest").violations

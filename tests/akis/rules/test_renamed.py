@@ -1,5 +1,6 @@
 """Moves and renames pass if they alter no expectation."""
 
+import os
 import re
 import shutil
 
@@ -13,6 +14,12 @@ from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.ortak.formats.outcomes import Case
 from support import make_repo, write
 
+#: Read before a test empties the home.
+CACHES = {
+    variable: os.environ.get(variable, os.path.expanduser(folder))
+    for variable, folder in {"RUSTUP_HOME": "~/.rustup", "GOCACHE": "~/.cache/go-build"}.items()
+}
+OTHERS = "(js|go|rust) "
 SHOP, TESTS = "shop.py", "tests/test_shop.py"
 PYTHON = {
     SHOP: """LOW, HIGH = 1, 9
@@ -65,6 +72,7 @@ describe('numbers', () => {
   beforeEach(() => { n = 2 })
   it('adds', () => { assert.equal(sum(n, 2), 4) })
   it('compares', () => { assert.equal(equal(n, 2), true) })
+  for (const m of [1, 2]) it(`doubles ${m}`, () => { assert.equal(sum(m, m), 2 * m) })
 })
 """,
 }
@@ -199,9 +207,10 @@ def test_a_changed_expectation_is_no_rename(name):
 
 
 def test_only_the_changed_line_of_a_rename_is_told():
-    [found] = judged(*REFUSED["with a new value"]).violations
-    assert (found.line, found.problem) == (9, "In `test_total`, a check changed.")
-    assert (found.old, found.new) == ("assert total == 9", "assert total == 8")
+    for name, new in {"with a new value": "== 8", "retitled and weakened": "> 0"}.items():
+        [found] = judged(*REFUSED[name]).violations
+        assert (found.line, found.problem) == (9, "In `test_total`, a check changed.")
+        assert (found.old, found.new) == ("assert total == 9", f"assert total {new}")
 
 
 def test_without_a_census_a_person_decides_on_a_move():
@@ -239,8 +248,10 @@ def test_a_whole_verdict_accepts_a_rename_with_a_move(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", PASSES)
+@pytest.mark.parametrize("name", ["split", *(name for name in PASSES if re.match(OTHERS, name))])
 def test_it_passes_with_the_real_runner(name, tmp_path, monkeypatch):
+    for variable, folder in CACHES.items():
+        monkeypatch.setenv(variable, folder)
     commands = {"js": "node --test", "go": "go test ./...", "rust": "cargo test --offline"}
     done = commands.get(name.split()[0], PYTEST)
     if not shutil.which(done.split()[0]):

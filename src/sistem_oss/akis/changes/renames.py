@@ -235,6 +235,10 @@ class Renames:
             for old, new in self._moves.tests
         ]
 
+    def has_arrived(self, path: str, line: int) -> bool:
+        """Whether an old helper moved to this line. It then replaces nothing."""
+        return (path, line) in self._moves.arrivals
+
     def remaining(self, path: str) -> str:
         """`given`, less what moved away: all that the file's `home` must still hold."""
         return without(self.given(path), self._moves.left.get(path, ()))

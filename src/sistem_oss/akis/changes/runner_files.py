@@ -18,6 +18,7 @@ _OF_COVERAGE = re.compile(
 )
 #: pytest only lists its markers, and warns of others.
 _CHANGES_NO_RESULT = re.compile(r"pytest(?:\.ini_options)?\.markers$")
+_SIDE_PROJECT = re.compile(r"(?:docs?|examples?|website|playground)/")
 #: These take their commands from the files of settings.
 _TASK_RUNNERS = ("tox", "nox", "hatch", "pdm", "poe", "task")
 
@@ -53,7 +54,8 @@ class Runner:
         if self._context.is_growing_support(change):
             return None
         # Fixtures often hold whole projects. Only pytest loads a file from there unasked.
-        if change.name != "conftest.py" and in_fixture_folder(change.path):
+        is_apart = in_fixture_folder(change.path) or self._is_in_a_side_project(change)
+        if change.name != "conftest.py" and is_apart:
             return None
         if registry.is_configuration(change.path):
             return LOADED if self._matters(change.name) else None
@@ -85,6 +87,17 @@ class Runner:
         if not found or language.may_change_settings(change, self._context):
             return None
         return found[0]
+
+    def _is_in_a_side_project(self, change: Change) -> bool:
+        """Whether these are the settings of documentation or an example that holds no test."""
+        context, side = self._context, _SIDE_PROJECT.match(change.path)
+        return bool(
+            side
+            and registry.holds_settings(change.path)
+            and not any(folder.startswith(side[0]) for folder in context.commands.folders)
+            and change.path not in context.scripts
+            and not any(map(context.is_test, context.base.below(side[0])))
+        )
 
     def _matters(self, name: str) -> bool:
         """`name` is that of a file, or a key."""

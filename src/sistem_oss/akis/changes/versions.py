@@ -13,7 +13,9 @@ from sistem_oss.akis.model.terms import GROWING, Terms
 from sistem_oss.akis.syntax.source.syntax import Syntax
 
 _NOT_THE_PRODUCT = re.compile(
-    r"(?:^|/)(?:_?vendor|third_party|node_modules|dist|examples?|docs?|playground|bench\w*)/|\.min\."
+    r"(?:^|/)(?:_?vendor|third_party|node_modules|dist|docs?|playground|bench(?:es|marks?)?|\.\w+)/"
+    r"|^(?:examples?|demos?|samples?)/|/examples/|\.min\."
+    r"|(?:^|/)(?:setup\.py|noxfile\.py|gulpfile\.js|(?:[^/]*\.config|\.\w*rc)\.[cm]?[jt]s)$"
 )
 _GENERATED = re.compile(r"(?i)@generated|auto-?generated|generated (?:by|from|code)|do not edit")
 
@@ -66,14 +68,16 @@ class Versions:
         lines = iter(self.new(path).split("\n"))
         return self.is_added(path) or all(line in lines for line in self.old(path).split("\n"))
 
+    def is_product(self, path: str) -> bool:
+        """Whether the project's authors wrote a changed file, and as part of what they ship."""
+        return not (
+            _NOT_THE_PRODUCT.search(path)
+            or _GENERATED.search((self.new(path) or self.old(path))[:400])
+        )
+
     @functools.cached_property
     def own_sources(self) -> list[str]:
-        """Those that the project's authors wrote, and that are part of the product."""
-
-        def is_generated(path: str) -> bool:
-            return bool(_GENERATED.search((self.new(path) or self.old(path))[:400]))
-
-        return [p for p in self.sources if not (_NOT_THE_PRODUCT.search(p) or is_generated(p))]
+        return list(filter(self.is_product, self.sources))
 
     def is_added(self, path: str) -> bool:
         return not self._context.changes[path].existed

@@ -26,6 +26,7 @@ class Place(NamedTuple):
     is_table: bool = False
     """Arguments, elements or marks, and not statements."""
     is_marks: bool = False
+    is_call: bool = False
     heirs: frozenset[int] = frozenset()
     """The keys of the statements of a new test that directly follows this one."""
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from sistem_oss.akis.growth import skips
 from sistem_oss.akis.growth.additions import Place, harm_of_additions
 from sistem_oss.akis.growth.pairing import Pairing, pair_parts
+from sistem_oss.akis.growth.prose import untitled, without_prose
 from sistem_oss.akis.languages.syntaxes import syntax_of
 from sistem_oss.akis.model.paths import encode
-from sistem_oss.akis.syntax.source.nodes import Group, Item, is_callee, walk
+from sistem_oss.akis.syntax.source.nodes import Group, Item, is_callee, leaves, walk
 from sistem_oss.akis.syntax.source.python_ast import parse_python
 from sistem_oss.akis.syntax.source.syntax import NEVER, Syntax
 from sistem_oss.akis.syntax.source.tree import parse, parse_lines
@@ -28,6 +29,8 @@ class Finding(NamedTuple):
     new: str = ""
     test: str = ""
     """The test that the line belongs to."""
+    is_added: bool = False
+    """Whether every old line is kept, and this new one does the harm."""
 
     @property
     def is_gone(self) -> bool:
@@ -89,7 +92,7 @@ class _Comparison:
                 position, findings = self._best(running, pairing.candidates(running), new, inner)
             if position is None:
                 if not skips.only_skips(item, place, self.syntax):
-                    found.append(self._lost(item, pairing.take_successor(item), place))
+                    found += self._replaced(item, pairing.take_successor(item), inner)
                 continue
             if findings and not self._is_split(item, pairing, position, inner):
                 found += findings
@@ -97,7 +100,8 @@ class _Comparison:
                 moved.append(self._at(new[position].line, "old lines stand in another order"))
         harm = list(harm_of_additions(new, pairing.old_of, place, self.syntax))
         if harm and any(harm_of_additions(new, pairing.closed_up(), place, self.syntax)):
-            found += [self._at(item.line, f"a new line {reason}") for item, reason in harm]
+            added = (self._at(item.line, f"a new line {reason}") for item, reason in harm)
+            found += [each._replace(is_added=True) for each in added]
         # One changed line can make its neighbours look moved.
         return found or moved[:1]
 
@@ -134,6 +138,7 @@ class _Comparison:
         """None if `new` is another statement altogether."""
         if _counts_more(old, new, self.syntax):
             return []
+        old, new = without_prose(old, self.syntax), without_prose(new, self.syntax)
         place = place.inside(old, self.syntax)
         positions = pair_parts(old, new, not place.in_check, self.syntax)
         if positions is None:
@@ -146,9 +151,12 @@ class _Comparison:
                 if "for" in (part.text for part in new.parts[max(number - 6, 0) : number]):
                     # The rows of `assert all(f(n) for n in [1, 2])` are inputs.
                     inner = inner._replace(in_check=False)
-                changes = self.items(before.items, after.items, inner)
                 is_call = after.text == "(" and number > 0 and is_callee(new.parts[number - 1])
-                found += changes or self._widened(before, after, is_call, inner)
+                changes = self.items(before.items, after.items, inner._replace(is_call=is_call))
+                if changes or not _gains_parameters(old, before, after, self.syntax):
+                    found += changes or self._widened(before, after, is_call, inner)
+        if old.title() != new.title():
+            found = [each for each in found if each.line != new.line] or found
         if found and old.starts_like(self.syntax.test):
             return [each._replace(test=old.label(self.syntax)) for each in found]
         return found
@@ -168,15 +176,26 @@ class _Comparison:
                 return [self._at(item.line, "a new argument skips the test")]
             if item.line == new.line and not any(item.blocks()):
                 what = "the arguments of a call" if is_call else "an expected value"
-                return [self._at(item.line, f"{what} changed")]
+                return [self._changed(old.line, item.line, what)]
         return []
 
+    def _replaced(self, item: Item, successor: Item | None, place: Place) -> list[Finding]:
+        """A test that was both renamed and changed is told by the lines that changed."""
+        if successor and item.name(self.syntax) and self._can_afford(item, successor):
+            old, new = untitled(item, self.syntax), untitled(successor, self.syntax)
+            if found := self._item(old, new, place):
+                is_test = item.starts_like(self.syntax.test)
+                return [f._replace(test=item.name(self.syntax)) if is_test else f for f in found]
+        return [self._lost(item, successor, place)]
+
     def _lost(self, item: Item, successor: Item | None, place: Place) -> Finding:
-        is_check = place.inside(item, self.syntax).in_check
-        what = "a check" if is_check else "a row" if place.is_table else "a line"
-        what = "a mark" if place.is_marks else what
+        what = "a row" if place.is_table and not place.is_call else "a line"
         if label := item.label(self.syntax):
             what = f"{'the test ' * item.starts_like(self.syntax.test)}`{label}`"
+        elif place.in_check and not successor:
+            what = "a part of a check"
+        elif place.inside(item, self.syntax).in_check:
+            what = "a check"
         if successor is None:
             return Finding(item.line, f"{what} is gone", old=shown(self.old_lines, item.line))
         pairs = enumerate(zip(item.parts, successor.parts, strict=False))
@@ -186,12 +205,32 @@ class _Comparison:
             parts[differs].line if differs < len(parts) else parts[-1].last_line
             for parts in (item.parts, successor.parts)
         )
-        finding = self._at(new, f"{what} changed")
-        before = shown(self.old_lines, old)
+        # A string of many lines is shown by the first that differs.
+        while (
+            old < item.parts[-1].last_line
+            and new < successor.parts[-1].last_line
+            and shown(self.old_lines, old) == shown(self.new_lines, new)
+        ):
+            old, new = old + 1, new + 1
+        return self._changed(old, new, what)
+
+    def _changed(self, old_line: int, line: int, what: str) -> Finding:
+        finding, before = self._at(line, f"{what} changed"), shown(self.old_lines, old_line)
         return finding if before == finding.new else finding._replace(old=before)
 
     def _at(self, line: int, reason: str) -> Finding:
-        return Finding(line, reason, new=shown(self.new_lines, line))
+        return Finding(line, reason, new=shown(self.new_lines, line) or "(an empty line)")
+
+
+def _gains_parameters(definition: Item, old: Group, new: Group, syntax: Syntax) -> bool:
+    """Whether a function only takes more, such as a fixture, under names that it did not use."""
+    if definition.holds_definitions or not definition.name(syntax):
+        return False
+    is_appended = [item.key for item in new.items[: len(old.items)]] == [i.key for i in old.items]
+    taken = {item.parts[0].text for item in old.items}
+    gained = {item.parts[0].text for item in new.items} - taken
+    is_in_place = is_appended or definition.starts_like(syntax.test)
+    return is_in_place and gained.isdisjoint(token.text for token in leaves(definition.parts))
 
 
 def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:

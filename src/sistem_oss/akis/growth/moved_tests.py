@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.growth.alterations import compare
+from sistem_oss.akis.growth.prose import untitled
 from sistem_oss.akis.syntax.source.definitions import defined_name
-from sistem_oss.akis.syntax.source.nodes import Group, Item, Part, leaves, spell
+from sistem_oss.akis.syntax.source.nodes import Item, leaves, spell, walk
 from sistem_oss.akis.syntax.source.syntax import Syntax
 
 #: How many new tests are tried as the grown form of one that is gone.
@@ -50,6 +51,9 @@ def statements(file: File, suites: tuple[Item, ...] = ()) -> Iterator[Statement]
         is_test = item.starts_like(syntax.test)
         if not is_test and _is_suite(item, syntax):
             yield from statements(file, (*suites, item))
+        elif not (is_test or defined_name(item, syntax)) and _holds_tests(item, syntax):
+            # A loop that makes tests has no title of its own.
+            yield Statement(file, suites, item, True, (*titles, ""))
         else:
             label = item.label(syntax) or defined_name(item, syntax, is_member=syntax.type_first)
             yield Statement(file, suites, item, is_test, (*titles, label or item.head))
@@ -60,9 +64,13 @@ def _body(suite: Item) -> list[Item]:
 
 
 def _is_suite(item: Item, syntax: Syntax) -> bool:
-    return bool(item.holds_definitions or item.title()) and any(
-        inner.starts_like(syntax.test) or _is_suite(inner, syntax) for inner in _body(item)
-    )
+    return bool(item.holds_definitions or item.title()) and _holds_tests(item, syntax)
+
+
+def _holds_tests(item: Item, syntax: Syntax) -> bool:
+    inside = walk(inner for block in item.blocks() for inner in block.items)
+    has_no_braces = item.parts[0].text == "for" and re.search(syntax.test, item.head)
+    return bool(has_no_braces) or any(inner.starts_like(syntax.test) for inner in inside)
 
 
 class Moves:
@@ -82,6 +90,8 @@ class Moves:
         lost = _beyond(old, new)
         self.tests = list(self._pair([s for s in lost if s.is_test], _beyond(new, old)))
         moved = {before.item for before, _ in self.tests}
+        #: The paths and lines at which helpers arrived.
+        self.arrivals: set[tuple[str, int]] = set()
         moved.update(self._companions(lost, old, new))
         self.left = {f.origin: list(_emptied(f.items, moved, f.syntax)) for f in old_files}
 
@@ -134,14 +144,13 @@ class Moves:
                 continue
             uses = re.findall(rf"(?<!\(\)\.)\b{re.escape(name)}\b", each.file.text)
             is_helper = name.isidentifier() and len(uses) > len(self._old[each.file.path, name])
+            if is_helper:
+                self.arrivals.update((copy.file.path, copy.item.line) for copy in copies)
+                yield each.item
+                continue
             served = [t for t in old if t.is_test and t.file is each.file and _encloses(each, t)]
-            if is_helper or (
-                served
-                and all(
-                    test.item in went and any(_encloses(copy, went[test.item]) for copy in copies)
-                    for test in served
-                )
-            ):
+            places = [went.get(test.item) for test in served]
+            if places and all(at and any(_encloses(copy, at) for copy in copies) for at in places):
                 yield each.item
 
 
@@ -165,16 +174,16 @@ def _beyond(these: list[Statement], those: list[Statement]) -> list[Statement]:
 
 
 def _clues(test: Statement) -> list[object]:
-    untitled = _untitled(test.item, test.file.syntax)
+    key = untitled(test.item, test.file.syntax).key
     firsts = [item.key for item in _body(test.item)[:1]]
-    return [test.item.key, untitled.key, test.titles[-1], (test.file.path, *firsts), test.file.path]
+    return [test.item.key, key, test.titles[-1], (test.file.path, *firsts), test.file.path]
 
 
 def _keeps(old: Statement, new: Statement) -> bool:
     syntax = old.file.syntax
     if new.file.syntax is not syntax:
         return False
-    before, after = _untitled(old.item, syntax), _untitled(new.item, syntax)
+    before, after = untitled(old.item, syntax), untitled(new.item, syntax)
     return before.key == after.key or not compare(
         [before], [after], old.file.text, new.file.text, syntax
     )
@@ -188,28 +197,12 @@ def _settings(test: Statement) -> set[str]:
     """What its suites do to it: their marks, their base classes, their tables."""
     syntax, found = test.file.syntax, set()
     for suite in test.suites:
-        head = spell(_untitled(suite, syntax).parts, blocks=False, strings=True)
+        head = spell(untitled(suite, syntax).parts, blocks=False, strings=True)
         if not _PLAIN_SUITE.match(head) or head.startswith("class _("):
             found.add(head)
         marks = (mark for mark in suite.marks if not mark.starts_like(syntax.inline_test))
         found.update(spell(mark.parts, strings=True) for mark in marks)
     return found
-
-
-def _untitled(item: Item, syntax: Syntax) -> Item:
-    title = item.name(syntax) or item.title()
-
-    def blank(part: Part) -> Part:
-        if not isinstance(part, Group):
-            text = '""' if part.kind == "string" else "test_" if is_test else "_"
-            return part._replace(text=text) if part.text == title else part
-        if part.is_block or not part.items or part.items[0].parts[0].kind != "string":
-            return part
-        first, *rest = part.items
-        return Group(part, part, [Item(list(map(blank, first.parts))), *rest], False)
-
-    is_test = item.starts_like(syntax.test)
-    return Item(list(map(blank, item.parts)), item.marks) if title else item
 
 
 def _emptied(items: Sequence[Item], moved: set[Item], syntax: Syntax) -> Iterator[Item]:

@@ -18,8 +18,10 @@ from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tokens import Token, tokenize
 
 #: How many tokens before and after a name tell one use from another, from most telling to least.
-_WIDTHS = ((6, 6), (3, 2), (2, 1), (1, 0))
+_WIDTHS = ((6, 6), (3, 2), (2, 1), (1, 0), (0, 0))
 _NEAR = 120
+#: The share of their words that two definitions have in common, from which one may be the other.
+_ALIKE = 0.3
 _TOKEN = re.compile(r"""[\w$]+|[^\s"'`,;]""")
 #: What stands before a string that names code, or that is only the message of a failure.
 _BEFORE_A_NAME = re.compile(
@@ -60,7 +62,11 @@ def pair_names(
             if _is_value(old) != _is_value(new):
                 continue
             # A constant with another value is another constant.
-            if not _is_value(old) or _literals(old, names) == _literals(new, names):
+            if (
+                _literals(old, names) == _literals(new, names)
+                if _is_value(old)
+                else likeness(content, other) >= _ALIKE or _shape(old) == _shape(new)
+            ):
                 rename = Rename(old.name, new.name, path, new.item.line, old.is_member)
                 distance = abs(old.item.line - new.item.line)
                 scores.append((-likeness(content, other), distance, rename))
@@ -73,6 +79,10 @@ def pair_names(
 
 def _code(definition: Definition) -> str:
     return spell(definition.item.parts, strings=True)
+
+
+def _shape(definition: Definition) -> str:
+    return definition.item.head.replace(definition.name, "", 1)
 
 
 def _is_value(definition: Definition) -> bool:
@@ -118,7 +128,7 @@ class Replacement:
                 for place in (home, "")
                 if (uses := self._spellings.get((place, *around)))
             )
-            spelling = next(spellings, self._renames[match[0]].new)
+            spelling = next(spellings, match[0])
             rename = self._renames[spelling]
             seen.update(surroundings)
             if (match[0], spelling) == rename[:2] and _is_the_name(match, rename, tokens, in_use):
@@ -133,7 +143,7 @@ class Replacement:
             for side in (text[max(start - _NEAR, 0) : start], text[end : end + _NEAR])
         )
         name = self._renames[match[0]].old
-        return [(*before[-left:], f"<{name}>", *after[:right]) for left, right in _WIDTHS]
+        return [(*before[::-1][:left], f"<{name}>", *after[:right]) for left, right in _WIDTHS]
 
 
 def _is_member(text: str, start: int) -> bool:

@@ -42,6 +42,7 @@ def violations(change: Change, context: RuleContext) -> Iterator[Violation]:
         found = _findings(change, versions.old(path), text or "", context)
         if found and (remaining := renames.remaining(path)) != versions.old(path):
             found = _findings(change, remaining, text or "", context)
+        found = [f for f in found if not (f.is_added and renames.has_arrived(holder, f.line))]
         if found:
             yield from _told(found, path, holder, versions.old(path), text or "")
             return

@@ -35,10 +35,9 @@ def listed(changes: Changes, census: Census | None) -> Iterator[Notice]:
         by_files[before.path, after.path].append((before, after))
     for (old, new), moves in by_files.items():
         before, after = moves[0]
-        what = "moved here" if renames.home(old) != new else "retitled or regrouped"
-        count = f"{len(moves)} tests were" if moves[1:] else "This test was"
-        text = f"{count} {what}{f' from {old}' * (renames.home(old) != new)}."
-        titles = [" > ".join(place.titles) for place in (before, after)]
+        what = f"moved here from {old}" if renames.home(old) != new else "retitled or regrouped"
+        text = f"{len(moves)} tests were {what}." if moves[1:] else f"This test was {what}."
+        titles = [" > ".join(filter(None, place.titles)) for place in (before, after)]
         was, now = titles if titles[0] != titles[1] else ("", "")
         yield Notice("ad", new, text, after.line, old=was, new=now)
 

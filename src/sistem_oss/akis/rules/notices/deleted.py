@@ -32,7 +32,8 @@ def listed(changes: Changes, census: Census | None) -> Iterator[Notice]:
     for path, found in gone.items():
         unused = []
         for each in found:
-            if places := users.get(each.name):
+            # Many objects may have a member by one name, so its uses prove less.
+            if (places := users.get(each.name)) and not (each.is_member and each.name in renamed):
                 more = f" and {len(places) - _SHOWN} more" * (len(places) > _SHOWN)
                 text = f"`{each.name}` is gone, but still named at {', '.join(places[:_SHOWN])}"
                 yield Notice("silinen", path, f"{text}{more}.", each.item.line)

@@ -64,4 +64,4 @@ def _mention(path: str) -> re.Pattern[str]:
     """The file's name ends a string. Its folder stands before it, in that string or another."""
     *folders, name = map(re.escape, path.split("/"))
     folder = rf"\b{folders[-1]}\b[\s\S]{{0,2000}}?" if folders else ""
-    return re.compile(rf"""{folder}(?<=["'`/]){name}["'`]""")
+    return re.compile(rf"""{folder}(?<=["'/]){name}["']|\}}/{re.escape(path)}`""")

@@ -13,7 +13,7 @@ _MODIFIERS |= {"export", "default", "declare", "abstract", "async", "get", "set"
 _MODIFIERS |= {"public", "private", "protected", "override", "type", "interface", "enum", "class"}
 _EXPORTED = re.compile(r"(?:(?:module\.)?exports|[\w$]+\.prototype)\.([\w$]+)=")
 #: A statement that only lists names: `module.exports = {a, b}`, `export {a}`, Go's `const (...)`.
-_LIST = re.compile(r"(?:module\.exports=|export(?: default| type)?)\{|(?:const|var|type)\(")
+_LIST = re.compile(r"(?:module\.exports=|export(?: default| type| const)?)\{|(?:const|var|type)\(")
 _ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)(?::[\w\[\]|.,]+)?=(?!=)")
 
 
@@ -45,7 +45,7 @@ def definitions(
             for attribute in set(_ATTRIBUTE.findall(spell(item.parts))) if owners else ():
                 yield Definition(attribute, item, owners, is_attribute=True)
         if is_list(item) or _has_members(item):
-            for body in item.groups()[-1:]:
+            for body in item.groups()[:1] if is_list(item) else item.groups()[-1:]:
                 yield from definitions(body.items, syntax, (*owners, item))
 
 

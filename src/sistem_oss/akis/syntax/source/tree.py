@@ -34,7 +34,7 @@ class Tree(NamedTuple):
     balanced: bool
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=64)
 def parse(text: str, syntax: Syntax) -> Tree:
     return build(text, tokenize(text, syntax), syntax)
 
