@@ -8,6 +8,8 @@ from typing import NamedTuple
 from sistem_oss.akis.runners.registry import RUNNERS
 from sistem_oss.ortak.formats.outcomes import Case
 
+#: Stands for the path of the tree in a title.
+TOP = "<top>"
 SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
 _PARAMETERS = re.compile(r"([\w.]++)[\[(].*[\])]|((?:Test|Fuzz)\w*+)/.*", re.S)
 
@@ -67,7 +69,7 @@ class Tally(NamedTuple):
 
 def function_of(case: Case) -> Test:
     # `parse(text) > fails on parse("")` is a title under a heading, and has no parameters.
-    is_title = " > " in case.name and SCRIPT.fullmatch(case.group)
+    is_title = " > " in case.name and (SCRIPT.fullmatch(case.group) or case.group.endswith(".rb"))
     match = None if is_title else _PARAMETERS.fullmatch(case.name)
     return Test(case.group, match[1] or match[2] if match else case.name, case.file)
 

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
-from sistem_oss.akis.census.model import SCRIPT, Test
+from sistem_oss.akis.census.model import SCRIPT, TOP, Test
 from sistem_oss.akis.languages.javascript import compiled
 from sistem_oss.akis.languages.registry import BY_SUFFIX, holds_settings
 from sistem_oss.akis.manifest.disk import Disk
@@ -23,6 +23,10 @@ def placed(cases: Iterable[Case], root: str) -> list[Case]:
     def relative(text: str) -> str:
         return text.removeprefix(prefix).replace("\\", "/") if text.startswith(prefix) else text
 
+    def titled(text: str) -> str:
+        """A title may hold the folder's path, which differs in a copy."""
+        return relative(text).replace(root, TOP)
+
     def is_file(case: Case, name: str) -> bool:
         # vitest names a file that did not load; node also one that ended before its first test.
         if not SCRIPT.fullmatch(name) or not os.path.isfile(prefix + name):
@@ -32,8 +36,8 @@ def placed(cases: Iterable[Case], root: str) -> list[Case]:
 
     return [
         case._replace(
-            group=relative(case.group),
-            name=relative(case.name),
+            group=titled(case.group),
+            name=titled(case.name),
             file=relative(case.file),
             skipped_by=relative(case.skipped_by),
             whole_file=case.whole_file or is_file(case, relative(case.name)),
@@ -57,8 +61,7 @@ class Files:
         self._by_name: dict[str, str] = {}
         for path in sorted(self._paths, key=len, reverse=True):
             stem, suffix = posixpath.splitext(path)
-            # Go and Rust name a package, so `calc` is not tests/calc.rs. Nor is it calc.json.
-            is_module = suffix[1:] in BY_SUFFIX and suffix not in (".go", ".rs")
+            is_module = suffix[1:] in BY_SUFFIX and not BY_SUFFIX[suffix[1:]].groups_by_package
             for spelling in (path, stem) if is_module else (path,):
                 parts = spelling.split("/")
                 self._by_name |= {".".join(parts[n:]): path for n in range(len(parts))}

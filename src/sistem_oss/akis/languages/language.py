@@ -56,6 +56,8 @@ class Language:
     #: What its tools leave behind, as ignore patterns.
     caches: tuple[str, ...] = ()
     dependency_folders: tuple[str, ...] = ()
+    #: Whether reports name a test's package and not its file, so `calc` is not tests/calc.rs.
+    groups_by_package = False
     #: Endings of its scripts, which a command may start directly.
     script_endings: tuple[str, ...] = ()
 
@@ -129,21 +131,6 @@ class Language:
 
     def is_dependency_folder(self, path: str) -> bool:
         return path.replace("\\", "/").rpartition("/")[2] in self.dependency_folders
-
-    def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
-        """Make `target` stand in for a dependency folder. `moves` maps its tree to the new one."""
-
-    def test_command(self, base: Base, root: str) -> list[str]:
-        from sistem_oss.akis.reach import projects
-
-        suites = projects.find(base, root) if "py" in self.suffixes else []
-        return [projects.done_command(suites)] if suites else []
-
-    def declared_tests(self, path: str, text: str, scripts: str) -> list[tuple[str, str]]:
-        from sistem_oss.akis.runners.registry import RUNNERS
-
-        runners = RUNNERS if "py" in self.suffixes else ()
-        return [test for each in runners for test in each.declared_tests(path, text, scripts)]
 
 
 def is_snake_case_test(stem: str) -> bool:

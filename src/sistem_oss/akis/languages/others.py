@@ -1,6 +1,6 @@
 """What belongs to no one language, and languages of which the gate knows only the test names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sistem_oss.akis.languages import system_tools
 from sistem_oss.akis.languages.language import Language, is_snake_case_test, is_test_class
@@ -34,6 +34,9 @@ class Others(Language):
             "perl": [Launcher("script", valued="-I", inline="-e -E")],
             "php": [Launcher("script", valued="-d", inline="-r")],
         }
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        return names if b"CMakeCache.txt" in names and b"CMakeLists.txt" not in names else ()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         if suffix in _CLASS_PER_FILE:

@@ -239,7 +239,9 @@ class Commands:
         if names == ["run"]:
             names, rest = rest[:1], rest[1:]
         here = packages.nearest(self._base, as_folder(scope.folder))
-        for folder in self._members(launcher, found, scope) or [here]:
+        folders = self._members(launcher, found, scope) or [here]
+        known = [script for folder in folders for script in packages.scripts(self._base, folder)]
+        for folder in folders:
             scripts = packages.scripts(self._base, folder)
             for name in ("test" if name in ("t", "tst") else name for name in names):
                 matching = fnmatch.filter(scripts, name)
@@ -256,6 +258,10 @@ class Commands:
                             scripts.get(f"post{script}"),
                         ):
                             self._read(text or "", Scope(folder, dict(scope.variables), []))
+        for name in names if launcher.several else ():
+            if not fnmatch.filter(known, name):
+                # A task that is defined elsewhere, as in Nx's project.json.
+                self._record(f"task {name}", [], scope)
 
     def _members(self, launcher: Launcher, found: Arguments, scope: Scope) -> list[str]:
         selectors = found.values(launcher.members)

@@ -4,7 +4,7 @@ from sistem_oss.akis.runners.runner import Runner
 
 
 class Unread(Runner):
-    programs = ("bats", "phpunit", "jasmine", "uvu", "rspec", "ctest")
+    programs = ("bats", "phpunit", "jasmine", "uvu")
 
 
 class Dotnet(Runner):

@@ -31,7 +31,6 @@ class Project(NamedTuple):
     is_copy: bool = False
     base: Base | None = None
     """Where the command's scripts are read. Without it no run selects, or passes a failure."""
-    chains_runners: bool = False
 
 
 class Selection(NamedTuple):
@@ -135,7 +134,7 @@ class Run:
         """The report files that end in `suffix`."""
         walk = os.walk(self.folder)
         paths = (os.path.join(parent, name) for parent, _, names in walk for name in names)
-        return sorted(p for p in paths if p.lower().endswith(suffix) and os.path.isfile(p))
+        return sorted(p for p in paths if p.lower().endswith(suffix.lower()) and os.path.isfile(p))
 
     def texts(self, suffix: str) -> Iterator[str]:
         for path in self.written(suffix):

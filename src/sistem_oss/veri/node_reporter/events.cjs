@@ -2,6 +2,7 @@
 'use strict'
 const fs = require('fs')
 const path = require('path')
+const only = require('./only.cjs')
 
 // Claims the run, so that a runner which a test starts does not report.
 exports.start = () => {
@@ -16,8 +17,11 @@ exports.start = () => {
   return report
 }
 
+// Some runners call a test skipped that was only not selected.
+const isMeant = (row) => row.outcome !== 'skipped' || only.hasTitle([row.name])
+
 exports.write = (report, rows) =>
-  fs.appendFileSync(report, rows.map((row) => JSON.stringify(row) + '\n').join(''))
+  fs.appendFileSync(report, rows.filter(isMeant).map((row) => JSON.stringify(row) + '\n').join(''))
 
 const text = (error) => String((error && error.message) || error || '').slice(0, 2000)
 

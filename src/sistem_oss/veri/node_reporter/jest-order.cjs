@@ -4,7 +4,7 @@ const only = require('./only.cjs')
 
 module.exports = class {
   sort(tests) {
-    return tests.filter((test) => only.has(test.path))
+    return tests.filter((test) => only.hasFile(test.path))
   }
   shard(tests) {
     return tests

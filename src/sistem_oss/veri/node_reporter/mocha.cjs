@@ -7,7 +7,7 @@ const only = require('./only.cjs')
 
 // Every file is loaded, since one may hold hooks for all.
 const select = (suite) => {
-  suite.tests = suite.tests.filter((test) => only.has(test.file))
+  suite.tests = suite.tests.filter((test) => only.hasFile(test.file) && only.hasTitle(test.titlePath()))
   suite.suites.forEach(select)
 }
 
@@ -48,7 +48,7 @@ module.exports = (folder) => {
       // A failed hook leaves its tests out, but they are owed all the same.
       runner.suite.eachTest((test) => {
         const isChosen = runner._grep.test(test.fullTitle()) !== Boolean(runner._invert)
-        if (runner.failures && !bail && isChosen && !seen.has(test.fullTitle())) {
+        if (runner.failures && !runner.suite.bail() && isChosen && !seen.has(test.fullTitle())) {
           note(test, test.isPending() ? 'skipped' : 'failed', 'did not run')
         }
       })

@@ -1,6 +1,19 @@
 // Node's own runner. A reporter flag would clash with the command's, so this listens in instead.
 'use strict'
 const events = require('./events.cjs')
+const only = require('./only.cjs')
+
+// Node takes no pattern for titles from the environment, so the other tests are emptied.
+const select = (Test) => {
+  const { run } = Test.prototype
+  Test.prototype.run = function (...args) {
+    const titles = []
+    for (let test = this; test.parent; test = test.parent) titles.unshift(test.name)
+    const isOther = titles.length && !only.hasTitle(titles) && !only.leadsToTitle(titles)
+    if (isOther && this.constructor === Test) Object.assign(this, { fn() {}, skipped: true })
+    return run.apply(this, args)
+  }
+}
 
 module.exports = (script) => {
   const report = events.start()
@@ -31,6 +44,7 @@ module.exports = (script) => {
       if (type !== 'Test') return
       if (!root) return void (root = resource)
       hook.disable()
+      if (only.titles) select(root.constructor)
       root.reporter
         .on('test:start', (data) => (titles[data.nesting] = data.name))
         .on('test:pass', (data) => note(data, true))

@@ -1,4 +1,4 @@
-// The test files that a run was told to run. A selected test stands for its whole file.
+// The tests that a run was told to run.
 'use strict'
 const fs = require('fs')
 const path = require('path')
@@ -12,5 +12,19 @@ const compiled = new Set(names.filter((name) => /\.[cm]?tsx?$/.test(name)).map(s
 
 exports.isPartial = Boolean(only)
 exports.stopsAtFailure = Boolean(process.env._AVLU_FIRST_FAILURE)
-exports.has = (file) =>
+exports.hasFile = (file) =>
   !only || !file || files.has(file) || (/\.[cm]?js$/.test(file) && compiled.has(stem(file)))
+
+// A title may hold a time or an id, and the census drops the parameters at its end.
+const asPattern = (title) =>
+  title
+    .replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+    .replace(/\w*\d\w*/g, '\\w+')
+    .replace(/ > /g, ' (> )?') + '($|[[(]| > )'
+const titles = only && !only.files.length ? only.tests.map(([, title]) => title) : []
+
+// Matches the selected tests' titles, in any file. Undefined where whole files are selected.
+exports.titles = titles.length && titles.every(Boolean) ? titles.map(asPattern).join('|') : undefined
+const chosen = new RegExp(exports.titles ?? '')
+exports.hasTitle = (path) => chosen.test(path.join(' > '))
+exports.leadsToTitle = (path) => titles.some((title) => title.startsWith(`${path.join(' > ')} > `))

@@ -1,5 +1,7 @@
 // Loaded into each Node process of a test run. It makes the test runner among them report.
 'use strict'
+// Deno and Bun read NODE_OPTIONS too, and Deno forbids a look at the environment.
+if (globalThis.Deno || globalThis.Bun) return
 if (process.env._AVLU_LINES_NODE) require('./lines.cjs')
 const AVA = /([\\/]node_modules[\\/]ava)[\\/](entrypoints[\\/])?cli\.m?js$/
 const mode = process.env._AVLU_MODE
@@ -29,6 +31,8 @@ if (mode && require('worker_threads').isMainThread) {
     return ['--bail=0']
   }
 
+  const byTitle = only.titles && !has(/^(-t|--test-?name)/i) ? [`-t=${only.titles}`] : []
+
   // On the base, or without the writer's tests, a package may have none yet.
   const mayHaveNone = process.env._AVLU_EXITS_ZERO || only.isPartial
   const mayBeEmpty = mayHaveNone && !has(/^--pass-?with/i) ? ['--passWithNoTests'] : []
@@ -46,7 +50,7 @@ if (mode && require('worker_threads').isMainThread) {
       events.start()
       // jest reports nothing when it bails, so it may not in any run.
       const processor = `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`
-      addFlags([...withoutBail(), ...mayBeEmpty, processor])
+      addFlags([...withoutBail(), ...mayBeEmpty, ...byTitle, processor])
       if (only.isPartial && !has(/^--(testSequencer|coverageThreshold)/)) {
         const order = path.join(__dirname, 'jest-order.cjs')
         addFlags([`--testSequencer=${order}`, '--coverageThreshold={}'])
@@ -62,16 +66,30 @@ if (mode && require('worker_threads').isMainThread) {
         dropFlags(/^--coverage($|\.\S+=|=|\.enabled$)/)
         addFlags(['--coverage.enabled=false'])
       }
-      addFlags([...mayBeEmpty, ...shown, `--reporter=${path.join(__dirname, 'vitest.mjs')}`])
+      // Before version 2.1, vitest waits for changes even where there is no terminal.
+      if (!has(/^(--run|--watch.*|--no-watch|-w|run|watch|dev)$/)) addFlags(['--run'])
+      // Vite may refuse to load a file from outside the project, so Node gets it by way of a URL.
+      const file = require('url').pathToFileURL(path.join(__dirname, 'vitest.cjs'))
+      const code = Buffer.from(`export { default } from "${file}"`).toString('base64')
+      addFlags([...mayBeEmpty, ...byTitle, ...shown, `--reporter=data:text/javascript;base64,${code}`])
     }
   } else if (is(/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/)) {
     require('./mocha.cjs')(script.replace(/([\\/]mocha)[\\/](bin|lib[\\/]cli)[\\/][^\\/]+$/, '$1'))
+  } else if (is(/\/(playwright|@playwright\/test)\/cli\.js$/)) {
+    if (process.argv[2] === 'test' && !has(/^--(list|ui)$/)) {
+      events.start()
+      process.env.PW_TEST_REPORTER = path.join(__dirname, 'playwright.cjs')
+      if (mode === 'census') {
+        dropFlags(/^-x$/)
+        addFlags(['--max-failures=0'])
+      }
+    }
   } else if (only.isPartial && is(/\/(c8|nyc)\/bin\/\1\.js$/)) {
     // Some tests cannot reach the coverage that is asked of all.
     if (process.argv[2] === 'check-coverage') process.exit(0)
     dropFlags(/^--(100|check-coverage(=.*)?)$/)
     process.argv.splice(process.argv[2] === 'report' ? 3 : 2, 0, '--check-coverage=false', '--100=false')
-  } else if (process.env.NODE_TEST_CONTEXT && !only.has(script)) {
+  } else if (process.env.NODE_TEST_CONTEXT && !only.hasFile(script)) {
     process.exit(0)
   } else if (process.env.NODE_TEST_CONTEXT || /test-isolation[= ]none/.test(flags)) {
     require('./node.cjs')(script)

@@ -5,6 +5,7 @@ It runs in the tested project's interpreter, which may be old and need not have 
 
 import os
 import shutil
+import sys
 import tempfile
 
 TYPE_CHECKING = False
@@ -74,11 +75,9 @@ class _Selector:
 
     def pytest_make_collect_report(self, collector: "Any") -> "Any":
         """A test module that holds no selected test is not even imported."""
-        from _pytest.python import Module
-        from _pytest.reports import CollectReport
-
-        if type(collector) is Module and not self._only.has_file(_path_of(collector)):
-            return CollectReport(collector.nodeid, "passed", None, [])
+        is_module = type(collector).__name__ == "Module"
+        if is_module and not self._only.has_file(_path_of(collector)):
+            return sys.modules["_pytest.runner"].CollectReport(collector.nodeid, "passed", None, [])
         return None
 
     def pytest_collection_modifyitems(self, items: "list[Any]") -> None:

@@ -147,9 +147,9 @@ class _Reporter:
         return {"group": group, "name": name}
 
     def _finish(self, planned: "list[str]", result: "Any") -> None:
-        # These were left out by a class's or a module's set-up, or by an earlier failure.
+        # These were left out by a class's or a module's set-up. A run that stopped never met them.
         outcome = "skipped" if result.wasSuccessful() else "failed"
-        for test_id in [] if os.environ.get("_AVLU_FIRST_FAILURE") else planned:
+        for test_id in [] if result.shouldStop else planned:
             self._rows.setdefault(test_id, {**self._row(test_id), "outcome": outcome})
         is_whole = not (result.shouldStop and result.wasSuccessful())
         self._write([*self._rows.values(), *([{"end": True}] if is_whole else [])])

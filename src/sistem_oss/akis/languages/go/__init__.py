@@ -12,6 +12,7 @@ TEST_MAIN = r"\bfunc\s++TestMain\b"
 
 class Go(Language):
     suffixes = ("go",)
+    groups_by_package = True
     test_folders = ("testdata",)
     loadable_endings = ("_test.go",)
 

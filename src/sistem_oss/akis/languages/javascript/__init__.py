@@ -50,6 +50,7 @@ class JavaScript(Language):
     caches = (
         *(".nyc_output/", "*.tsbuildinfo", ".vite/", ".vite-temp/", ".vitest/", ".eslintcache"),
         *(".tap/", ".npm/", ".npm-cache/", "npm-debug.log*"),
+        *(".turbo/", ".nx/", "playwright-report/"),
     )
     dependency_folders = ("node_modules",)
     script_endings = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts")
@@ -59,7 +60,8 @@ class JavaScript(Language):
 
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         is_report = folder_name == b"coverage" and any(m in names for m in _COVERAGE_MARKS.split())
-        return names if is_report else ()
+        is_playwrights = folder_name == b"test-results" and b".last-run.json" in names
+        return names if is_report or is_playwrights else ()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem == "test" or stem.startswith("test-") or stem.endswith(_TEST_ENDINGS)
@@ -117,6 +119,3 @@ class JavaScript(Language):
 
     def require_own_code(self, root: str, base: Base) -> None:
         node_modules.require_own_packages(root, base)
-
-    def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
-        node_modules.lend(folder, target, moves)

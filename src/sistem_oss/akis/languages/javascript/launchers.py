@@ -71,8 +71,19 @@ LAUNCHERS = {
         _YARN._replace(verb="workspace", skipped=1, always_everywhere=True),
         *(_YARN._replace(verb=verb) for verb in ("run", "")),
     ],
-    "bun": [_NPX._replace(verb="x"), _BUN._replace(verb="run"), _BUN],
+    "bun": [
+        Launcher("sub-command", verb="test"),
+        _NPX._replace(verb="x"),
+        _BUN._replace(verb="run"),
+        _BUN,
+    ],
     "turbo": [_MONOREPO._replace(verb=verb, several=True) for verb in ("run", "")],
+    "nx": [
+        _MONOREPO._replace(
+            verb=verb, valued="--exclude --base --head", members="-p --projects", several=True
+        )
+        for verb in ("run-many", "affected")
+    ],
     "lerna": [_MONOREPO._replace(verb="run")],
     "corepack": [Launcher()],
     "cross-env": [Launcher()],

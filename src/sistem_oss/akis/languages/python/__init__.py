@@ -13,7 +13,8 @@ from sistem_oss.akis.languages.language import (
     is_snake_case_test,
 )
 from sistem_oss.akis.languages.launcher import Launcher
-from sistem_oss.akis.languages.python import doctests, environments, imports, settings
+from sistem_oss.akis.languages.python import doctests, imports, settings
+from sistem_oss.akis.languages.python import environments as environments
 from sistem_oss.akis.languages.python.launchers import LAUNCHERS
 from sistem_oss.akis.model.change import Base, Change
 
@@ -95,9 +96,6 @@ class Python(Language):
         return os.path.isfile(os.path.join(path, "pyvenv.cfg")) or super().is_dependency_folder(
             path
         )
-
-    def lend(self, folder: str, target: str, moves: Mapping[str, str]) -> None:
-        environments.lend(folder, target, moves)
 
 
 def _holds_tests(change: Change, context: Context) -> bool:

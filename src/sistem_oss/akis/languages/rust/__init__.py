@@ -16,6 +16,7 @@ _TEST_TABLES = ("test", "package.autotests", "profile.test", "workspace.default-
 
 class Rust(Language):
     suffixes = ("rs",)
+    groups_by_package = True
     configuration_names = ("nextest.toml",)
     configuration_endings = ("/.cargo/config", "/.cargo/config.toml")
     shared_files = ("Cargo.toml",)

@@ -5,7 +5,7 @@ import os
 import re
 
 from sistem_oss.akis.runners.run import Run
-from sistem_oss.akis.runners.runner import Runner
+from sistem_oss.akis.runners.runner import Place, Runner, Suite
 from sistem_oss.ortak.files import package_data
 from sistem_oss.ortak.formats.outcomes import Case
 
@@ -21,6 +21,17 @@ class NodeTest(Runner):
     verb = "--test"
 
 
+class Playwright(Runner):
+    name = "playwright"
+    language = "javascript"
+    programs = ("playwright",)
+    verb = "test"
+
+    def detect(self, place: Place) -> Suite | None:
+        is_set_up = any(place.has(f"playwright.config.{end}") for end in ("ts", "js", "mjs"))
+        return Suite(place.folder, self.name, "npx", "playwright test") if is_set_up else None
+
+
 class InNode(Runner):
     language = "javascript"
     programs = ("jest", "vitest", "mocha", "_mocha", "ava", "tap", "tape")
@@ -29,7 +40,6 @@ class InNode(Runner):
         if not run.reports_itself:
             preload = package_data(os.path.join("node_reporter", "preload.cjs"))
             option = f"--require {json.dumps(preload, ensure_ascii=False)}"
-            run.env["_AVLU_NODE_PRELOAD"] = preload
             run.extend("NODE_OPTIONS", option, " ", ["node"])
         run.env.setdefault("JEST_JUNIT_ADD_FILE_ATTRIBUTE", "true")
 

@@ -53,18 +53,6 @@ def run_suite(argv: Sequence[str], *, cwd: str, env: Mapping[str, str], timeout:
         return _started(run, argv, timeout)
 
 
-def run_in(
-    project: Project,
-    command: Callable[[Run], Sequence[str]],
-    *,
-    env: Mapping[str, str],
-    timeout: float,
-    keep_going: bool = False,
-) -> SuiteRun:
-    with _prepared(lambda folder: Run(project, folder, dict(env), keep_going, keep_going)) as run:
-        return _started(run, command(run), timeout)
-
-
 def run_script(
     project: Project,
     bash: str,

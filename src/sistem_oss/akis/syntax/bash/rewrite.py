@@ -36,9 +36,7 @@ def strict(block: str) -> str:
     return _edited(block + "\n", edits)
 
 
-def past_failures(
-    block: str, after_failure: Callable[[int, int], AfterFailure] = lambda *_: "run"
-) -> str:
+def past_failures(block: str, after_failure: Callable[[int, int], AfterFailure]) -> str:
     """`strict(block)`, changed so that a failed program does not end it.
 
     From then on, `after_failure` decides about each stretch of `block`. Exit codes are kept in the

@@ -1,12 +1,12 @@
 // A vitest reporter. Version 3 added onTestRunEnd, and version 4 dropped onFinished.
-import { createRequire } from 'node:module'
+'use strict'
+const events = require('./events.cjs')
+const only = require('./only.cjs')
 
 const errorOf = (task) => task.result?.errors?.[0]
-const require = createRequire(process.env._AVLU_NODE_PRELOAD)
 
-export default class {
+module.exports = class {
   onInit(vitest) {
-    const only = require('./only.cjs')
     // Version 3 moved the listing of test files.
     const [owner, name] = vitest.specifications
       ? [vitest.specifications, 'getRelevantTestSpecifications']
@@ -14,7 +14,7 @@ export default class {
     const list = owner[name]
     if (!only.isPartial || !list) return
     owner[name] = async (...args) =>
-      (await list.apply(owner, args)).filter((spec) => only.has(spec.moduleId ?? spec[1]))
+      (await list.apply(owner, args)).filter((spec) => only.hasFile(spec.moduleId ?? spec[1]))
   }
 
   onTestRunEnd(modules) {
@@ -24,7 +24,6 @@ export default class {
   onFinished(files = []) {
     if (this.hasWritten) return
     this.hasWritten = true
-    const events = require('./events.cjs')
     const rows = []
     const visit = (file, task, titles, inherited) => {
       const error = errorOf(task) || inherited
@@ -36,7 +35,7 @@ export default class {
         return
       }
       const state = task.result?.state
-      if (!state && require('./only.cjs').stopsAtFailure) return
+      if (!state && only.stopsAtFailure) return
       // A failed hook leaves its tests skipped, but they are owed all the same.
       const isRed = state === 'fail' || (state !== 'pass' && inherited && (state || task.mode === 'run'))
       const outcome = isRed ? 'failed' : state === 'pass' ? 'passed' : 'skipped'
