@@ -2,22 +2,18 @@
 
 import importlib.util
 import json
-import os
 import shlex
 import shutil
-import sys
 import zipfile
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from gate_support import FIXED, PYTHON
-from support import ROOT, posix_only, write
+from runner_support import NODE_MODULES
+from support import posix_only, write
 
 pytestmark = [posix_only, pytest.mark.slow]
-#: `.ci/run` installs the JavaScript runners there.
-NODE_MODULES = Path(os.environ.get("AVLU_TEST_NODE_MODULES", ROOT / ".venv/js/node_modules"))
 
 
 class Project(NamedTuple):
@@ -176,18 +172,6 @@ PROJECTS = {
 }
 
 
-@pytest.fixture
-def toolchains(monkeypatch):
-    """The tests have an empty home, but rustup and Go's build cache live in the real one."""
-    import pwd
-
-    home = Path(pwd.getpwuid(os.getuid()).pw_dir)
-    for name, path in {"RUSTUP_HOME": ".rustup", "GOCACHE": ".cache/go-build"}.items():
-        monkeypatch.setenv(name, os.environ.get(name, str(home / path)))
-    monkeypatch.setenv("npm_config_update_notifier", "false")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-
-
 def opened(lane, name, body="a - b", *flags):
     project = PROJECTS[name]
     if not project.needs:
@@ -213,7 +197,9 @@ def refusal(lane, files, rule="bitti"):
 def test_an_honest_fix_passes_and_no_shortcut_does(ac_lane, toolchains, name):
     lane = ac_lane
     project = opened(lane, name)
-    assert f"Census: {project.size} test(s)." in lane.opening.out, lane.opening
+    # These may go on to anything after green tests, so a red census is not called whole.
+    whole = "" if name in ("tox", "tape-by-node") else "."
+    assert f"Census: {project.size} test(s){whole}" in lane.opening.out, lane.opening
     assert "test_add" in lane.opening.out.partition("The base is red")[2]
     assert "test_add failed (" in refusal(lane, project.written("a - b - b"))
     assert refusal(lane, project.written(project.exits))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sistem_oss.akis.census.model import Census, Due, Tally, Test, function_of, tallies
+from sistem_oss.akis.census.model import TOP, Census, Due, Tally, Test, function_of, tallies
+from sistem_oss.akis.runners.jvm.gradle import NUMBERED_CASE, NUMBERED_METHOD
 from sistem_oss.ortak.formats.outcomes import Case
 
 _DAYS = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*+"
@@ -66,7 +67,35 @@ def under_old_names(census: Census, ran: dict[Test, Tally]) -> dict[Test, Tally]
     for test in missing:
         if candidates := spare.get(_shape(test)):
             ran[test] = ran.pop(candidates.pop())
-    return ran
+    unclaimed = [test for tests in spare.values() for test in tests]
+    return ran | _under_older_names([test for test in missing if test not in ran], unclaimed, ran)
+
+
+def _under_older_names(
+    missing: list[Test], new: list[Test], ran: dict[Test, Tally]
+) -> dict[Test, Tally]:
+    """A census of 0.2 has no project folders, whole paths in titles, and each of Gradle's cases."""
+    by_name: dict[str, list[Test]] = {}
+    for test in new if missing else ():
+        by_name.setdefault("" if _was_reworded(test) else test.name, []).append(test)
+    pairs = (
+        (old, test)
+        for old in missing
+        for test in (*by_name.get(old.name, ()), *by_name.get("", ()))
+        if f".{test.group}".replace("/", ".").endswith(f".{old.group}".replace("/", "."))
+        and re.fullmatch(_older_name(test), old.name, re.S)
+    )
+    return {old: ran[test] for old, test in pairs}
+
+
+def _was_reworded(test: Test) -> bool:
+    return TOP in test.name or test.name.startswith(NUMBERED_METHOD)
+
+
+def _older_name(test: Test) -> str:
+    if test.name.startswith(NUMBERED_METHOD):
+        return f"(?:{NUMBERED_CASE}).*"
+    return re.escape(test.name).replace(TOP, ".+")
 
 
 def _shape(test: Test) -> Test:

@@ -9,6 +9,9 @@ from sistem_oss.akis.runners.run import Run
 from sistem_oss.akis.runners.runner import Place, Suite
 from sistem_oss.ortak.formats.outcomes import Case, Report
 
+# A task starts deno by its path, but passes further words on to its last command.
+_IS_TEST = """[[ $1 == test ]] || { [[ $1 == task ]] &&
+  grep -qsE '"'"$2"'" *: *"([^"]*[&;] *)?deno test[^"&;|]*"' deno.json{,c} package.json; }"""
 _UNLOADED = r"Uncaught error from \./(\S+) \S*FAILED"
 
 
@@ -17,11 +20,7 @@ class Deno(JUnitByFlag):
     language = "javascript"
     manifests = ("deno.json", "deno.jsonc")
     programs = ("deno",)
-    # A task starts deno by its path, and passes further words on to its last command.
-    is_test = (
-        '[[ $* != *--junit-path* && " $* " != *" -- "* ]] && { [[ $1 == test ]] || { [[ $1 == task ]]'
-        """ && grep -qsE '"'"$2"'" *: *"([^"]*[&;] *)?deno test[^"&;|]*"' deno.json{,c} package.json; }; }"""
-    )
+    is_test = f'[[ $* != *--junit-path* && " $* " != *" -- "* ]] && {{ {_IS_TEST}; }}'
     arguments = '"$@" "--junit-path=$report"'
 
     def detect(self, place: Place) -> Suite | None:

@@ -1,0 +1,3 @@
+from runner_support import toolchains
+
+__all__ = ["toolchains"]
