@@ -74,7 +74,8 @@ class CalcTest {
 }
 """
 PLUGINS = {"resources": "3.3.0", "compiler": "3.10.1", "surefire": "2.22.3"}
-POM = "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><version>1</version>{}</project>"
+POM = "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><version>1</version>"
+POM += "{}</project>"
 MODULE = (
     "<artifactId>core</artifactId><properties><maven.compiler.release>11</maven.compiler.release>"
     "</properties><dependencies>"
@@ -252,9 +253,11 @@ def test_honest_work_passes_and_an_early_exit_does_not(checkout, name):
         (root / path).unlink()
     # The tree is now much as the tool's cache has seen it.
     write(root, {project.source: source, "notes.cfg": "a"})
-    assert (verdict := gate("sina")).code == 0, verdict
+    verdict = gate("sina")
+    assert verdict.code == 0, verdict
     write(root, {project.source: source.replace("a + b", project.exits or "a - b")})
-    assert (verdict := gate("sina")).code == 1, verdict
+    verdict = gate("sina")
+    assert verdict.code == 1, verdict
 
 
 @pytest.mark.parametrize("name", ["rspec", "bun", "playwright", "nextest", "ctest", "deno"])
