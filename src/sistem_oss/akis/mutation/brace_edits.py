@@ -6,7 +6,7 @@ from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from sistem_oss.akis.mutation.mutant import LOGS, Mutant
-from sistem_oss.akis.syntax.source.nodes import CONTROL, KEYWORDS, Group, Item
+from sistem_oss.akis.syntax.source.nodes import CONTROL, KEYWORDS, Group, Item, Part
 from sistem_oss.akis.syntax.source.tree import parse
 from sistem_oss.akis.tracing.javascript import TYPES, JavaScriptLines
 from sistem_oss.akis.tracing.source import Source
@@ -49,7 +49,7 @@ class _Edits:
         self._starts = [token.start for token in source.tokens]
 
     def within(self, items: list[Item], are_statements: bool) -> Iterator[Mutant]:
-        for item in items:
+        for item in self._whole(items):
             if self._is_idle(item):
                 continue
             blocks = list(item.blocks())
@@ -63,6 +63,16 @@ class _Edits:
             for block in blocks:
                 yield from self._emptied(block) if is_function else ()
                 yield from self.within(block.items, not item.holds_definitions)
+
+    def _whole(self, items: list[Item]) -> Iterator[Item]:
+        """The tree cuts Go's `if a := f(); a {` and `for a; b; c {` at each semicolon."""
+        parts: list[Part] = []
+        for item in items:
+            parts += item.parts
+            is_head = self._source.suffix == "go" and parts[0].text in ("if", "for", "switch")
+            if not is_head or parts[-1].text == "{":
+                yield Item(parts)
+                parts = []
 
     def _is_idle(self, item: Item) -> bool:
         if item.parts[0].text == "if" and (inner := [i for b in item.blocks() for i in b.items]):
@@ -96,7 +106,7 @@ class _Edits:
                 continue
             if self._source.suffix == "go":
                 end = next((p.start for p in item.parts[number:] if p.text == "{"), 0)
-                start = part.end
+                start = max(part.end, text.rfind(";", part.end, end) + 1)
             else:
                 start = text.find("(", part.end) + 1
                 end = self._balanced(start - 1, start) - 1

@@ -53,7 +53,7 @@ def function_around(mutant: Mutant) -> range | None:
 
 
 def means_the_same(source: Source, other: str) -> bool:
-    """Whether two texts differ only in annotations and in the names of local variables."""
+    """Whether two texts differ only in annotations, docstrings and the names of local variables."""
     tree = _parsed(other) if _tree(source) else None
     return tree is not None and _essence(tree) == _own_essence(source)
 
@@ -78,6 +78,9 @@ def _essence(tree: ast.Module) -> str:
 class _WithoutTypes(ast.NodeTransformer):
     def visit_arg(self, node: ast.arg) -> ast.AST:
         return ast.arg(node.arg)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if _is_text(node) else self.generic_visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
         return node.value and ast.Assign([node.target], self.visit(node.value))

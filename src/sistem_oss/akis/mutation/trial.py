@@ -36,8 +36,9 @@ def run(changes: Changes, census: Census | None, trace: Trace, writers: SuiteRun
     trial = _Trial(trace, census, writers)
     if not trial.mutants:
         return trial.result("")
-    if work := Order(done, changes.base).guarded_work:
-        return trial.result(f"with broken code the done command could go on to {listed(work)}")
+    # With no runner that we know, the whole command is the test.
+    if (order := Order(done, changes.base)).has_tests and (work := listed(order.guarded_work)):
+        return trial.result(f"with broken code the done command could go on to {work}")
     with (
         shells.in_copy(changes, dict) as (shell, copy),
         Progress("Trying mutants", len(trial.mutants)) as progress,

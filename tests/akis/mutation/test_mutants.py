@@ -1,0 +1,123 @@
+"""Which mutants are made. Nothing is run here."""
+
+import ast
+
+import pytest
+
+from sistem_oss.akis.mutation.mutant import applied
+from sistem_oss.akis.mutation.trial import mutants_of
+from sistem_oss.akis.tracing.source import Seen, Source
+from sistem_oss.akis.tracing.tracer import Trace
+
+
+def mutants(path, old, new):
+    source = Source(path, old, new)
+    seen = Seen(ran=source.changed, ran_in_function=source.changed)
+    return mutants_of(Trace({source: seen}, 1))
+
+
+def shown(path, old, new):
+    return {mutant.before_and_after() for mutant in mutants(path, old, new)}
+
+
+PYTHON = """\
+def fare(km, seen):
+    log.debug("%s", km + 1)
+    label = "ş" + seen.name
+    seen.add(label)
+    if (km) >= 3 and "ğ" not in seen:
+        raise ValueError(km - 1)
+    return km * 2
+"""
+SCRIPT = """\
+export function fare(km: number, seen: Set<string>): number {
+  console.log(km + 1)
+  const label = 'ş' + seen.name
+  seen.add((label))
+  if ((km) >= 3 && seen.size) {
+    throw new Error(km - 1)
+  }
+  return (km * 2)
+}
+"""
+GO = """\
+func Fare(km int, seen *Set) (int, error) {
+	log.Print(km + 1)
+	label := "ş" + seen.name
+	seen.Add(label)
+	if n := seen.size; km >= n {
+		return 0, fmt.Errorf("%d", km-1)
+	}
+	return km * 2, nil
+}
+"""
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_python_is_broken_line_by_line(ending):
+    found = mutants("a.py", "", PYTHON.replace("\n", ending))
+    assert [mutant.before_and_after()[1] for mutant in found] == [
+        "pass",
+        "pass",
+        'if not ((km) >= 3 and "ğ" not in seen):',
+        'if (km) >= 3 or "ğ" not in seen:',
+        'if (km) > 3 and "ğ" not in seen:',
+        'if (km) >= 3 and "ğ" in seen:',
+        "pass",
+        "return None",
+        "return km + 2",
+    ]
+    for mutant in found:
+        ast.parse(applied([mutant])[mutant.source])
+
+
+def test_typescript_is_broken_line_by_line():
+    assert shown("a.ts", "", SCRIPT) == {
+        ("console.log(km + 1)", ""),
+        ("seen.add((label))", ""),
+        ("if ((km) >= 3 && seen.size) {", "if (!((km) >= 3 && seen.size)) {"),
+        ("if ((km) >= 3 && seen.size) {", "if ((km) > 3 && seen.size) {"),
+        ("if ((km) >= 3 && seen.size) {", "if ((km) >= 3 || seen.size) {"),
+        ("throw new Error(km - 1)", ""),
+        ("return (km * 2)", "return"),
+        ("return (km * 2)", "return (km + 2)"),
+    }
+
+
+def test_go_is_broken_line_by_line():
+    assert {after for _, after in shown("a.go", "", GO)} == {
+        "",
+        "if n := seen.size; !(km >= n) {",
+        "if n := seen.size; km > n {",
+        "return",
+        "return km + 2, nil",
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", "def f(a):\n    pass\n", 'def f(a: int) -> None:\n    """Words."""\n    pass\n'),
+        ("a.py", "import a\n", "import a\nimport b  # for later\n"),
+        ("a.py", "def f():\n    g()\n", "def f():\n    logger.info('x')\n    g()\n"),
+        ("a.py", "def f():\n    a = g(); a.h()\n", "def f():\n    b = g(); b.h()\n"),
+        ("a.py", "__version__ = '1'\n", "__version__ = '2'\n"),
+        ("a.py", "x = 1\n\ndef unused():\n    return 1\n", "x = 1\n"),
+        ("a.ts", "interface A { a: 1 }\n", "interface A { a: 2 }\nexport type B = A\n"),
+        ("a.js", "const a = f('x', 1)\n", '// Why.\nconst a = f(\n  "x",\n  1,\n);\n'),
+        ("a.rs", "fn f() { g(); }\n", "use a::b;\n/// Words.\nfn f() {\n    g();\n}\n"),
+    ],
+)
+def test_what_no_test_could_notice_is_not_undone(path, old, new):
+    assert [m for m in mutants(path, old, new) if m.action.endswith(("undone", "back"))] == []
+
+
+@pytest.mark.parametrize("path", ["a.rs", "a.rb", "a.lua"])
+def test_each_hunk_is_undone_alone_in_any_language(path):
+    old = "f(1);\nkeep();\ng();\nkeep();\nlast(1);"
+    found = mutants(path, old, "f(2);\nkeep();\nkeep();\nlast(2);")
+    assert [applied([mutant])[mutant.source].split() for mutant in found] == [
+        ["f(1);", "keep();", "keep();", "last(2);"],
+        ["f(2);", "keep();", "g();", "keep();", "last(2);"],
+        ["f(2);", "keep();", "keep();", "last(1);"],
+    ]
