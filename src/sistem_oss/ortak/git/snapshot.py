@@ -42,8 +42,8 @@ class Checkout(NamedTuple):
 
 def checkout_at(folder: str) -> Checkout | None:
     """The checkout that holds `folder`, or None if there is none."""
-    question = ("--path-format=absolute", "--show-toplevel", "--git-path", "index")
-    question += ("--git-path", "objects")
+    question = ["--path-format=absolute", "--show-toplevel", "--git-path", "index"]
+    question += ["--git-path", "objects"]
     result = call.attempt(folder, "rev-parse", *question, "--verify", "--quiet", "HEAD")
     if result.code not in (0, 1):
         if b"not a git repository" in result.stderr:

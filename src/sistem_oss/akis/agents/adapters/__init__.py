@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sistem_oss.akis.agents.adapters import claude, codex, copilot, gemini
 from sistem_oss.akis.agents.adapters.agent import Agent
 
-AGENTS = {each.AGENT.name: each.AGENT for each in (claude, codex, gemini, copilot)}
+AGENTS = {agent.name: agent for agent in (claude.AGENT, codex.AGENT, gemini.AGENT, copilot.AGENT)}
 
 #: `kos` sets this variable for its agents, so that the hooks of `kur` leave its lanes to it.
 IN_A_LANE = "_AVLU_SERIT"

@@ -55,7 +55,7 @@ def _has_own_hooks(event: Event) -> bool:
 def _prompt(session: Session, event: Event, args: argparse.Namespace) -> Reply:
     # Gemini CLI and Copilot CLI announce our own refusal as a prompt.
     is_echo = HEADLINE in event.prompt and any(turn.state.blocks for turn in session.turns)
-    is_persons = event.is_typed and not is_echo and event.prompt not in session.scheduled
+    is_persons = event.is_typed and not is_echo and event.prompt.strip() not in session.scheduled
     if session.turns and not is_persons:
         return Reply()
     allowed = [

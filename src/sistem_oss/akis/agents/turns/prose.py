@@ -20,8 +20,8 @@ _READ_UNASKED = re.compile(
 _SOURCE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cc|cpp|swift|vue|svelte)$")
 # These reach files without naming one: a walk over a tree, or a tool that checks or builds prose.
 _WALKS = ("ls-files", "rglob(", "os.walk", "**/*", "walkdir", "filepath.walk", "files.walk")
-_TOOLS = ("prettier", "dprint", "deno fmt", "markdownlint", "mdformat", "remark .", "doc8")
-_TOOLS += ("codespell", "cspell", "typos", "vale .", "pre-commit run")
+_TOOLS = ["prettier", "dprint", "deno fmt", "markdownlint", "mdformat", "remark .", "doc8"]
+_TOOLS += ["codespell", "cspell", "typos", "vale .", "pre-commit run"]
 # These build one folder, which they need not name.
 _BUILDERS = ("mkdocs ", "mdbook ", "sphinx-build")
 _TEST = re.compile(r"test|spec")

@@ -100,7 +100,8 @@ class Session:
     def note_scheduled(self, prompts: Sequence[str]) -> None:
         if prompts:
             files.write_json(
-                os.path.join(self.folder, _SCHEDULED), sorted({*self.scheduled, *prompts})
+                os.path.join(self.folder, _SCHEDULED),
+                sorted({*self.scheduled, *map(str.strip, prompts)}),
             )
 
     def _inherited(self, root: str) -> list[Turn]:
