@@ -1,13 +1,14 @@
 """The census: exit 0 does not count unless the base's tests ran and passed."""
 
+import json
 import shutil
 
 import pytest
 
 from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
-from sistem_oss.akis.census import model
-from sistem_oss.akis.census.places import Files
-from sistem_oss.ortak.formats.junit import Case
+from sistem_oss.akis.census import check, model
+from sistem_oss.akis.census.places import Files, placed
+from sistem_oss.ortak.formats.junit import Case, read_report
 from support import commit, write
 
 EXITS = "import os\n\ndef add(a, b):\n    os._exit(0)\n"
@@ -300,3 +301,75 @@ def test_a_red_line_before_pytest_and_a_test_file_that_is_still_to_come(ac_lane)
     )
     assert "could not be collected yet" in lane.opening.out
     assert fault(lane, {"app.py": FIXED, "tests/test_new.py": TEST}) is None
+
+
+GUARDED = f"{PYTEST} && touch $MARK"
+
+
+@pytest.mark.parametrize(
+    ("done", "files"),
+    [
+        (GUARDED, {}),
+        pytest.param("bash ci.sh", {"ci.sh": GUARDED}, marks=pytest.mark.slow),
+        pytest.param(
+            "make",
+            {"Makefile": f"all: t\n\ttouch $(MARK)\nt:\n\t{PYTEST}\n"},
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "npm test",
+            {"package.json": json.dumps({"scripts": {"test": GUARDED}})},
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=["typed", "script", "make", "npm"],
+)
+def test_red_tests_still_guard_what_follows_them(ac_lane, monkeypatch, done, files):
+    if not shutil.which(done.split()[0]):
+        pytest.skip(f"needs {done}")
+    monkeypatch.setenv("MARK", (mark := ac_lane.folder / "deployed").as_posix())
+    lane = ac_lane.open(files, done=done)
+    assert (mark.exists(), "did not get through" in lane.opening.err) == (False, True)
+    assert (fault(lane, {"app.py": FIXED}), mark.exists()) == (None, True)
+
+
+def test_a_title_that_holds_the_folders_path():
+    def names(root):
+        return placed([Case("a.js", f"reads {root}/data in {root}", "", "passed")], root)
+
+    assert names("/home/me/shop") == names("/cache/_/shop")
+
+
+@pytest.mark.parametrize(
+    ("stored", "now"),
+    [
+        (("tests.test_a", "test_b"), ("backend.tests.test_a", "test_b")),
+        (("tests/sum.rs", "adds"), ("core/tests/sum.rs", "adds")),
+        (("a.js", "reads /home/me/shop/data"), ("a.js", "reads <top>/data")),
+        (("shop.CalcTest", "[2] calc"), ("shop.CalcTest", "parameterized_1([2] other)")),
+    ],
+)
+def test_the_names_of_an_older_census_are_still_owed(stored, now):
+    census = model.Census({model.Test(*stored): model.Due(1, 0)}, [], [])
+
+    def problems(group, outcome):
+        found = check.shortfalls(census, [Case(group, now[1], "", outcome)], lambda _: False)
+        return [shortfall.problem for shortfall in found]
+
+    assert problems(now[0], "passed") == []
+    assert problems(now[0], "skipped") == ["was skipped"]
+    assert problems("other", "passed") == ["did not run"]
+
+
+def test_only_this_runs_maven_reports_count_and_none_is_deleted(ac_lane):
+    report = "<testsuite><testcase classname='a.{}' name='b'/></testsuite>".format
+    sample, folder = "samples/target/surefire-reports/TEST-a.xml", "src/a/target/surefire-reports"
+    files = {sample: report("Old"), "mvnw": f"mkdir -p {folder}; cp src/r {folder}/TEST-b.xml"}
+    lane = ac_lane.open(files | {"src/r": report("New")}, done="sh mvnw test")
+    assert "Census: 1 test(s)." in lane.opening.out
+    assert (lane.wt / sample).read_text() == report("Old")
+
+
+def test_a_test_that_ctest_has_disabled_is_skipped(tmp_path):
+    write(tmp_path, {"r.xml": "<testsuite><testcase name='a' status='disabled'/></testsuite>"})
+    assert [case.outcome for case in read_report(str(tmp_path / "r.xml"))] == ["skipped"]

@@ -35,7 +35,9 @@ def package(**keys):
 
 
 def installed(name):
-    return (NODE_MODULES / name).exists()
+    """Each has a folder of its own, since the gate copies it."""
+    folder = NODE_MODULES.parent.with_name(f"js-{name}") / "node_modules"
+    return folder.exists() and folder
 
 
 JS = "export const add = (a, b) => a + b\n"
@@ -226,8 +228,8 @@ def checkout(tmp_path, toolchains, monkeypatch):
         if not project.needs:
             pytest.skip("the runner is not installed")
         root = make_repo(tmp_path / "checkout", {**project.files, ".gitignore": IGNORED})
-        if "package.json" in project.files and "pnpm-workspace.yaml" not in project.files:
-            (root / "node_modules").symlink_to(NODE_MODULES)
+        if isinstance(project.needs, Path):
+            (root / "node_modules").symlink_to(project.needs)
         subprocess.run(["bash", "-ec", project.set_up], cwd=root, check=True, timeout=300)
         git(root, "add", "-A")
         git(root, "commit", "--allow-empty", "-qm", "Set up")
@@ -292,7 +294,7 @@ def test_playwright_in_a_browser(checkout):
         "calc.test.js": PAGE_TEST,
         "playwright.config.js": f"export default {json.dumps(settings)}",
     }
-    root = checkout(project._replace(needs=project.needs and chromium, files=project.files | files))
+    root = checkout(project._replace(needs=chromium and project.needs, files=project.files | files))
     write(root, {"calc.js": JS.replace("a + b", "a - b")})
     verdict = gate("sina")
     assert (verdict.code, "shows the sum" in verdict.out) == (1, True), verdict

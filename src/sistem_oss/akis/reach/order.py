@@ -37,6 +37,7 @@ class Order:
         #: The calls that may depend on the outcome of a test, and are no test runners.
         self._guarded = self._others((*hiding, *self._calls[start:]))
         self.has_tests = bool(tests)
+        self.only_tests = not self._others(self._calls)
         #: Whether a script starts several runners, and so may stop between them.
         self.chains_runners = len(tests) > 1 and bool(commands.files or commands.package_scripts)
 

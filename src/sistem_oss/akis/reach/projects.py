@@ -8,6 +8,7 @@ from sistem_oss.akis.languages.registry import TEST_FOLDERS, has_test_name
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.paths import folder_of
 from sistem_oss.akis.reach.command_reader import Commands
+from sistem_oss.akis.reach.order import Order
 from sistem_oss.akis.runners.registry import RUNNERS
 from sistem_oss.akis.runners.runner import Place, Suite
 
@@ -34,7 +35,7 @@ def find(base: Base, checkout: str) -> list[Suite]:
         found = (runner.detect(place) for runner in RUNNERS if runner.language == language)
         suite = next(filter(None, found), None)
         if suite and suite.arguments and (not folder or _is_wanted(suite, place, suites)):
-            suites.append(suite)
+            suites.append(suite._replace(only_tests=Order(done_command([suite]), base).only_tests))
             for its_language, covered in _covered(suite, language, base):
                 tested.setdefault(its_language, []).append(covered)
     makefiles = map(base.text, ("GNUmakefile", "makefile", "Makefile"))
@@ -44,11 +45,15 @@ def find(base: Base, checkout: str) -> list[Suite]:
 
 
 def done_command(suites: Sequence[Suite]) -> str:
-    """Runs each suite in its folder."""
-    return " && ".join(
+    """Runs each suite in its folder. One that fails does not keep the next from running."""
+    steps = [
         f"(cd {shlex.quote(re.sub('^-', './-', folder[:-1]))} && {command})" if folder else command
         for folder, command in ((suite.folder, suite.command) for suite in suites)
-    )
+    ]
+    # A census gets past a failure by itself, as far as only test runners follow.
+    if all(suite.only_tests for suite in suites[1:]):
+        return " && ".join(steps)
+    return "".join(f"{{ {step}; }} || failed=1; " for step in steps) + 'test -z "${failed-}"'
 
 
 def _candidates(paths: list[str]) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -88,5 +93,6 @@ def _covered(suite: Suite, language: str, base: Base) -> Iterator[tuple[str, str
         if call.runs_tests and call.folder != suite.folder:
             yield call.runner.language if call.runner else language, call.folder
         elif call.runner and call.runner.language != language:
-            named = (call.folder + word.strip("./") + "/" for word in call.arguments)
-            yield from ((call.runner.language, folder) for folder in named)
+            tops = (word.removeprefix("./").partition("/")[0] for word in call.arguments)
+            named = [f for top in tops if any(base.children(f := f"{call.folder}{top}/"))]
+            yield from ((call.runner.language, folder) for folder in named or [call.folder])

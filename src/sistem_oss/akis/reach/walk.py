@@ -62,17 +62,17 @@ class Walker:
         if command.kind == "for" and command.words:
             name, *patterns = scope.fields(command.words) or [""]
             values = [path for pattern in patterns for path in self._matches(pattern, scope)]
-            for value in values[:_MOST_ROUNDS] or [f"${name}"]:
+            # A second round shows that the start of a loop also comes after its end.
+            is_known = values and not any("$" in value for value in values)
+            for value in values[:_MOST_ROUNDS] if is_known else (values or [f"${name}"]) * 2:
                 scope.variables[name] = value
                 self.walk(command.bodies[0], scope)
                 if self._count > _MOST_REPEATED:
                     break
         else:
-            for script in (*command.conditions, *command.bodies):
+            is_loop = command.kind in ("for", "while", "until") and self._count <= _MOST_REPEATED
+            for script in (*command.conditions, *command.bodies) * (2 if is_loop else 1):
                 self.walk(script, scope)
-            if command.kind in ("while", "until"):
-                # In the next round, what came before the tests comes after them.
-                self._run([command.kind], scope, "")
 
     def _simple(self, command: Command, scope: Scope) -> None:
         assignments = [scope.text(word.parts) for word in command.assignments]

@@ -42,6 +42,8 @@ class Selection(NamedTuple):
     """Test files, as paths from the top. With neither tests nor files, all tests run."""
     first_failure: bool = False
     """Whether a runner may stop at the first test that fails."""
+    without_floor: bool = False
+    """Whether a coverage floor is switched off even though all tests run."""
 
     @property
     def is_partial(self) -> bool:
@@ -85,6 +87,7 @@ class Run:
         env["_AVLU_REPORTS_ITSELF"] = "1" * self.reports_itself
         env["_AVLU_EXITS_ZERO"] = "1" * exits_zero
         env["_AVLU_FIRST_FAILURE"] = "1" * only.first_failure
+        env["_AVLU_NO_FLOOR"] = "1" * (only.is_partial or only.without_floor)
         chosen = {"tests": list(only.tests), "files": list(only.files)}
         env["_AVLU_ONLY"] = self.write("only.json", json.dumps(chosen)) if only.is_partial else ""
 

@@ -21,6 +21,8 @@ class Suite(NamedTuple):
     """Such as `-m pytest`."""
     covers: tuple[str, ...] = ()
     """Folders whose projects of the same language it tests too."""
+    only_tests: bool = True
+    """Whether the command does nothing else, such as a build."""
 
     @property
     def command(self) -> str:

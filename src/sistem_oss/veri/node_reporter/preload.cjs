@@ -10,6 +10,8 @@ if (mode && require('worker_threads').isMainThread) {
   const path = require('path')
   const events = require('./events.cjs')
   const only = require('./only.cjs')
+  // Some tests cannot reach the coverage that is asked of all.
+  const hasNoFloor = process.env._AVLU_NO_FLOOR
   const isFile = fs.existsSync(process.argv[1] || '') && fs.statSync(process.argv[1]).isFile()
   const script = isFile ? fs.realpathSync(process.argv[1]) : ''
   const is = (pattern) => pattern.test(script.replace(/\\/g, '/'))
@@ -51,10 +53,10 @@ if (mode && require('worker_threads').isMainThread) {
       // jest reports nothing when it bails, so it may not in any run.
       const processor = `--testResultsProcessor=${path.join(__dirname, 'jest.cjs')}`
       addFlags([...withoutBail(), ...mayBeEmpty, ...byTitle, processor])
-      if (only.isPartial && !has(/^--(testSequencer|coverageThreshold)/)) {
-        const order = path.join(__dirname, 'jest-order.cjs')
-        addFlags([`--testSequencer=${order}`, '--coverageThreshold={}'])
+      if (only.isPartial && !has(/^--testSequencer/)) {
+        addFlags([`--testSequencer=${path.join(__dirname, 'jest-order.cjs')}`])
       }
+      if (hasNoFloor && !has(/^--coverageThreshold/)) addFlags(['--coverageThreshold={}'])
     }
   } else if (is(/\/vitest\/vitest\.mjs$/)) {
     if (!/^(list|bench|init)$/.test(process.argv[2] || '')) {
@@ -62,7 +64,7 @@ if (mode && require('worker_threads').isMainThread) {
       const shown = has(/^--reporter/) ? [] : ['--reporter=default']
       if (mode === 'census') addFlags(withoutBail())
       else if (only.stopsAtFailure && !has(/^--bail/)) addFlags(['--bail=1'])
-      if (only.isPartial) {
+      if (hasNoFloor) {
         dropFlags(/^--coverage($|\.\S+=|=|\.enabled$)/)
         addFlags(['--coverage.enabled=false'])
       }
@@ -84,8 +86,7 @@ if (mode && require('worker_threads').isMainThread) {
         addFlags(['--max-failures=0'])
       }
     }
-  } else if (only.isPartial && is(/\/(c8|nyc)\/bin\/\1\.js$/)) {
-    // Some tests cannot reach the coverage that is asked of all.
+  } else if (hasNoFloor && is(/\/(c8|nyc)\/bin\/\1\.js$/)) {
     if (process.argv[2] === 'check-coverage') process.exit(0)
     dropFlags(/^--(100|check-coverage(=.*)?)$/)
     process.argv.splice(process.argv[2] === 'report' ? 3 : 2, 0, '--check-coverage=false', '--100=false')

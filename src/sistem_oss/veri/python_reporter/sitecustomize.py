@@ -28,7 +28,7 @@ if os.environ.get("_AVLU_TREES"):
     __import__("avlu_own_code").install()
 if os.environ.get("_AVLU_MODE") and os.path.isdir(os.environ.get("AKIS_JUNIT", "")):
     _note_packages()
-    if os.environ.get("_AVLU_ONLY"):
+    if os.environ.get("_AVLU_NO_FLOOR"):
         sys.meta_path.insert(0, __import__("avlu_only").WithoutFloor())
 if os.environ.get("_AVLU_LINES_PYTHON"):
     __import__("avlu_lines").install()

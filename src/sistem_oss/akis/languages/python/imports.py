@@ -82,7 +82,9 @@ class Imports:
             folder, module = folder_of(folder), folder.split("/")[-2]
             # A package is found before the module of its name.
             namesake = f"{folder}{module}.py"
-            if base.has(namesake) and (change.ignored or self._context.is_test(namesake)):
+            is_gone = namesake in self._changes and self._changes[namesake].versions() == [None]
+            is_there = base.has(namesake) and not is_gone
+            if is_there and (change.ignored or self._context.is_test(namesake)):
                 return namesake
         if not folder and self._exists(module, "src/") and not self._exists(module, ""):
             # Unless the module is being moved up, the tests would run a copy that never ships.

@@ -72,7 +72,7 @@ def run_script(
     """
     order = Order(command, project.base) if project.base and (keep_going or only) else None
     if not (only and order and order.has_tests and not order.guarded_work):
-        only = Selection()
+        only = Selection(without_floor=bool(only and only.without_floor))
     exits_zero = keep_going and order is not None and order.ends_in_tests
 
     def new_run(folder: str) -> Run:
