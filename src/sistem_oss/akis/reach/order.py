@@ -16,7 +16,8 @@ from sistem_oss.akis.syntax.bash.rewrite import AfterFailure
 
 #: These change nothing outside their shell, unless their output goes to a file.
 _PASSIVE = {
-    *("cd", "pushd", "popd", "pwd", "set", "unset", "shift", "true", "false", ":", "test", "["),
+    *("cd", "pushd", "popd", "pwd", "set", "unset", "shift", "read"),
+    *("true", "false", ":", "test", "["),
     *("echo", "printf", "cat", "tee", "grep", "head", "tail", "dirname", "basename", "which"),
 }
 _CHECKERS = {
