@@ -66,7 +66,11 @@ def test_tests_that_check_nothing_are_listed_and_refused_by_siki(sina):
 
 def test_a_moved_file_counts_only_by_what_is_new_in_it(sina):
     base = PROJECT | {"old.py": REFUND}
-    verdict = sina({"new.py": REFUND.replace("// 2", "// 3")}, base=base, gone=["old.py"])
+    verdict = sina(
+        {"new.py": REFUND.replace("// 2", "// 3"), "docs/conf.py": "a = 1\n"},
+        base=base,
+        gone=["old.py"],
+    )
     assert (verdict["kapsam"], places(verdict, "kosulmayan")) == (
         {"degisen": 1, "kosulan": 0},
         [("new.py", 5)],

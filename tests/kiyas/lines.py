@@ -2,10 +2,10 @@
 
     python tests/kiyas/lines.py --proje CLONE COMMAND [--proje ...] [--commits N] [--sure]
 
-COMMAND starts with `go test`, holds `python -m`, or else runs Node; c8 must then be on PATH. A commit
-that changes tests is judged twice, as it is and without them. `--sure` times each suite with and
-without tracing instead, with the source of its last 30 commits as the change. The exit code is 1
-if a line that ran was listed.
+COMMAND starts with `go test`, holds `python -m`, or else runs Node; c8 must then be on PATH. A
+commit that changes tests is judged twice, as it is and without them. `--sure` times each suite with
+and without tracing instead, with the source of its last 30 commits as the change. The exit code is
+1 if a line that ran was listed.
 """
 
 import json
@@ -154,8 +154,9 @@ def main():
     unrun = total["unrun"] + total["unrun, listed"]
     print(
         f"{total['commits']} commits. Listed: {total['ran, listed']} of "
-        f"{total['ran'] + total['ran, listed']} lines that ran, {total['unrun, listed']} of {unrun} "
-        f"that did not. dikkat is empty for {total['adds a test, dikkat is empty']} of the "
+        f"{total['ran'] + total['ran, listed']} lines that ran, {total['unrun, listed']} of "
+        f"{unrun} that did not. "
+        f"dikkat is empty for {total['adds a test, dikkat is empty']} of the "
         f"{total['adds a test']} commits that add a test."
     )
     return int(total["ran, listed"] > 0)

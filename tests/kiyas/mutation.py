@@ -26,7 +26,8 @@ def judged(projects, wanted):
     def of(clone, command):
         for commit in filter(lambda each: each.adds_a_test(), commits(clone, command)):
             commit.check_out()
-            if (verdict := commit.judge("--mutasyon")) and any((verdict["mutasyon"] or {}).values()):
+            verdict = commit.judge("--mutasyon")
+            if verdict and any((verdict["mutasyon"] or {}).values()):
                 yield commit, verdict
 
     for project in projects:

@@ -2,12 +2,11 @@
 
 import os
 import re
-import sys
-from pathlib import Path
 
 import pytest
 
 from gate_support import PYTHON
+from runner_support import NODE_MODULES
 from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs.shell import suite
 from sistem_oss.akis.runs.shell.shell import find_bash
@@ -16,7 +15,6 @@ from sistem_oss.akis.tracing.source import Source
 from sistem_oss.ortak.system import programs
 from support import posix_only, write
 
-JS_TOOLS = Path(sys.prefix, "js", "node_modules")
 UNITTEST = f"{PYTHON} -B -m unittest"
 needs_node = pytest.mark.skipif(not programs.find("node"), reason="needs node")
 needs_go = pytest.mark.skipif(not programs.find("go"), reason="needs go")
@@ -174,7 +172,6 @@ def test_what_is_listed(tmp_path):
         "unused.py": "# A note.\ndef f():\n\n    # Another.\n    return 1\n",
         "web/app.js": "import x from 'x'\nexport function f() {\n  return x\n}\n",
         "web/types.ts": "export interface A {\n  a: number\n}\n",
-        "docs/conf.py": "project = 'shop'\n",
         "lib.rs": "fn f() {}\n",
     }
     trace = follow(tmp_path, sources, {"test_shop.py": SHOP_TEST}, UNITTEST)
@@ -241,9 +238,9 @@ TS_JEST = """--transform='{"ts$": ["ts-jest", {"diagnostics": false}]}'"""
 
 
 def with_js_tools(root, command):
-    if not (JS_TOOLS / ".bin" / command.split()[0]).exists():
+    if not (NODE_MODULES / ".bin" / command.split()[0]).exists():
         pytest.skip("the tool is not installed")
-    (root / "node_modules").symlink_to(JS_TOOLS)
+    (root / "node_modules").symlink_to(NODE_MODULES)
     write(root, {"package.json": "{}"})
     return f'export PATH="$PWD/node_modules/.bin:$PATH"; {command}'
 
@@ -270,7 +267,7 @@ def with_js_tools(root, command):
     ],
 )
 def test_javascript_runners(tmp_path, suffix, head, command):
-    if "ts-jest" in command and not (JS_TOOLS / "ts-jest").exists():
+    if "ts-jest" in command and not (NODE_MODULES / "ts-jest").exists():
         pytest.skip("ts-jest is not installed")
     ending = "ts" if suffix == "ts" else "js"
     tests = {

@@ -1,13 +1,14 @@
 """Undoes each hunk of a change, in any language."""
 
+import functools
 import re
 from collections.abc import Iterator
 
 from sistem_oss.akis.mutation import python_edits
-from sistem_oss.akis.mutation.mutant import LOGS, Mutant, applied
-from sistem_oss.akis.syntax.source.nodes import Item, Part, leaves, walk
+from sistem_oss.akis.mutation.mutant import LOGS, Mutant
+from sistem_oss.akis.syntax.source.nodes import Item, leaves, walk
 from sistem_oss.akis.syntax.source.syntax import Syntax
-from sistem_oss.akis.syntax.source.tokens import tokenize
+from sistem_oss.akis.syntax.source.tokens import Token
 from sistem_oss.akis.syntax.source.tree import parse
 from sistem_oss.akis.tracing.javascript import TYPES
 from sistem_oss.akis.tracing.source import Hunk, Seen, Source
@@ -32,7 +33,7 @@ def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
     if syntax is None:
         return mutant.replacement.split() != source.new[mutant.start : mutant.end].split()
     old, new = _code(source.old, hunk.old, syntax), _code(source.new, hunk.new, syntax)
-    if old == new or python_edits.means_the_same(source, applied([mutant])[source]):
+    if old == new or python_edits.means_the_same(mutant):
         return False
     if not new:
         # Code that nothing calls can come back unnoticed.
@@ -43,24 +44,17 @@ def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
 
 
 def _code(text: str, lines: range, syntax: Syntax) -> list[str]:
-    """The words on `lines`, but for comments, imports, types, logs and a version number."""
-    tree = parse(text, syntax)
-    idle = [item for item in _starting_before(tree.items, lines.stop) if _is_idle(item)]
-    skipped = {token.start for item in idle for token in leaves(item.parts)}
-    kept = {token.start for item in tree.items for token in leaves(_with_marks(item))} - skipped
-    return [
-        t.text
-        for t in tree.tokens
-        if t.start in kept and t.line < lines.stop and t.last_line >= lines.start
-    ]
+    tokens = _acting_tokens(text, syntax) if lines else []
+    return [t.text for t in tokens if t.line < lines.stop and t.last_line >= lines.start]
 
 
-def _with_marks(item: Item) -> list[Part]:
-    return [part for each in (*item.marks, item) for part in each.parts]
-
-
-def _starting_before(items: list[Item], line: int) -> Iterator[Item]:
-    return (item for item in walk(items) if item.line < line)
+@functools.lru_cache(maxsize=2)
+def _acting_tokens(text: str, syntax: Syntax) -> list[Token]:
+    """Without comments, imports, types, logs and a version number."""
+    items = parse(text, syntax).items
+    idle = {token for item in filter(_is_idle, walk(items)) for token in leaves(item.parts)}
+    parts = [part for item in items for each in (*item.marks, item) for part in each.parts]
+    return [token for token in leaves(parts) if token not in idle]
 
 
 def _is_idle(item: Item) -> bool:
@@ -75,5 +69,5 @@ def _only_defines(text: str, lines: range, syntax: Syntax) -> bool:
     ]
     defined = [item for item in (*items, *members) if item.line in lines]
     covered = {n for item in defined for n in range(item.first.line, item.parts[-1].last_line + 1)}
-    words = (t for t in tokenize(text, syntax) if t.line in lines and t.kind == "name")
+    words = (t for t in _acting_tokens(text, syntax) if t.line in lines and t.kind == "name")
     return any(any(item.blocks()) for item in defined) and all(t.line in covered for t in words)

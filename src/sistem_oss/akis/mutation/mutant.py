@@ -27,12 +27,12 @@ class Mutant(NamedTuple):
 
     @property
     def lines(self) -> range:
-        text = self.source.new
-        first = text.count("\n", 0, self.start) + 1
-        return range(first, first + text.count("\n", self.start, self.end - 1) + 1)
+        last = max(self.start, self.end - 1)
+        return range(self.source.line_at(self.start), self.source.line_at(last) + 1)
 
-    def overlaps(self, other: "Mutant") -> bool:
-        return self.source is other.source and not set(self.lines).isdisjoint(other.lines)
+    @property
+    def places(self) -> set[tuple[Source, int]]:
+        return {(self.source, line) for line in self.lines}
 
     def before_and_after(self) -> tuple[str, str]:
         """The first line that differs."""

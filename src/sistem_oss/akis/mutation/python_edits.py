@@ -39,28 +39,42 @@ def broken(source: Source, lines: Set[int]) -> Iterator[Mutant]:
         yield mutant._replace(reached_by=around and (mutant.reached_by or around))
 
 
+@functools.lru_cache(maxsize=4)
+def _functions(source: Source) -> list[_Function]:
+    """Outer ones first."""
+    tree = _tree(source)
+    return [node for node in ast.walk(tree) if isinstance(node, _Function)] if tree else []
+
+
 def function_around(mutant: Mutant) -> range | None:
     """The body of the outermost function, if the mutant changes nothing but that."""
-    tree, lines = _tree(mutant.source), mutant.lines
-    for node in ast.walk(tree) if tree else ():
-        if isinstance(node, _Function):
-            body = range(node.body[0].lineno, (node.end_lineno or 0) + 1)
+    lines = mutant.lines
+    for node in _functions(mutant.source):
+        body = range(node.body[0].lineno, (node.end_lineno or 0) + 1)
+        if lines.start in body and lines[-1] in body:
             is_whole_lines = mutant.start == mutant.source.offset_of(lines.start)
             leaves = re.search(rf"(?m)^[ \t]{{0,{node.col_offset}}}[^\s#]", mutant.replacement)
-            if lines.start in body and lines[-1] in body and not (is_whole_lines and leaves):
-                return body
+            return None if is_whole_lines and leaves else body
     return None
 
 
-def means_the_same(source: Source, other: str) -> bool:
-    """Whether two texts differ only in annotations, docstrings and the names of local variables."""
-    tree = _parsed(other) if _tree(source) else None
-    return tree is not None and _essence(tree) == _own_essence(source)
-
-
-@functools.lru_cache(maxsize=1)
-def _own_essence(source: Source) -> str:
-    return _essence(ast.parse(source.new))
+def means_the_same(mutant: Mutant) -> bool:
+    """Whether it changes only annotations, docstrings and the names of local variables."""
+    source, start, end = mutant[:3]
+    for node in _functions(source):
+        if node.lineno <= mutant.lines.start <= (node.end_lineno or 0):
+            start = source.offset_of(node.lineno)
+            end = max(end, source.offset_of((node.end_lineno or 0) + 1))
+            break
+    head, tail = source.new[start : mutant.start], source.new[mutant.end : end]
+    texts = (source.new[start:end], head + mutant.replacement + tail)
+    new, old = (_parsed("if 1:\n" * text.lstrip("\r\n")[:1].isspace() + text) for text in texts)
+    return (
+        source.suffix == "py"
+        and new is not None
+        and old is not None
+        and _essence(new) == _essence(old)
+    )
 
 
 def _essence(tree: ast.Module) -> str:

@@ -14,7 +14,7 @@ from sistem_oss.akis.mutation.mutant import Mutant
 from sistem_oss.akis.reach.order import Order
 from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.suite import SuiteRun
-from sistem_oss.akis.tracing import unrun_lines
+from sistem_oss.akis.tracing.source import Source
 from sistem_oss.akis.tracing.tracer import Trace
 from sistem_oss.ortak.terminal import Progress
 from sistem_oss.ortak.text import listed
@@ -55,7 +55,7 @@ def mutants_of(trace: Trace) -> list[Mutant]:
     undone, broken = list[Mutant](), list[Mutant]()
     for source, seen in trace.files.items():
         # A file that is not UTF-8 would not be written back as it was.
-        if unrun_lines.is_product(source, seen) and "\ufffd" not in source.new + source.old:
+        if "\ufffd" not in source.new + source.old:
             lines = seen.ran | seen.missed if seen.doubt else seen.ran
             undone += hunks.undone(source, seen)
             broken += [*python_edits.broken(source, lines), *brace_edits.broken(source, lines)]
@@ -86,17 +86,17 @@ class _Trial:
 
     def _survivors(self) -> dict[Mutant, str]:
         """One for a line."""
-        found: dict[Mutant, str] = {}
+        found, taken = {}, set[tuple[Source, int]]()
         for mutant in self.mutants:
-            outcome = self._outcomes.get(mutant)
-            if outcome in (MISSED, UNREACHED) and not any(map(mutant.overlaps, found)):
+            outcome = self._outcomes.get(mutant, "")
+            if outcome in (MISSED, UNREACHED) and taken.isdisjoint(mutant.places):
                 found[mutant] = outcome
+                taken |= mutant.places
         return found
 
     def _waiting(self) -> list[Mutant]:
-        survivors = self._survivors()
-        untried = (mutant for mutant in self.mutants if mutant not in self._outcomes)
-        return [mutant for mutant in untried if not any(map(mutant.overlaps, survivors))]
+        taken = {place for mutant in self._survivors() for place in mutant.places}
+        return [m for m in self.mutants if m not in self._outcomes and taken.isdisjoint(m.places)]
 
     def _try(self, mutant: Mutant, bench: Bench) -> str:
         seen, usual = self._trace.files[mutant.source], self._trace.seconds

@@ -70,7 +70,7 @@ def _running_the_change(changes: Changes, proving: list[Test]) -> tuple[list[Vio
     step = progress.step("Following the new tests")
     with shells.in_copy(changes, dict) as (bash, _), tracer.following(sources) as follower, step:
         suite = bash.run(changes.terms.done, only=Selection(proving), prepare=follower.prepare)
-        files = unrun_lines.of_product(follower.finish(has_results=bool(suite.cases)))
+        files = unrun_lines.runnable(follower.finish(has_results=bool(suite.cases)))
     functions = {source: seen for source, seen in files.items() if seen.changes_function}
     passed = {test for test, tally in tallies(suite.cases).items() if tally.passed}
     if any(seen.ran_in_function if functions else seen.ran for seen in files.values()):

@@ -1,5 +1,6 @@
 """A changed file, and what a run saw of its changed lines."""
 
+import bisect
 import difflib
 import functools
 import itertools
@@ -41,6 +42,9 @@ class Source:
     def offset_of(self, line: int) -> int:
         """Where a line of the new text starts."""
         return min(self._line_starts[min(line, len(self._line_starts)) - 1], len(self.new))
+
+    def line_at(self, offset: int) -> int:
+        return bisect.bisect(self._line_starts, offset)
 
     @functools.cached_property
     def _line_starts(self) -> list[int]:

@@ -1,6 +1,5 @@
 """What a trace tells a reviewer: `kapsam`, and the `kosulmayan` notices."""
 
-import re
 from collections.abc import Iterator
 
 from sistem_oss.akis.model.verdict import Coverage, Notice
@@ -8,27 +7,17 @@ from sistem_oss.akis.tracing.source import Seen, Source
 from sistem_oss.akis.tracing.tracer import Trace
 from sistem_oss.ortak.text import listed
 
-# Nobody expects a test to load these. If one does, they count like any source.
-_BESIDE_THE_PRODUCT = re.compile(
-    r"(?:^|/)(?:(?:docs?|examples?|samples?|demos?|bench\w*|vendor|dist|\.[^/]+)/"
-    r"|(?:setup|noxfile|dodo|fabfile)\.py$|(?:[^/]+\.conf(?:ig)?|\.[^/]+|[Gg]\w+file)\.[cm]?[jt]s$)"
-)
 
-
-def is_product(source: Source, seen: Seen) -> bool:
-    return bool(seen.ran) or not _BESIDE_THE_PRODUCT.search(source.path)
-
-
-def of_product(trace: Trace) -> dict[Source, Seen]:
+def runnable(trace: Trace) -> dict[Source, Seen]:
     """The files with a changed line that can run."""
     return {
         source: seen
         for source, seen in sorted(trace.files.items(), key=lambda item: item[0].path)
-        if (seen.ran or seen.missed) and is_product(source, seen)
+        if seen.ran or seen.missed
     }
 
 
-def is_unknown(source: Source, seen: Seen) -> bool:
+def _is_unknown(source: Source, seen: Seen) -> bool:
     """A doubt does not matter where every changed line was seen to run."""
     return bool(seen.doubt and (seen.missed & source.with_words or not seen.ran))
 
@@ -37,8 +26,8 @@ def coverage(trace: Trace) -> tuple[Coverage | None, str]:
     """The counts over the files that could be followed, and why the others could not."""
     changed = ran = 0
     unknown: dict[str, list[str]] = {}
-    for source, seen in of_product(trace).items():
-        if is_unknown(source, seen):
+    for source, seen in runnable(trace).items():
+        if _is_unknown(source, seen):
             unknown.setdefault(seen.doubt, []).append(source.path)
         else:
             ran += len(seen.ran & source.with_words)
@@ -49,7 +38,7 @@ def coverage(trace: Trace) -> tuple[Coverage | None, str]:
 
 def notices(trace: Trace) -> list[Notice]:
     found = []
-    for source, seen in of_product(trace).items():
+    for source, seen in runnable(trace).items():
         ranges = [] if seen.doubt else list(_ranges(source, seen))
         for first, last in ranges:
             text = "No test ran " + ("this line." if first == last else "these lines.")

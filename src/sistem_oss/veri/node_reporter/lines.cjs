@@ -178,7 +178,7 @@ const watchChildren = () => {
   const starts = (words, env) => {
     const names = words.join(' ').split(/\s+/).map((word) => path.basename(word))
     const isLost = !(env._AVLU_LINES_NODE && /preload\.cjs/.test(env.NODE_OPTIONS))
-    const isNode = names.some((name) => /^(node|npm|npx|tsx)(\.exe)?$|\.[cm]?[jt]s$/.test(name))
+    const isNode = /\.[cm]?[jt]s$/.test(names[0]) || names.some((name) => /^(node|npm|npx|tsx)(\.exe)?$/.test(name))
     if (RUNS_ELSEWHERE.test(names[0]) || (isLost && isNode)) writeFileSync(`${report}.escaped`, '')
   }
   before(childProcess.ChildProcess.prototype, 'spawn', ([{ args, envPairs }]) =>

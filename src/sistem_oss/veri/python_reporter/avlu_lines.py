@@ -46,7 +46,11 @@ def install() -> None:
 
     def audit(event: str, details: "Any") -> None:
         if event in watchers:
-            watchers[event](*details)
+            try:
+                watchers[event](*details)
+            except Exception:
+                # An error here would fail the call that the test made.
+                marks[_CHILD_ESCAPED] = 1
 
     sys.addaudithook(audit)
 
@@ -81,14 +85,21 @@ def _starts(program: "Any", words: "Any", _folder: "Any", env: "Any") -> None:
         os.path.dirname(__file__) not in os.fsdecode(env.get("PYTHONPATH", ""))
     )
     for number, word in enumerate(words, 1):
-        is_python = os.path.basename(word).startswith(("python", "pypy"))
-        is_script = word.endswith(".py") or os.path.isfile(
-            os.path.join(os.path.dirname(sys.executable), os.path.basename(word))
-        )
-        flags = takewhile(lambda flag: flag[0] == "-" and flag[1:].isalpha(), words[number:])
-        is_isolated = set("".join(flags)) & set("IES")
-        if (is_python and is_isolated) or (is_lost and (is_python or is_script)):
-            marks[_CHILD_ESCAPED] = 1
+        if os.path.basename(word).startswith(("python", "pypy")):
+            flags = takewhile(lambda flag: flag[0] == "-" and flag[1:].isalpha(), words[number:])
+            if is_lost or set("".join(flags)) & set("IES"):
+                marks[_CHILD_ESCAPED] = 1
+    if is_lost and words and _is_python_script(words[0]):
+        marks[_CHILD_ESCAPED] = 1
+
+
+def _is_python_script(program: str) -> bool:
+    for path in (program, os.path.join(sys.prefix, "bin", program)):
+        if os.path.isfile(path):
+            with FileIO(path) as file:
+                head = file.read(400)
+            return head.startswith(b"#!") and b"python" in head
+    return False
 
 
 class _Tracer:
@@ -99,6 +110,7 @@ class _Tracer:
         for row in rows:
             start, lines, path = row.split(" ", 2)
             self._files.setdefault(os.path.basename(path), []).append((path, int(start), lines))
+        self._script = os.path.abspath(getattr(sys, "argv", [""])[0])
         self._with_probes: dict[int, Any] = {}
 
     def _planned(self, path: str) -> "tuple[int, set[int]] | None":
@@ -147,7 +159,7 @@ class _Tracer:
         marks[start + _LOADED] = 1
         if id(code) in self._with_probes:
             return
-        if sys.argv[:1] and path.endswith(sys.argv[0].lstrip("./")) and sys.gettrace() is None:
+        if os.path.abspath(path) == self._script and sys.gettrace() is None:
             _follow_script(path, start)
         else:
             marks[start + _LOADED_WITHOUT_PROBES] = 1
