@@ -1,6 +1,7 @@
 """`kur`: have each turn of an agent in this repository judged."""
 
 import argparse
+import contextlib
 
 from sistem_oss.akis.agents.adapters import AGENTS, hook_command
 from sistem_oss.akis.agents.adapters.agent import HOOKS_VERSION, Agent
@@ -11,6 +12,7 @@ from sistem_oss.akis.commands import parser
 from sistem_oss.akis.commands.tools import kanca
 from sistem_oss.akis.lane import plan
 from sistem_oss.akis.model import durations, option_flags
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.text import printable
 
@@ -35,12 +37,21 @@ def run(argv: list[str]) -> int:
     if not args.kaldir:
         lines = _install(installation, agent, args, here)
     elif installation.remove():
-        session.forget(relatives.checkouts(here))
+        _forget_turns(here)
         lines = [f"Removed avlu's hooks from {installation.path}."]
     else:
         lines = [f"{installation.path} has no hooks from `kur`, so nothing was changed."]
     print("\n".join(map(printable, lines)))
     return 0
+
+
+def _forget_turns(here: str) -> None:
+    """Unless the hooks of another agent still need them."""
+    for agent in AGENTS.values():
+        with contextlib.suppress(AvluError):
+            if Installation(agent, "kanca", here).commands():
+                return
+    session.forget(relatives.checkouts(here))
 
 
 def _install(
