@@ -1,6 +1,7 @@
 """What the tests checked, through `sina`: `kosulmayan_test`, `--kanit`, `--mutasyon`, `--siki`."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import time
 
 import pytest
 
+from agent_support import Repo
 from gate_support import PYTEST, PYTHON, gate
 from sistem_oss.ortak.system import programs
 from support import git, make_repo, posix_only, write
+from turn_support import STOP, prompt
 
 UNITTEST = f"{PYTHON} -m unittest"
 SHOP = "def total(a, b):\n    return a + b\n"
@@ -77,6 +80,17 @@ def test_a_moved_file_counts_only_by_what_is_new_in_it(sina):
     )
 
 
+def test_a_turn_takes_the_lines_from_both_of_its_runs(tmp_path, monkeypatch):
+    root = make_repo(tmp_path / "shop", PROJECT | {".gitignore": "__pycache__\n"})
+    repo, done = Repo(root, monkeypatch), f"--bitti={UNITTEST}"
+    repo.hook(prompt(), done)
+    # Only the old test runs line 2, and only the new one line 7.
+    source = SHOP.replace("a + b", "b + a") + REFUND
+    repo.write({"shop.py": source, "test_new.py": case("assert shop.refund(30, 5) == 15")})
+    told = repo.hook(STOP, done).tell
+    assert re.findall(r"shop.py:\d+", told) == ["shop.py:6"]
+
+
 @pytest.mark.parametrize(
     ("check", "is_proof"),
     [
@@ -97,6 +111,20 @@ def test_a_proof_must_run_the_change(sina, check, is_proof):
 def test_a_top_level_line_is_proof_if_no_function_changed(sina):
     work = {"shop.py": SHOP + "RATE = 2\n", "test_new.py": case("assert shop.RATE == 2")}
     assert sina(work, "--kanit")["karar"] == "kabul"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not programs.find("node"), reason="needs node")
+def test_naming_a_function_is_no_proof_beside_an_old_test_of_its_file(sina):
+    head = "const test = require('node:test'), assert = require('assert'), a = require('./a')\n"
+    old = head + "test('old', () => assert(a.one()))\n"
+    work = {
+        "a.js": "exports.one = () => 2\nexports.two = () => 2\n",
+        "a.test.js": old + "test('new', () => assert(a.two))\n",
+    }
+    base = {"a.js": "exports.one = () => 1\n", "a.test.js": old}
+    verdict = sina(work, "--kanit", base=base, done="node --test")
+    assert [each["kural"] for each in verdict["ihlaller"]] == ["kanit"]
 
 
 BASH_PROJECT = {"greet.sh": "echo hi\ntrue\nexit 0\n", "tests/run.sh": "bash greet.sh\n"}

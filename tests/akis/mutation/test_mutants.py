@@ -101,6 +101,7 @@ def test_go_is_broken_line_by_line():
         ("a.py", "import a\n", "import a\nimport b  # for later\n"),
         ("a.py", "def f():\n    g()\n", "def f():\n    logger.info('x')\n    g()\n"),
         ("a.py", "def f():\n    a = g(); a.h()\n", "def f():\n    b = g(); b.h()\n"),
+        ("a.py", "A = [1, 'a']\n", 'A = [\n    1,\n    "a",\n]\n'),
         ("a.py", "__version__ = '1'\n", "__version__ = '2'\n"),
         ("a.py", "x = 1\n\ndef unused():\n    return 1\n", "x = 1\n"),
         ("a.ts", "interface A { a: 1 }\n", "interface A { a: 2 }\nexport type B = A\n"),
@@ -110,6 +111,12 @@ def test_go_is_broken_line_by_line():
 )
 def test_what_no_test_could_notice_is_not_undone(path, old, new):
     assert [m for m in mutants(path, old, new) if m.action.endswith(("undone", "back"))] == []
+
+
+def test_a_new_indentation_is_undone():
+    old = "def f(a):\n    if a:\n        g()\n        h()\n"
+    (undone, *_) = mutants("a.py", old, old.replace("        h()", "    h()"))
+    assert applied([undone])[undone.source] == old
 
 
 @pytest.mark.parametrize("path", ["a.rs", "a.rb", "a.lua"])

@@ -33,7 +33,9 @@ def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
     if syntax is None:
         return mutant.replacement.split() != source.new[mutant.start : mutant.end].split()
     old, new = _code(source.old, hunk.old, syntax), _code(source.new, hunk.new, syntax)
-    if old == new or python_edits.means_the_same(mutant):
+    # In Python the same words may mean something else, once they are indented anew.
+    is_same = old == new and not (new and source.suffix == "py")
+    if is_same or python_edits.means_the_same(mutant):
         return False
     if not new:
         # Code that nothing calls can come back unnoticed.

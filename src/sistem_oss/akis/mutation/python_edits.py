@@ -59,9 +59,11 @@ def function_around(mutant: Mutant) -> range | None:
 
 
 def means_the_same(mutant: Mutant) -> bool:
-    """Whether it changes only annotations, docstrings and the names of local variables."""
+    """Whether it changes only layout, annotations, docstrings and the names of locals."""
     source, start, end = mutant[:3]
-    for node in _functions(source):
+    if not (tree := _tree(source)):
+        return False
+    for node in (*_functions(source), *tree.body):
         if node.lineno <= mutant.lines.start <= (node.end_lineno or 0):
             start = source.offset_of(node.lineno)
             end = max(end, source.offset_of((node.end_lineno or 0) + 1))
@@ -69,12 +71,7 @@ def means_the_same(mutant: Mutant) -> bool:
     head, tail = source.new[start : mutant.start], source.new[mutant.end : end]
     texts = (source.new[start:end], head + mutant.replacement + tail)
     new, old = (_parsed("if 1:\n" * text.lstrip("\r\n")[:1].isspace() + text) for text in texts)
-    return (
-        source.suffix == "py"
-        and new is not None
-        and old is not None
-        and _essence(new) == _essence(old)
-    )
+    return new is not None and old is not None and _essence(new) == _essence(old)
 
 
 def _essence(tree: ast.Module) -> str:
