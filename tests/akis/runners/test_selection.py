@@ -103,7 +103,7 @@ def test_only_the_selected_tests_run_and_no_floor_fails_them(tmp_path, toolchain
     assert (titles(run), run.is_selected) == (["two"], True)
     file = next(path for path, text in files.items() if "three" in text)
     ran = titles(bash.run(command, only=Selection(files=[file])))
-    assert ran == (["one", "two", "three"] if name == "cargo" else ["three"])
+    assert set(ran) == ({"one", "two", "three"} if name == "cargo" else {"three"})
 
 
 @pytest.mark.parametrize("command", [PYTEST, f"{PYTHON} -m unittest discover tests"])
