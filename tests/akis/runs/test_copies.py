@@ -125,12 +125,17 @@ def test_git_and_modes_are_the_same_in_the_copy(root):
     assert "staged.py" not in git(copy_of(root, {"staged.py": None}), "ls-files")
 
 
-def test_the_environment_that_poetry_keeps_elsewhere_is_copied(root, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("tool", "marks"), [("poetry", ["poetry.lock"]), ("pipenv", ["pylock.toml", ".venv"])]
+)
+def test_an_environment_that_a_tool_keeps_elsewhere_is_copied(
+    root, tmp_path, monkeypatch, tool, marks
+):
     venv.create(tmp_path / "env", symlinks=True)
-    answer = f'[ "$PWD" = {root} ] && echo {tmp_path}/env'
-    (write(tmp_path / "bin", {"poetry": f"#!/bin/sh\n{answer}"}) / "poetry").chmod(0o755)
+    answer = f'[ "$(pwd -P)" = {root} ] && echo {tmp_path}/env'
+    (write(tmp_path / "bin", {tool: f"#!/bin/sh\n{answer}"}) / tool).chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}/bin:{os.environ['PATH']}")
-    commit(root, {"poetry.lock": ""})
+    commit(root, dict.fromkeys(marks, ""))
     write(root, {"app.py": "two"})
     code = 'import sys; open(sys.prefix + "/new", "w"); open(sys.argv[1], "w")'
     done = f"--bitti=test -z \"$VIRTUAL_ENV\" || $VIRTUAL_ENV/bin/python -c '{code}' {tmp_path}/ran"

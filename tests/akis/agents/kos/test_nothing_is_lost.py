@@ -132,3 +132,11 @@ def test_a_tracked_link_and_the_active_environment_lead_to_copies(repo, monkeypa
     commit(repo.root, {"src/other.py": ""})
     assert merge().code == 0 and git(repo.root, "diff", "--name-only", "@^", "@") == "app.py"
     assert (repo.outside / "data/f").read_text() == "mine" and not (environment / "new").exists()
+
+
+def test_a_worktree_that_the_person_names_keeps_its_links(repo):
+    (repo.root / "data").symlink_to(repo.outside)
+    commit(repo.root, None)
+    repo.git("worktree", "add", "-q", own := repo.root.parent / "own")
+    assert repo.kos(FIX, "--serit", repo.root.parent / "own-job", own).code == 0
+    assert (own / "data").readlink() == repo.outside

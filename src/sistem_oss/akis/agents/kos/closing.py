@@ -16,7 +16,7 @@ from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.lane.plan import Plan
 from sistem_oss.akis.output import text as verdict_text
-from sistem_oss.akis.runs.shell import cache
+from sistem_oss.akis.runs.shell import cache, own_packages
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, relatives
@@ -142,13 +142,19 @@ def _trial_lane(slot: Slot, record: Record, tip: str) -> Iterator[Lane]:
     trial = slot.trial
     _remove_folders(trial)
     try:
+        own_packages.renew(slot.root, os.path.realpath(slot.worktree), set_up=record.hazirlik)
         branches.add_worktree(slot.root, trial.worktree, tip)
         # The lane's terms come along, with what was approved or hidden since it opened.
         of_the_old_base = [BASE, *map(os.path.basename, Job(slot.job).per_base_files())]
         shutil.copytree(slot.job, trial.job, ignore=shutil.ignore_patterns(*of_the_old_base))
         plan = Plan(owned=[], exempt=[], set_up=record.hazirlik)
         yield opening.open_lane(
-            trial.job, trial.worktree, tip, plan, census="never", lend_from=slot.worktree
+            trial.job,
+            trial.worktree,
+            tip,
+            plan,
+            census="never",
+            lend_from=os.path.realpath(slot.worktree),
         ).lane
     finally:
         _remove_folders(trial)

@@ -61,7 +61,8 @@ def _files(slot: Slot, place: str) -> str:
     )
     for path in paths:
         _move(os.path.join(slot.worktree, path), os.path.join(place, path))
-    return f"Files that are in no commit ({listed(paths)}) are kept in {place}" if paths else ""
+    names = listed(sorted({path.partition(os.sep)[0] for path in paths}))
+    return f"Files that are in no commit ({names}) are kept in {place}" if paths else ""
 
 
 def _files_at(root: str, path: str) -> Iterator[str]:

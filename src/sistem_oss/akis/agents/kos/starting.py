@@ -58,9 +58,14 @@ def start_in(
     job: str, worktree: str, checkout: str, given: Mapping[str, Any], flags: plan.Plan
 ) -> Lane:
     """In folders that the user named. A worktree that exists is taken as it is, as by `ac`."""
-    root = os.path.realpath(worktree) if os.path.lexists(worktree) else checkout
+    exists = os.path.lexists(worktree)
+    root = os.path.realpath(worktree) if exists else checkout
     base = _commit(root, given.get("taban", "HEAD"))
-    return _open_lane(job, worktree, checkout, base, given, plan.completed(flags, root, base))
+    terms = plan.completed(flags, root, base)
+    if root != checkout:
+        # It gets packages, but its own files stay as they are, links included.
+        own_packages.give(checkout, root, set_up=terms.set_up, is_new=False)
+    return _open_lane(job, worktree, None if exists else checkout, base, given, terms)
 
 
 def _commit(root: str, revision: str) -> str:
@@ -70,7 +75,12 @@ def _commit(root: str, revision: str) -> str:
 
 
 def _open_lane(
-    job: str, worktree: str, checkout: str, base: str, given: Mapping[str, Any], terms: plan.Plan
+    job: str,
+    worktree: str,
+    checkout: str | None,
+    base: str,
+    given: Mapping[str, Any],
+    terms: plan.Plan,
 ) -> Lane:
     census: opening.When = "never" if given.get("sayimsiz") else "later"
     return opening.open_lane(job, worktree, base, terms, census=census, lend_from=checkout).lane

@@ -22,7 +22,7 @@ from sistem_oss.ortak.system import folders
 from sistem_oss.ortak.system.lock import locked
 
 # The folders above a copy have one short name, since a socket's path may not be long.
-_LEVEL, _LEVELS_ABOVE = "_", 3
+_LEVEL, _LEVELS_ABOVE = "_", 4
 _RECORD = "copy.bin"
 
 #: What to put at each path. None removes it.

@@ -17,7 +17,12 @@ _NAMES_ITS_PLACE = re.compile(
     r"|/(direct_url\.json|pyvenv\.cfg)$|/node_modules/\.[^/]+$"
 )
 #: Tools that keep a project's environment outside it: the file that shows each, and how to ask.
-_MANAGERS = {"poetry.lock": ("poetry", "env", "info", "--path"), "Pipfile": ("pipenv", "--venv")}
+_PIPENV = ("pipenv", "--venv")
+_MANAGERS = {
+    "poetry.lock": ("poetry", "env", "info", "--path"),
+    "Pipfile": _PIPENV,
+    "pylock.toml": _PIPENV,
+}
 _ASKING_SECONDS = 60
 
 
@@ -69,15 +74,19 @@ def environments(root: str, paths: Iterable[str], scripts: str = "") -> dict[str
         active += map(os.path.dirname, os.get_exec_path())
     if first := next((f for f in active if f and os.path.isfile(f"{f}/pyvenv.cfg")), None):
         return {"": first}
-    marks = (path.rpartition("/") for path in paths if path.endswith(tuple(_MANAGERS)))
-    found = {
-        folder: _ask(_MANAGERS[name], os.path.join(root, folder))
-        for folder, _, name in marks
+    found: dict[str, str] = {}
+    # A library's lock file is often ignored.
+    for path in (*(path for path in paths if path.endswith(tuple(_MANAGERS))), *_MANAGERS):
+        folder, _, name = path.rpartition("/")
+        project = os.path.join(root, folder)
         # Deeper down lie fixtures and examples, and each question takes a second.
-        if name in _MANAGERS and folder.count("/") < 2
-        if not os.path.isdir(os.path.join(root, folder, ".venv"))
-    }
-    return {folder: place for folder, place in found.items() if place and is_folder_of(place)}
+        is_project = folder.count("/") < 2 and os.path.exists(os.path.join(root, path))
+        # At the top, a `.venv` that is a file only tells where the environment is.
+        has_own = (os.path.lexists if folder else os.path.isdir)(os.path.join(project, ".venv"))
+        is_open = name in _MANAGERS and is_project and not has_own and folder not in found
+        if is_open and (place := _ask(_MANAGERS[name], project)) and is_folder_of(place):
+            found[folder] = place
+    return found
 
 
 @functools.cache

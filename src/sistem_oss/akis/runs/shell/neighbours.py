@@ -15,12 +15,14 @@ _CLIMB = re.compile(r"\.\.|\.parents\[(\d)\]|\.parent")
 _NOT_READ = ("*.md", "*.rst", "*.html", "*.map", *(f"*{name}/*" for name in DEPENDENCY_FOLDERS))
 #: Tools look for these in every folder above.
 _INHERITED = ("node_modules", ".tool-versions", ".python-version", ".nvmrc", "go.work")
+#: A test of path traversal names `../../etc/passwd`.
+_THE_SYSTEMS = [f"/{n}" for n in ("bin", "dev", "etc", "lib", "proc", "sys", "tmp", "usr", "var")]
 
 
 def of(root: str, above: Collection[str], command: str) -> set[str]:
     """The files and folders in `above` that the tree or `command` names, or that tools look for."""
     beside = {os.path.join(folder, name) for folder in above for name in _names_in(folder)}
-    beside -= {root, *above}
+    beside -= {root, *above, *_THE_SYSTEMS}
     found = {
         path
         for path in beside

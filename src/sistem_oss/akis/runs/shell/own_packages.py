@@ -20,6 +20,7 @@ def give(source: str, lane: str, *, set_up: str = "", is_new: bool = True) -> No
     """Copy the dependencies of the checkout `source` that `lane` lacks, and what its links reach.
 
     A `set_up` command installs for itself, so it gets only the environment that it would use.
+    Links are changed only in a worktree that `is_new`.
     """
     cache.of_checkout(lane)
     store = Store(lane)

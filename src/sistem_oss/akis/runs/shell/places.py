@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import sys
 from collections.abc import Collection, Mapping
 
@@ -113,7 +114,9 @@ def _is_beyond_harm(path: str) -> bool:
     """Such as /dev/null, or an installed program that the user may not change."""
     if os.path.isdir(path) or not os.path.exists(path):
         return False
-    return path == os.devnull or (not os.access(path, os.W_OK) and not _is_mine(path))
+    return stat.S_ISCHR(os.stat(path).st_mode) or (
+        not os.access(path, os.W_OK) and not _is_mine(path)
+    )
 
 
 def _is_mine(path: str) -> bool:
