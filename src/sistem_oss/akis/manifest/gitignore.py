@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 
-from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS, ECOSYSTEMS
+from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS, LANGUAGES
 from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.ortak.formats.ignore_files import IgnoreFiles
 
@@ -21,7 +21,7 @@ def tools_own(folder: bytes, names: Collection[bytes]) -> Collection[bytes]:
     if name == b".git" and all(mark in names for mark in (b"HEAD", b"objects", b"refs")):
         return _GIT_FOLDER.split()
     # A conftest.py is loaded wherever it lies, so no tool's folder may hide Python files.
-    own = (found for each in ECOSYSTEMS for found in each.own_files(name, names))
+    own = (found for each in LANGUAGES for found in each.own_files(name, names))
     return {found for found in own if not found.endswith(b".py")}
 
 

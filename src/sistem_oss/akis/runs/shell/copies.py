@@ -8,7 +8,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.languages.registry import LANGUAGES
 from sistem_oss.akis.manifest.gitignore import Ignores
 from sistem_oss.akis.manifest.manifest import FOLDER, Manifest
 from sistem_oss.akis.model.paths import encode
@@ -85,7 +85,7 @@ class Copy:
             self.put(path, version)
         removed = [path for path, version in overlay.items() if version is None]
         ignores, tracked = Ignores(self._manifest), self._manifest.tracked
-        for path in [path for each in ECOSYSTEMS for path in each.outputs_of(removed, self.paths)]:
+        for path in [path for each in LANGUAGES for path in each.outputs_of(removed, self.paths)]:
             if ignores.covers(encode(path)) and not tracked.get(encode(path)):
                 self.put(path, None)
         known = [path for path in overlay if tracked.get(encode(path))]

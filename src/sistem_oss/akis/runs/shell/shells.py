@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from sistem_oss.akis.changes.changes import Changes
-from sistem_oss.akis.languages.registry import ECOSYSTEMS
+from sistem_oss.akis.languages.registry import LANGUAGES
 from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs.shell import cache, copies
 from sistem_oss.akis.runs.shell.copies import Copy, Overlay
@@ -21,8 +21,8 @@ _HIDDEN_BUILDS = "gizli-derleme"
 def in_lane(changes: Changes) -> Shell:
     """Raises `AvluError` if the tests would run another checkout's source."""
     project = _project(changes)
-    for ecosystem in ECOSYSTEMS:
-        ecosystem.require_own_code(changes.root, changes.base)
+    for language in LANGUAGES:
+        language.require_own_code(changes.root, changes.base)
     _require_own_folder(changes, project)
     return Shell(project, changes.terms.seconds, passed=changes.terms.options.passed_variables)
 
