@@ -1,18 +1,20 @@
 """.NET: the names of its tests and runner files."""
 
-from collections.abc import Mapping, Sequence
-
-from sistem_oss.akis.languages.language import Language, is_test_class
+from sistem_oss.akis.languages.language import Language, Loading, is_test_class
 from sistem_oss.akis.languages.launcher import Launcher
+
+_LAUNCHERS = {"dotnet": [Launcher("sub-command")]}
+
+
+class _Loading(Loading):
+    configuration_names = ("xunit.runner.json",)
+    configuration_endings = (".runsettings",)
 
 
 class Dotnet(Language):
     suffixes = ("cs", "fs", "vb")
-    configuration_names = ("xunit.runner.json",)
-    configuration_endings = (".runsettings",)
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        return {"dotnet": [Launcher("sub-command")]}
+    launchers = _LAUNCHERS
+    loading = _Loading()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return is_test_class(stem)

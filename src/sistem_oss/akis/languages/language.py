@@ -41,10 +41,9 @@ Danger = Callable[[Change], str | None]
 LOADED = "The test runner loads this file"
 
 
-class Language:
-    #: File name endings without the dot, and folders that hold only tests, in lower case.
-    suffixes: tuple[str, ...] = ()
-    test_folders: tuple[str, ...] = ()
+class Loading:
+    """What a language's runners load besides the tests, and so could turn a red suite green."""
+
     #: The runner's configuration, in lower case: whole names, beginnings of names, ends of paths.
     configuration_names: tuple[str, ...] = ()
     configuration_beginnings: tuple[str, ...] = ()
@@ -53,6 +52,34 @@ class Language:
     shared_files: tuple[str, ...] = ()
     #: Ends of other names that a runner may load even if git ignores the file.
     loadable_endings: tuple[str, ...] = ()
+
+    def loaded_from(self, folder_name: str) -> list[str]:
+        """The names that a runner may load from the top of an ignored folder."""
+        return []
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        """A value that differs for two versions of a shared file just if their test settings do.
+
+        Raises `ValueError` if the text cannot be parsed.
+        """
+        return None
+
+    def may_change_settings(self, change: Change, context: Context) -> bool:
+        return False
+
+    def may_switch_tests(self, change: Change, context: Context) -> bool:
+        """Whether a shared file changed in a way that is free, but can leave old tests out."""
+        return False
+
+    def dangers(self, context: Context) -> Danger:
+        """The test for further files that its runners would load."""
+        return lambda change: None
+
+
+class Language:
+    #: File name endings without the dot, and folders that hold only tests, in lower case.
+    suffixes: tuple[str, ...] = ()
+    test_folders: tuple[str, ...] = ()
     #: What its tools leave behind, as ignore patterns.
     caches: tuple[str, ...] = ()
     dependency_folders: tuple[str, ...] = ()
@@ -60,10 +87,9 @@ class Language:
     groups_by_package = False
     #: Endings of its scripts, which a command may start directly.
     script_endings: tuple[str, ...] = ()
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        """The ways in which each program starts another. The first that fits a call is meant."""
-        return {}
+    #: The ways in which each program starts another. The first that fits a call is meant.
+    launchers: Mapping[str, Sequence[Launcher]] = {}
+    loading = Loading()
 
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         """The names in an untracked folder that one of its tools put there, going by its marks."""
@@ -104,33 +130,11 @@ class Language:
         """For a document whose examples the suite runs: what makes source of it, line for line."""
         return None
 
-    def loaded_from(self, folder_name: str) -> list[str]:
-        """The names that a runner may load from the top of an ignored folder."""
-        return []
-
-    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
-        """A value that differs for two versions of a shared file just if their test settings do.
-
-        Raises `ValueError` if the text cannot be parsed.
-        """
-        return None
-
-    def may_change_settings(self, change: Change, context: Context) -> bool:
-        return False
-
-    def may_switch_tests(self, change: Change, context: Context) -> bool:
-        """Whether a shared file changed in a way that is free, but can leave old tests out."""
-        return False
-
-    def dangers(self, context: Context) -> Danger:
-        """The test for further files that its runners would load."""
-        return lambda change: None
-
     def require_own_code(self, root: str, base: Base) -> None:
         """Raise `AvluError` if tests in `root` would load another checkout's source."""
 
-    def is_dependency_folder(self, path: str) -> bool:
-        return path.replace("\\", "/").rpartition("/")[2] in self.dependency_folders
+    def dangers(self, context: Context) -> Danger:
+        return self.loading.dangers(context)
 
 
 def is_snake_case_test(stem: str) -> bool:

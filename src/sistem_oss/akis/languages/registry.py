@@ -11,19 +11,20 @@ from sistem_oss.akis.languages.rust import Rust
 
 LANGUAGES = (Python(), JavaScript(), Go(), Rust(), Jvm(), Dotnet(), Ruby(), Others())
 ECOSYSTEMS = LANGUAGES
+LOADINGS = [each.loading for each in LANGUAGES]
 
 BY_SUFFIX = {suffix: each for each in LANGUAGES for suffix in each.suffixes}
-BY_SHARED_FILE = {name: each for each in LANGUAGES for name in each.shared_files}
+BY_SHARED_FILE = {name: each for each in LOADINGS for name in each.shared_files}
 TEST_FOLDERS = {name for each in LANGUAGES for name in each.test_folders}
 DEPENDENCY_FOLDERS = tuple(name for each in LANGUAGES for name in each.dependency_folders)
 CACHES = tuple(pattern for each in LANGUAGES for pattern in each.caches)
-LAUNCHERS = {name: ways for each in LANGUAGES for name, ways in each.launchers().items()}
+LAUNCHERS = {name: ways for each in LANGUAGES for name, ways in each.launchers.items()}
 SCRIPT_ENDINGS = tuple(text for each in LANGUAGES for text in each.script_endings)
 
-_NAMES = {name for each in LANGUAGES for name in each.configuration_names}
-_BEGINNINGS = tuple(text for each in LANGUAGES for text in each.configuration_beginnings)
-_ENDINGS = tuple(text for each in LANGUAGES for text in each.configuration_endings)
-_LOADABLE = tuple(text for each in LANGUAGES for text in each.loadable_endings)
+_NAMES = {name for each in LOADINGS for name in each.configuration_names}
+_BEGINNINGS = tuple(text for each in LOADINGS for text in each.configuration_beginnings)
+_ENDINGS = tuple(text for each in LOADINGS for text in each.configuration_endings)
+_LOADABLE = tuple(text for each in LOADINGS for text in each.loadable_endings)
 
 
 def has_test_name(path: str) -> bool:
@@ -54,4 +55,4 @@ def may_be_loaded(path: bytes) -> bool:
 def loaded_from(folder: bytes) -> list[bytes]:
     """The names that a runner may load from the top of a folder that the scan does not enter."""
     name = folder[:-1].rpartition(b"/")[2].decode("latin-1")
-    return [found.encode() for each in LANGUAGES for found in each.loaded_from(name)]
+    return [found.encode() for each in LOADINGS for found in each.loaded_from(name)]

@@ -1,14 +1,18 @@
 """Reads JUnit XML, the one report format that test runners of every language can write."""
 
+from __future__ import annotations
+
 import os
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
-from xml.parsers.expat import errors
+from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.files import read_bytes
 from sistem_oss.ortak.formats.outcomes import REPORT_LIMIT, Case, Outcome, Report
+
+if TYPE_CHECKING:
+    from xml.etree import ElementTree
 
 _PYTEST_COLLECTION = ("collection failure", "collection skipped")
 _SKIP_PLACE = re.compile(r"\(['\"](.{1,4096}?\.py)['\"], \d+, |(.{1,4096}?\.py):\d+: ")
@@ -16,12 +20,7 @@ _SKIP_PLACE = re.compile(r"\(['\"](.{1,4096}?\.py)['\"], \d+, |(.{1,4096}?\.py):
 _FORBIDDEN = re.compile(
     rb"[\0-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]|&#(?:x1[\da-fA-F]|x?[0-8]|27);"
 )
-_ENDS_HALF_WAY = (
-    errors.XML_ERROR_NO_ELEMENTS,
-    errors.XML_ERROR_UNCLOSED_TOKEN,
-    errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
-    errors.XML_ERROR_PARTIAL_CHAR,
-)
+_ENDS_HALF_WAY = ("no element found", "unclosed token", "unclosed CDATA", "partial character")
 
 
 class CutShort(AvluError):
@@ -30,6 +29,9 @@ class CutShort(AvluError):
 
 def read_report(path: str) -> list[Case]:
     """The cases of one report. Its totals are not read: pytest counts some failures twice."""
+    # `denetle` loads every runner and reads no report. The parser would be a twentieth of its time.
+    from xml.etree import ElementTree
+
     try:
         root = ElementTree.fromstring(_FORBIDDEN.sub(b"", read_bytes(path, REPORT_LIMIT)))
         if root.tag not in ("testsuites", "testsuite"):

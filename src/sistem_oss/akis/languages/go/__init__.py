@@ -1,29 +1,17 @@
 """Go: the names of its tests, and what `go test` loads."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from sistem_oss.akis.languages.language import Context, Danger, Language
+from sistem_oss.akis.languages.language import Context, Danger, Language, Loading
 from sistem_oss.akis.languages.launcher import Launcher
 from sistem_oss.akis.model.change import Change
 
 TEST_MAIN = r"\bfunc\s++TestMain\b"
+_LAUNCHERS = {"go": [Launcher("sub-command", folder="-C")]}
 
 
-class Go(Language):
-    suffixes = ("go",)
-    groups_by_package = True
-    test_folders = ("testdata",)
+class _Loading(Loading):
     loadable_endings = ("_test.go",)
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        return {"go": [Launcher("sub-command", folder="-C")]}
-
-    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
-        return stem.endswith("_test")
-
-    def is_test_support(self, change: Change, context: Context) -> bool:
-        return change.name.endswith("_test.go")
 
     def dangers(self, context: Context) -> Danger:
         def danger(change: Change) -> str | None:
@@ -33,3 +21,17 @@ class Go(Language):
             return None
 
         return danger
+
+
+class Go(Language):
+    suffixes = ("go",)
+    groups_by_package = True
+    test_folders = ("testdata",)
+    launchers = _LAUNCHERS
+    loading = _Loading()
+
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        return stem.endswith("_test")
+
+    def is_test_support(self, change: Change, context: Context) -> bool:
+        return change.name.endswith("_test.go")

@@ -2,31 +2,27 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable
 
 from sistem_oss.akis.languages.javascript import compiled, node_modules, set_up
 from sistem_oss.akis.languages.javascript.launchers import LAUNCHERS
-from sistem_oss.akis.languages.language import CommandFacts, Context, Danger, Language, value_at
-from sistem_oss.akis.languages.launcher import Launcher
+from sistem_oss.akis.languages.language import (
+    CommandFacts,
+    Context,
+    Danger,
+    Language,
+    Loading,
+    value_at,
+)
 from sistem_oss.akis.model.change import Base, Change
 
 _TEST_ENDINGS = (".test", ".spec", ".test-d", ".tst", ".cy", "_test", "-test", "_spec", "-spec")
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 _COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
+_SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
 
 
-class JavaScript(Language):
-    suffixes = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
-    test_folders = (
-        "__tests__",
-        "__test__",
-        "__snapshots__",
-        "__mocks__",
-        "__fixtures__",
-        "__typetests__",
-        "test-d",
-        "cypress",
-    )
+class _Loading(Loading):
     configuration_names = (
         *(".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs", "bunfig.toml", "node.config.json"),
         *(".taprc", "mocha.opts", "jasmine.json"),
@@ -45,7 +41,44 @@ class JavaScript(Language):
     )
     shared_files = ("package.json",)
     loadable_endings = tuple(
-        f"{ending}.{suffix}" for suffix in suffixes for ending in _TEST_ENDINGS
+        f"{ending}.{suffix}" for suffix in _SUFFIXES for ending in _TEST_ENDINGS
+    )
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        document = json.loads(text or "{}", parse_float=str, parse_constant=str)
+        scripts = value_at(document, "scripts")
+        used = {
+            name: script
+            for name, script in (scripts.items() if isinstance(scripts, dict) else ())
+            if name in commands.package_scripts
+            or name in ("test", "pretest", "posttest")
+            # A new `test:e2e` changes nothing that runs today.
+            or (re.match(r"(pre|post)?test[:_-]", name) and f'"{name}"' in original)
+        }
+        return {"scripts": used} | {key: value_at(document, key) for key in _PACKAGE_KEYS}
+
+    def may_change_settings(self, change: Change, context: Context) -> bool:
+        """A new package is free where the commands test with another language's runner."""
+        commands = context.commands
+        is_elsewhere = not commands.tools.isdisjoint(("pytest", "unittest", "go", "cargo"))
+        is_new = bool(change.folder) and not change.existed
+        return is_new and is_elsewhere and not commands.package_scripts
+
+    def dangers(self, context: Context) -> Danger:
+        return set_up.SetUp(context).danger
+
+
+class JavaScript(Language):
+    suffixes = _SUFFIXES
+    test_folders = (
+        "__tests__",
+        "__test__",
+        "__snapshots__",
+        "__mocks__",
+        "__fixtures__",
+        "__typetests__",
+        "test-d",
+        "cypress",
     )
     caches = (
         *(".nyc_output/", "*.tsbuildinfo", ".vite/", ".vite-temp/", ".vitest/", ".eslintcache"),
@@ -54,9 +87,8 @@ class JavaScript(Language):
     )
     dependency_folders = ("node_modules",)
     script_endings = (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts")
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        return LAUNCHERS
+    launchers = LAUNCHERS
+    loading = _Loading()
 
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         is_report = folder_name == b"coverage" and any(m in names for m in _COVERAGE_MARKS.split())
@@ -93,29 +125,6 @@ class JavaScript(Language):
 
     def runs_inline_tests(self, context: Context) -> bool:
         return "includeSource" in context.scripts
-
-    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
-        document = json.loads(text or "{}", parse_float=str, parse_constant=str)
-        scripts = value_at(document, "scripts")
-        used = {
-            name: script
-            for name, script in (scripts.items() if isinstance(scripts, dict) else ())
-            if name in commands.package_scripts
-            or name in ("test", "pretest", "posttest")
-            # A new `test:e2e` changes nothing that runs today.
-            or (re.match(r"(pre|post)?test[:_-]", name) and f'"{name}"' in original)
-        }
-        return {"scripts": used} | {key: value_at(document, key) for key in _PACKAGE_KEYS}
-
-    def may_change_settings(self, change: Change, context: Context) -> bool:
-        """A new package is free where the commands test with another language's runner."""
-        commands = context.commands
-        is_elsewhere = not commands.tools.isdisjoint(("pytest", "unittest", "go", "cargo"))
-        is_new = bool(change.folder) and not change.existed
-        return is_new and is_elsewhere and not commands.package_scripts
-
-    def dangers(self, context: Context) -> Danger:
-        return set_up.SetUp(context).danger
 
     def require_own_code(self, root: str, base: Base) -> None:
         node_modules.require_own_packages(root, base)

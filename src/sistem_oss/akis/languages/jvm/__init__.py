@@ -2,7 +2,7 @@
 
 import re
 
-from sistem_oss.akis.languages.language import CommandFacts, Language, is_test_class
+from sistem_oss.akis.languages.language import CommandFacts, Language, Loading, is_test_class
 
 _MAVEN_SWITCHES = (
     r"skipTests|skipITs|test|groups|excludedGroups|testSourceDirectory"
@@ -10,13 +10,20 @@ _MAVEN_SWITCHES = (
 )
 
 
-class Jvm(Language):
-    suffixes = ("java", "kt", "scala", "groovy")
-    test_folders = ("androidtest", "testfixtures")
+class _Loading(Loading):
     configuration_names = ("junit-platform.properties", "testng.xml")
     configuration_endings = ("/.mvn/maven.config", "/.mvn/jvm.config", "/.mvn/extensions.xml")
     shared_files = ("pom.xml", "build.gradle", "build.gradle.kts")
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        return _maven_settings(text) if name == "pom.xml" else {"test": _gradle_settings(text)}
+
+
+class Jvm(Language):
+    suffixes = ("java", "kt", "scala", "groovy")
+    test_folders = ("androidtest", "testfixtures")
     caches = (".gradle/", "surefire-reports/", "failsafe-reports/", "**/build/test-results/")
+    loading = _Loading()
 
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         is_spec = stem.endswith("Spec") and suffix in ("scala", "groovy")
@@ -25,9 +32,6 @@ class Jvm(Language):
     def is_test_folder(self, folder: str) -> bool:
         """Gradle's source sets, such as src/integrationTest."""
         return folder.endswith("Test/") and folder.split("/")[-3:-2] == ["src"]
-
-    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
-        return _maven_settings(text) if name == "pom.xml" else {"test": _gradle_settings(text)}
 
 
 def _maven_settings(text: str) -> dict[str, list[str]]:

@@ -1,20 +1,18 @@
 """Python: the names of its tests, and what pytest and unittest load."""
 
 import fnmatch
-import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable
 
 from sistem_oss.akis.languages.language import (
     CommandFacts,
     Context,
     Danger,
     Language,
+    Loading,
     is_snake_case_test,
 )
-from sistem_oss.akis.languages.launcher import Launcher
 from sistem_oss.akis.languages.python import doctests, imports, settings
-from sistem_oss.akis.languages.python import environments as environments
 from sistem_oss.akis.languages.python.launchers import LAUNCHERS
 from sistem_oss.akis.model.change import Base, Change
 
@@ -27,14 +25,34 @@ _VENV = (
 _TOP_LEVEL_TEST = r"(?:async )?def test|class (?:Test|\w++\([\w.]*TestCase)"
 
 
-class Python(Language):
-    suffixes = ("py",)
+class _Loading(Loading):
     configuration_names = (
         *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
         ".coveragerc",
     )
     shared_files = ("pyproject.toml", "setup.cfg", "tox.ini", "entry_points.txt", *settings.RUN_BY)
     loadable_endings = imports.MODULE_SUFFIXES
+
+    def loaded_from(self, folder_name: str) -> list[str]:
+        if folder_name.lower().endswith((".dist-info", ".egg-info")):
+            return ["entry_points.txt", "conftest.py"]
+        if folder_name in imports.RUNNER_MODULES:
+            return ["__init__.py", "__init__.pyc", "__main__.py"]
+        is_skipped = folder_name.startswith(".") or folder_name in _NOT_COLLECTED
+        return [] if is_skipped else ["conftest.py"]
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        return settings.of(name, text, commands)
+
+    def may_change_settings(self, change: Change, context: Context) -> bool:
+        return change.name == "entry_points.txt" and settings.is_own_plugin(change, context.base)
+
+    def dangers(self, context: Context) -> Danger:
+        return imports.Imports(context).danger
+
+
+class Python(Language):
+    suffixes = ("py",)
     caches = (
         *("__pycache__/", ".pytest_cache/", ".ruff_cache/", ".mypy_cache/", ".dmypy.json"),
         *(".hypothesis/", ".benchmarks/", ".tox/", ".nox/", ".eggs/", "*.egg-info/", ".pixi/"),
@@ -42,9 +60,8 @@ class Python(Language):
     )
     dependency_folders = (".venv",)
     script_endings = (".py",)
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        return LAUNCHERS
+    launchers = LAUNCHERS
+    loading = _Loading()
 
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return _VENV.split() if b"pyvenv.cfg" in names else ()
@@ -74,28 +91,6 @@ class Python(Language):
         if not doctests.runs_document(path, context):
             return None
         return lambda text: 'r"""' + text.replace('"""', "'''") + '\n"""\n'
-
-    def loaded_from(self, folder_name: str) -> list[str]:
-        if folder_name.lower().endswith((".dist-info", ".egg-info")):
-            return ["entry_points.txt", "conftest.py"]
-        if folder_name in imports.RUNNER_MODULES:
-            return ["__init__.py", "__init__.pyc", "__main__.py"]
-        is_skipped = folder_name.startswith(".") or folder_name in _NOT_COLLECTED
-        return [] if is_skipped else ["conftest.py"]
-
-    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
-        return settings.of(name, text, commands)
-
-    def may_change_settings(self, change: Change, context: Context) -> bool:
-        return change.name == "entry_points.txt" and settings.is_own_plugin(change, context.base)
-
-    def dangers(self, context: Context) -> Danger:
-        return imports.Imports(context).danger
-
-    def is_dependency_folder(self, path: str) -> bool:
-        return os.path.isfile(os.path.join(path, "pyvenv.cfg")) or super().is_dependency_folder(
-            path
-        )
 
 
 def _holds_tests(change: Change, context: Context) -> bool:

@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable
 
-from sistem_oss.akis.languages.language import CommandFacts, Context, Language, value_at
+from sistem_oss.akis.languages.language import CommandFacts, Context, Language, Loading, value_at
 from sistem_oss.akis.languages.launcher import Launcher
 from sistem_oss.akis.model.change import Base, Change
 from sistem_oss.akis.model.paths import folders_above
@@ -12,47 +12,16 @@ from sistem_oss.akis.model.paths import folders_above
 _INCLUDED_DOC = r'\bdoc\s*+=\s*+include_str!\(\s*+"([^"]+)"'
 _TARGET_KINDS = ("bin", "example", "bench")
 _TEST_TABLES = ("test", "package.autotests", "profile.test", "workspace.default-members")
+_LAUNCHERS = {
+    "cargo": [Launcher("sub-command", valued="--config -Z --color", folder="-C")],
+    "rustup": [Launcher(verb="run", skipped=1)],
+}
 
 
-class Rust(Language):
-    suffixes = ("rs",)
-    groups_by_package = True
+class _Loading(Loading):
     configuration_names = ("nextest.toml",)
     configuration_endings = ("/.cargo/config", "/.cargo/config.toml")
     shared_files = ("Cargo.toml",)
-
-    def launchers(self) -> Mapping[str, Sequence[Launcher]]:
-        return {
-            "cargo": [Launcher("sub-command", valued="--config -Z --color", folder="-C")],
-            "rustup": [Launcher(verb="run", skipped=1)],
-        }
-
-    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
-        return names if folder_name == b"target" and b"CACHEDIR.TAG" in names else ()
-
-    def traces(self, folder: str, stem: str) -> list[str]:
-        return [f"target/*/*/{stem}-*", f"target/*/.fingerprint/*/*-test-{stem}*"]
-
-    def runs_inline_tests(self, context: Context) -> bool:
-        return True
-
-    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
-        if not path.endswith(".md"):
-            return None
-        for folder in (f"{above}src/" for above in folders_above(path)):
-            included = re.findall(_INCLUDED_DOC, context.base.text(folder + "lib.rs"))
-            if any(posixpath.normpath(folder + name) == path for name in included):
-                return lambda text: re.sub(r"(?m)^", "//! ", text)
-        return None
-
-    def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
-        """A new module that the crate declares outside its tests."""
-        name = re.escape(path.rpartition("/")[2].removesuffix(".rs"))
-        declared = rf"(?:\A|[;}}]|//.*\n)\s*+(?:pub(?:\(\w+\))? )?mod {name};"
-        sources = (c for c in changes if c.path.endswith(".rs") and not base.has(path))
-        return path.endswith(".rs") and any(
-            re.search(declared, text) for change in sources for text in change.texts()
-        )
 
     def loaded_from(self, folder_name: str) -> list[str]:
         return ["config", "config.toml"] if folder_name == ".cargo" else []
@@ -83,3 +52,37 @@ class Rust(Language):
         except (ValueError, RecursionError):
             return False
         return any(features != before for features in after)
+
+
+class Rust(Language):
+    suffixes = ("rs",)
+    groups_by_package = True
+    launchers = _LAUNCHERS
+    loading = _Loading()
+
+    def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
+        return names if folder_name == b"target" and b"CACHEDIR.TAG" in names else ()
+
+    def traces(self, folder: str, stem: str) -> list[str]:
+        return [f"target/*/*/{stem}-*", f"target/*/.fingerprint/*/*-test-{stem}*"]
+
+    def runs_inline_tests(self, context: Context) -> bool:
+        return True
+
+    def as_doc_comment(self, path: str, context: Context) -> Callable[[str], str] | None:
+        if not path.endswith(".md"):
+            return None
+        for folder in (f"{above}src/" for above in folders_above(path)):
+            included = re.findall(_INCLUDED_DOC, context.base.text(folder + "lib.rs"))
+            if any(posixpath.normpath(folder + name) == path for name in included):
+                return lambda text: re.sub(r"(?m)^", "//! ", text)
+        return None
+
+    def is_product_code(self, path: str, base: Base, changes: Iterable[Change]) -> bool:
+        """A new module that the crate declares outside its tests."""
+        name = re.escape(path.rpartition("/")[2].removesuffix(".rs"))
+        declared = rf"(?:\A|[;}}]|//.*\n)\s*+(?:pub(?:\(\w+\))? )?mod {name};"
+        sources = (c for c in changes if c.path.endswith(".rs") and not base.has(path))
+        return path.endswith(".rs") and any(
+            re.search(declared, text) for change in sources for text in change.texts()
+        )
