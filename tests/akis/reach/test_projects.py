@@ -110,10 +110,8 @@ def test_each_project_is_tested_once(tmp_path, monkeypatch, files, expected):
 def test_a_project_uses_the_nearest_environment_or_its_manager(tmp_path, monkeypatch):
     monkeypatch.setattr(programs, "find", lambda name, env=None: name)
     monkeypatch.delenv("VIRTUAL_ENV", raising=False)
-    write(tmp_path, {".venv/bin/python": ""})
-    files = (
-        at("a b", PYTHON) | at("c", PYTHON | {"Pipfile": ""}) | at("d", NODE) | {"yarn.lock": ""}
-    )
+    write(tmp_path, {".venv/bin/python": "", "c/.venv": "/elsewhere"})
+    files = at("a b", PYTHON) | at("c", PYTHON) | at("d", NODE) | {"yarn.lock": ""}
     assert projects.done_command(projects.find(Tree(files), str(tmp_path))) == (
         "(cd 'a b' && ../.venv/bin/python -m pytest)"
         " && (cd c && pipenv run python -m pytest) && (cd d && yarn test)"

@@ -10,7 +10,6 @@ from sistem_oss.akis.languages.ruby import Ruby
 from sistem_oss.akis.languages.rust import Rust
 
 LANGUAGES = (Python(), JavaScript(), Go(), Rust(), Jvm(), Dotnet(), Ruby(), Others())
-ECOSYSTEMS = LANGUAGES
 LOADINGS = [each.loading for each in LANGUAGES]
 
 BY_SUFFIX = {suffix: each for each in LANGUAGES for suffix in each.suffixes}

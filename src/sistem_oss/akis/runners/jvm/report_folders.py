@@ -8,6 +8,7 @@ from sistem_oss.akis.runners.run import Run
 from sistem_oss.akis.runners.runner import Runner
 from sistem_oss.ortak.formats import junit
 from sistem_oss.ortak.formats.outcomes import Report
+from sistem_oss.ortak.system.folders import walk
 
 
 class BuildTool(Runner):
@@ -30,7 +31,7 @@ class BuildTool(Runner):
             yield from map(junit.as_report, sorted(new))
 
     def folders(self, run: Run) -> Iterator[str]:
-        for parent, names, _ in os.walk(run.project.root):
+        for parent, names, _ in walk(run.project.root):
             if self.output in names:
                 yield from (os.path.join(parent, self.output, n) for n in self.report_folders)
             # A build's output may hold copies of sample reports, and so may a module's tests.
@@ -40,7 +41,7 @@ class BuildTool(Runner):
 
     def _stamped(self, run: Run) -> Iterator[tuple[str, int]]:
         for folder in self.folders(run):
-            for parent, below, names in os.walk(folder):
+            for parent, below, names in walk(folder):
                 # TestNG repeats its results there.
                 below[:] = [name for name in below if name != "junitreports"]
                 for name in names:

@@ -63,6 +63,8 @@ def _python(place: Place) -> str:
             return shlex.quote(posixpath.relpath(f"/{folder}{found}", f"/{place.folder}"))
         tools = [tool for name, tool in _MANAGERS.items() if place.base.has(folder + name)]
         tools += ["poetry"] * ("[tool.poetry" in place.base.text(folder + "pyproject.toml"))
+        # pipenv may leave only a file that names its environment.
+        tools += ["pipenv"] * os.path.isfile(os.path.join(place.checkout, folder, ".venv"))
         tool = next(filter(programs.find, tools), None)
         if tool and not os.environ.get("VIRTUAL_ENV"):
             return f"{tool} run python"
