@@ -267,8 +267,9 @@ def with_js_tools(root, command):
     ],
 )
 def test_javascript_runners(tmp_path, suffix, head, command):
-    if "ts-jest" in command and not (NODE_MODULES / "ts-jest").exists():
-        pytest.skip("ts-jest is not installed")
+    for words, package in [("ts-jest", "ts-jest"), ("globals --coverage", "@vitest/coverage-v8")]:
+        if words in command and not (NODE_MODULES / package).exists():
+            pytest.skip(f"{package} is not installed")
     ending = "ts" if suffix == "ts" else "js"
     tests = {
         f"a.test.{ending}": head + CHECK.replace("[1, 2]", "[3]"),
@@ -330,3 +331,7 @@ def test_go_across_packages(tmp_path, flags):
     assert_as_marked(trace)
     (seen,) = trace.files.values()
     assert (seen.reached_from[8], seen.reached_from[14]) == ({""}, {"fare"})
+    if "profile" in flags:
+        traced = (tmp_path / "c.out").read_text()
+        follow(tmp_path, {}, {}, f"go test {flags} ./...")
+        assert (tmp_path / "c.out").read_text() == traced
