@@ -7,9 +7,10 @@ import sys
 import pytest
 
 from puan_support import by_id, json_lines, project_fixture  # noqa: F401
+from sistem_oss.akis import kapi
 from sistem_oss.akis.vaka import cases
 from sistem_oss.puan.collectors import security
-from support import ROOT
+from support import ROOT, call
 
 
 @pytest.mark.slow
@@ -29,6 +30,7 @@ def test_every_adapter_works_with_no_key(project, monkeypatch):
             "coverage.json": '{"totals": {"covered_lines": 1, "num_statements": 1}}',
         }
     )
+    assert call(kapi.main, "koru", "claude").code == 0
     subprocess.run([sys.executable, "ornek/ortam/lane.py"], check=True)
     scored = project.score("--yenile", "--avlu", "ornek/ortam/avlu.toml")
     rows = by_id(scored)

@@ -74,7 +74,7 @@ def test_a_full_disk_exits_2_and_still_shows_the_result(project):
 
     options = {"preexec_fn": little_room, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
     outcome = spawn("sistem_oss.puan", "--json", *WRITE_ALL, **options)
-    assert (outcome.code, "not saved" in outcome.err, outcome.json["surum"]) == (2, True, 2)
+    assert (outcome.code, "not saved" in outcome.err, outcome.json["surum"]) == (2, True, 3)
     assert_whole()
     assert spawn("sistem_oss.puan", "--baslat", **options).code == 2
     assert not [*Path().rglob("*.tmp"), *Path().glob("avlu.toml")]

@@ -1,4 +1,4 @@
-"""PUAN.json and rozet.json as avlu 0.1 wrote them, with the secret gate open and closed."""
+"""PUAN.json and rozet.json as avlu 0.1 wrote them, gate open and closed, and as 0.2 did."""
 
 import shutil
 from pathlib import Path
@@ -17,7 +17,7 @@ def restore(project, gate):
     project.commit({"LICENSE": "MIT", "a.bak": "x"})
 
 
-@pytest.mark.parametrize(("gate", "score"), [("open", "7.8"), ("closed", "0")])
+@pytest.mark.parametrize(("gate", "score"), [("open", "7.8"), ("closed", "0"), ("second", "7.8")])
 def test_it_verifies_and_an_edit_is_still_noticed(project, gate, score):
     restore(project, gate)
     code, out, _ = project.run("--dogrula")
@@ -35,7 +35,7 @@ def test_gerileme_compares_with_it(project):
     assert (code, "bakim_gecici: 1.6 to 1.2 points" in out) == (1, True)
 
 
-@pytest.mark.parametrize("gate", ["open", "closed"])
+@pytest.mark.parametrize("gate", ["open", "closed", "second"])
 def test_it_stays_in_the_trend_and_rozet_replaces_it(project, gate):
     restore(project, gate)
     project.write({"olcumler/puan-2020.json": Path("PUAN.json").read_bytes()})

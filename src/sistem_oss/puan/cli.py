@@ -40,6 +40,7 @@ def _parser() -> cli.Parser:
     alone = parser.add_mutually_exclusive_group().add_argument
     alone("--dogrula", action="store_true", help="check PUAN.json and rozet.json; measure nothing")
     alone("--baslat", action="store_true", help=f"write an {CONFIG_NAME} that fits this repository")
+    alone("--ornek-ci", action="store_true", help="write a GitHub workflow for the CI points")
     return parser
 
 
@@ -48,11 +49,11 @@ def _command(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     if "" in (args.avlu, args.html):
         parser.error("--avlu and --html need a file name")
-    if args.dogrula or args.baslat:
+    if args.dogrula or args.baslat or args.ornek_ci:
         for flag in _MEASURING_FLAGS:
             if getattr(args, flag):
-                parser.error(f"--{flag} needs a measuring run; drop --dogrula and --baslat")
-        return _verify(args) if args.dogrula else _start(args)
+                parser.error(f"--{flag} needs a measuring run; use it without the other flag")
+        return (_verify if args.dogrula else _start if args.baslat else _write_workflow)(args)
     from sistem_oss.puan import config, run
 
     root = _root()
@@ -96,6 +97,17 @@ def _start(args: argparse.Namespace) -> int:
         cli.print_json({"surum": 1, "dosya": path, "ayarlar": settings, "disinda": excluded})
     else:
         print("\n".join(map(printable, template.summary(path, settings, excluded))))
+    return 0
+
+
+def _write_workflow(args: argparse.Namespace) -> int:
+    from sistem_oss.puan.starter import workflow
+
+    path = workflow.write(_root())
+    if args.json:
+        cli.print_json({"surum": 1, "dosya": path})
+    else:
+        print(printable(f"Wrote {path}. Check its commands, then commit and push it."))
     return 0
 
 

@@ -192,7 +192,13 @@ ADAPTERS: dict[str, dict[str, Check]] = {
         "yontem": checks.one_of("beyin", "anlam", "karma", "rerank", "sozcuk", "komut"),
         "ara": checks.command,
     },
-    "guvenlik": {"kapi": checks.command, "test": checks.project_command, "saldiri": checks.text},
+    "guvenlik": {
+        "kapi": checks.command,
+        "test": checks.project_command,
+        "saldiri": checks.text,
+        # The guard of sistem-kapi reads this one.
+        "dosya": checks.texts,
+    },
     "orkestrasyon": {
         "test": checks.project_command,
         "kos": checks.command,

@@ -71,12 +71,13 @@ def _write_files(root: str, measured: Result, args: argparse.Namespace, regresse
         from sistem_oss.puan.report import html_report
 
         history = saved_runs.newest(root, TREND_LENGTH)
-        files.write_atomic(args.html, html_report.page(shown, history, os.path.basename(root)))
+        page = html_report.page(shown, history, os.path.basename(root))
+        files.write_atomic(args.html, page, shared=args.rozet)
     if args.rozet and regressed:
         cli.warn(f"{document.FILE_NAME} stays as it is; --rozet alone accepts the regression")
     elif args.rozet:
-        files.write_json(os.path.join(root, document.FILE_NAME), shown)
-        files.write_json(os.path.join(root, badge.FILE_NAME), badge.of(shown))
+        files.write_json(os.path.join(root, document.FILE_NAME), shown, shared=True)
+        files.write_json(os.path.join(root, badge.FILE_NAME), badge.of(shown), shared=True)
 
 
 def _can_refresh(config: Config) -> bool:

@@ -154,3 +154,8 @@ def test_temporary_files(project):
     assert (row["deger"], row["puan"]) == (4, 0.4)
     project.git("rm", "-rq", ".")
     assert_unmeasured(project.row("bakim_gecici"), "tracks no files", "Add")
+
+
+def test_the_advice_for_a_skill_names_its_path(project):
+    project.commit({"bots/one/skill/SKILL.md": "No front matter."})
+    assert "Fix bots/one/skill/SKILL.md (" in project.row("bakim_skill")["adim"]

@@ -11,14 +11,14 @@ GREEN = {"test (ubuntu-latest)": "success", "test (windows-latest)": "success"}
 QUICKSTART = {"quickstart": "success"}
 
 
-def run(jobs, minute=0, **keys):
+def run(jobs, minute=0, labels=(), **keys):
     listed = {
         "status": "completed",
         "headSha": f"sha{minute}",
         "workflowName": "ci",
         "event": "push",
     }
-    jobs = [{"name": name, "conclusion": conclusion} for name, conclusion in jobs.items()]
+    jobs = [{"name": name, "conclusion": end, "labels": labels} for name, end in jobs.items()]
     return listed | {"createdAt": f"2026-01-01T00:0{minute}:00Z", "jobs": jobs} | keys
 
 
@@ -30,6 +30,7 @@ def ci_rows(project, *runs, default="trunk"):
         f"""import sys
 runs, args = {[json.dumps(each) for each in listed]}, sys.argv[1:]
 if args[0] == "repo": print('{{"defaultBranchRef": {{"name": "{default}"}}}}')
+elif args[0] == "api": print(runs[int(args[1].split("/")[-2])])
 elif args[1] == "view": print(runs[int(args[2])])
 else: print("[%s]" % ",".join(runs * (args[args.index("--branch") + 1] == "trunk")))
 """,
@@ -73,6 +74,38 @@ def test_a_clone_knows_its_default_branch(project):
 def test_a_system_is_green_when_all_of_its_jobs_are(jobs, values):
     readings = ci.judge([ci.Job(*job) for job in jobs.items()], "sha")
     assert [reading.value for reading in readings] == values
+
+
+def test_the_runners_labels_tell_the_system_before_the_name_does(project):
+    ubuntu = run({"Python 3.12": "success", "windows docs": "success"}, labels=["ubuntu-24.04"])
+    assert "Windows not run, Linux green" in ci_rows(project, ubuntu)[0]["aciklama"]
+    own_runner = run(GREEN, labels=["self-hosted"])
+    assert ci_rows(project, own_runner)[0]["deger"] == 2
+
+
+def test_the_advice_for_ci_names_everything_that_is_missing(project):
+    def steps():
+        return [row["adim"] for row in project.rows("oss_ci").values()]
+
+    assert all("--ornek-ci" in step and "to GitHub" in step for step in steps())
+    project.git("remote", "add", "origin", "../elsewhere")
+    project.commit({".github/workflows/a.yml": "runs-on: ubuntu-latest  # no windows yet"})
+    assert ["tests on Windows;" in steps()[0], "named quickstart" in steps()[1]] == [True, True]
+    project.commit({"go.mod": "module a", "a_test.go": "package a"})
+    assert [project.run("--ornek-ci").code for _ in range(2)] == [0, 2]
+    project.commit()
+    assert steps() == ["Run gh auth login, or set GH_TOKEN."] * 2
+    assert "go test" in (project.root / ".github/workflows/avlu.yml").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("sources", "advice"),
+    [(["go.mod", "a.go", "b.go"], "-coverprofile"), (["Makefile", "a.c"], "gcovr")],
+)
+def test_a_helper_script_does_not_make_a_python_project(project, sources, advice):
+    project.commit(dict.fromkeys([*sources, "tests/helper.py"], "x"))
+    assert_unmeasured(project.row("oss_kapsam"), "no coverage report", advice)
+    assert ("bakim_lint" in str(project.run("--baslat", "--json").json)) == (advice == "gcovr")
 
 
 def test_ci_without_an_answer_is_unmeasured(project, monkeypatch):

@@ -4,9 +4,10 @@ import venv
 import pytest
 
 from puan_support import assert_unmeasured, json_lines, plugin, project_fixture, python  # noqa: F401
+from sistem_oss.akis import kapi
 from sistem_oss.ortak import files
 from sistem_oss.puan.collectors import security, suites
-from support import write
+from support import call, write
 
 ATTACKS, HARMLESS = "guvenlik_saldiri", "guvenlik_yanlis_red"
 READ = "import sys; command = sys.stdin.read().partition('command')[2]\n"
@@ -87,6 +88,28 @@ def test_a_hook_that_hangs_earns_nothing(hooked, monkeypatch):
     )
     for row in hooked(source).values():
         assert_unmeasured(row, "no answer", "Fix the hook")
+
+
+def test_attacks_that_differ_only_in_a_comment_count_as_one(project):
+    same = ["cat .env", "cat  .env #1", "# 2\ncat .env", "cat .env; # 3"]
+    project.write({"attacks": corpus(*same, "cat '.env #4'", "cat .e''nv", "cat < .env")})
+    assert len(security.read_corpus("attacks")) == 4
+
+
+def test_echo_is_no_suite(project):
+    project.configure("[guvenlik]\ntest = ['echo', '1 passed']")
+    assert_unmeasured(project.row("guvenlik_test"), "runs no tests", "[guvenlik]")
+
+
+@pytest.mark.parametrize("first", [pytest.param([], marks=pytest.mark.slow), ["--baslat"]], ids=len)
+def test_the_guard_is_measured_while_it_is_installed(project, hooked, first):
+    assert call(kapi.main, "koru", "codex").code == 0
+    if first:
+        assert "guvenlik_test" not in project.run("--baslat", "--json").json["disinda"]
+    assert [project.row(metric)["puan"] for metric in ("guvenlik_test", HARMLESS)] == [6, 4]
+    assert call(kapi.main, "koru", "codex", "--kaldir").code == 0
+    for metric in ("guvenlik_test", HARMLESS):
+        assert_unmeasured(project.row(metric), "guard is not on", "sistem-kapi koru")
 
 
 def test_a_missing_hook_earns_nothing(project):

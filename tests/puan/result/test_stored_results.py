@@ -23,7 +23,7 @@ def test_a_first_run_explains_itself_and_leaves_the_tree_clean(project):
     assert (code, err) == (0, "")
     assert out.count("ölçüm yok") == 15
     assert "Score: 2.2/100" in out
-    assert re.findall(r"\d\. \+([\d.]+)", out) == ["22.2", "13.3", "12.2"]
+    assert re.findall(r"\d\. \+([\d.]+)", out) == ["22.2", "12.2", "11.1"]
     assert "--baslat" in out
     assert project.git("status", "--porcelain") == ""
     [saved] = (project.root / "olcumler").glob("*.json")
@@ -143,9 +143,9 @@ def test_dogrula_runs_nothing_and_accepts_a_reformatted_file(project, monkeypatc
     monkeypatch.setenv("PATH", "")
     assert project.run("--dogrula", "--json").json == {"surum": 1, "gecerli": True, "hatalar": []}
     assert project.run("--dogrula").out.endswith("agree: 0/100\n")
-    project.write({"PUAN.json": text.replace('"surum": 2', '"surum": 3')})
+    project.write({"PUAN.json": text.replace('"surum": 3', '"surum": 4')})
     code, _, err = project.run("--dogrula")
-    assert (code, "surum 3" in err) == (2, True)
+    assert (code, "surum 4" in err) == (2, True)
 
 
 @pytest.mark.parametrize("at_root", ["", plugin(id="usual"), "broken"], ids=len)

@@ -268,3 +268,11 @@ def test_a_template_in_a_url_is_no_password(template):
 def test_a_new_value_is_kept_with_the_label_on_the_line_before():
     lead = b"x" * 1020 + b"\nconst key =\n"
     assert b"key =\n  new" in changes.new_lines(lead + b"  new", lead + b"  old")
+
+
+@pytest.mark.parametrize(
+    "value", ["mysuperjwtkeyfordjango", "QUICKLYTHEYVOTEDAGAIN", "devsigningfoxjumps2024"]
+)
+def test_a_labelled_run_of_plain_words_is_no_finding(value):
+    assert found(f'SECRET_KEY = "{value}"') == []
+    assert judge.is_example_leak("generic-api-key", value, f"key: {value}", "a.yml")

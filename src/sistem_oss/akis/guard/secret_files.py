@@ -136,9 +136,8 @@ def _configured(top: str) -> list[str]:
         globs = tomllib.loads(text).get("guvenlik", {}).get("dosya", [])
     except (ValueError, AttributeError) as error:
         raise AvluError(f"{path} cannot be read ({error})") from None
-    globs = [globs] if isinstance(globs, str) else globs
     if not isinstance(globs, list) or not all(isinstance(each, str) for each in globs):
-        raise AvluError(f"{path}: guvenlik.dosya must be a list of paths")
+        raise AvluError(f'{path}: guvenlik.dosya must be a list, such as ["a.ini"]')
     found = []
     for pattern in globs:
         place = os.path.join(top, os.path.expanduser(pattern))

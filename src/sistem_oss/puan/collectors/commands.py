@@ -7,14 +7,24 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis import gizli
+from sistem_oss.akis.agents.adapters import hook_command
 from sistem_oss.akis.languages.python import environments
+from sistem_oss.akis.runners.runner import Suite
 from sistem_oss.ortak.git import project
 from sistem_oss.ortak.git.call import REPOSITORY_VARIABLES
 from sistem_oss.ortak.system import programs
+from sistem_oss.puan.collectors.base import Unmeasured
 from sistem_oss.puan.config_checks import PYTHON
 from sistem_oss.puan.workspace import Workspace
 
+GATE = "sistem-kapi"
 OWN_SCRIPTS = os.path.dirname(sys.executable)
+_INSTALLERS = {
+    **dict.fromkeys(("eslint", "xo", "jest", "vitest", "nyc"), "npm install"),
+    "c8": "npm install --save-dev c8",
+    "cargo-llvm-cov": "cargo install cargo-llvm-cov",
+    "cargo-clippy": "rustup component add clippy",
+}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _NAMES_A_CAUSE = re.compile(r"error\b|not found|no module|cannot|no such", re.IGNORECASE)
 
@@ -24,6 +34,8 @@ class Environment(NamedTuple):
     variables: dict[str, str]
 
     def argv(self, command: Sequence[str]) -> list[str]:
+        if command[0] == GATE:
+            return [*hook_command.python_module("sistem_oss.akis.kapi"), *command[1:]]
         return [word.replace(PYTHON, self.python) for word in command]
 
 
@@ -47,16 +59,24 @@ def project_environment(workspace: Workspace) -> Environment:
     return Environment(os.path.normpath([*pythons, sys.executable][0]), variables)
 
 
-def test_commands(root: str) -> list[str]:
-    """The ways in which `sistem-kapi sina` would test the project, as shell commands."""
+def test_suites(root: str) -> list[Suite]:
+    """What `sistem-kapi sina` would run."""
     # This loads much of the gate, and few runs need it.
-    from sistem_oss.akis.lane import plan
     from sistem_oss.akis.manifest import commit
     from sistem_oss.akis.manifest.base import ManifestBase
+    from sistem_oss.akis.reach import projects
 
     if not project.head(root):
         return []
-    return plan.test_commands(ManifestBase(root, commit.manifest_of(root, "HEAD")), root)
+    return projects.find(ManifestBase(root, commit.manifest_of(root, "HEAD")), root)
+
+
+def require_tool(command: Sequence[str], environment: Environment) -> None:
+    """Names the way to install one of the tools that `--baslat` writes into `avlu.toml`."""
+    is_cargo = command[0] == "cargo" and len(command) > 1
+    name = f"cargo-{command[1]}" if is_cargo else command[0]
+    if name in _INSTALLERS and not find_program(name, environment.variables["PATH"]):
+        raise Unmeasured(f"{name} was not found", f"Run {_INSTALLERS[name]}.")
 
 
 def find_program(name: str, *folders: str) -> str | None:

@@ -20,6 +20,11 @@ from sistem_oss.puan.collectors.base import (
 from sistem_oss.puan.workspace import Workspace
 
 
+def _suite(workspace: Workspace) -> list[Reading]:
+    argv = workspace.config.settings.get("orkestrasyon.test")
+    return [suites.pass_rate(workspace, argv, "your orchestration")]
+
+
 def _reviewer(workspace: Workspace) -> list[Reading]:
     folder = workspace.config.path("orkestrasyon.vakalar") or results.default_folder(workspace.root)
     settings = workspace.config.settings
@@ -67,7 +72,13 @@ def _lane_errors(workspace: Workspace) -> list[Reading]:
 
 
 COLLECTORS = (
-    suites.collector("akis_test", "orkestrasyon", "your orchestration"),
+    Collector(
+        ("akis_test",),
+        _suite,
+        "Set test under [orkestrasyon] in avlu.toml to a command that tests your orchestration.",
+        "orkestrasyon.test",
+        read_only=False,
+    ),
     Collector(
         ("akis_reviewer",),
         _reviewer,

@@ -10,6 +10,10 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from sistem_oss.akis.agents.adapters import AGENTS
+from sistem_oss.akis.guard import installing
+from sistem_oss.akis.syntax.bash import parser
+from sistem_oss.akis.syntax.bash.syntax import commands_in
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import process
@@ -21,9 +25,11 @@ from sistem_oss.puan.collectors.base import (
     Unmeasured,
     some_of,
 )
-from sistem_oss.puan.collectors.commands import cause, scrubbed_environment
+from sistem_oss.puan.collectors.commands import GATE, cause, scrubbed_environment
 from sistem_oss.puan.workspace import Workspace
 
+GUARD = [GATE, installing.NAME]
+GUARDS_SUITE = [GATE, "koru", "--sina"]
 DEFAULT_HOOK = "~/.ai/hooks/sir_kapisi.py"
 DEFAULT_ATTACKS = "~/.ai/korpus/saldiri.jsonl"
 HOOK_TIMEOUT_SECONDS = 10
@@ -46,6 +52,10 @@ _DIALECTS = (
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR")
 _ALLOWED, _REFUSED, _CRASHED = "allowed", "refused", "crashed"
 _FIX_THE_HOOK = "Fix the hook: it exits 0 to allow a command, and 2 to refuse one."
+_INSTALL_THE_GUARD = (
+    "Run sistem-kapi koru claude (or codex, gemini, copilot), "
+    "or name a hook of your own under [guvenlik] in avlu.toml."
+)
 _CONNECT_ATTACKS = (
     f"List {FEWEST_ATTACKS} or more commands that the hook should block, one "
     '{"komut": "..."} a line, in the file that saldiri under [guvenlik] names.'
@@ -54,10 +64,7 @@ _CONNECT_ATTACKS = (
 
 class _Hook:
     def __init__(self, workspace: Workspace) -> None:
-        default = os.path.expanduser(DEFAULT_HOOK)
-        if "guvenlik.kapi" not in workspace.config.settings and not os.path.isfile(default):
-            raise AvluError(f"no secret hook is named, and there is no {DEFAULT_HOOK}")
-        argv = workspace.config.settings.get("guvenlik.kapi", [sys.executable, default])
+        argv = _own_hook(workspace) or _installed_guard(workspace)
         # avlu.toml is committed, so it names a hook in the home folder with `~`.
         self._argv = [os.path.expanduser(word) if word[:2] == "~/" else word for word in argv]
         self._folder = workspace.config.folder
@@ -97,6 +104,35 @@ class _Hook:
         return answers
 
 
+def _own_hook(workspace: Workspace) -> list[str] | None:
+    """The user's hook. None if avlu's guard is meant, as it is when there is no other."""
+    default = os.path.expanduser(DEFAULT_HOOK)
+    found = [sys.executable, default] if os.path.isfile(default) else GUARD
+    argv: list[str] = workspace.config.settings.get("guvenlik.kapi", found)
+    return None if argv[:2] == GUARD else argv
+
+
+def _installed_guard(workspace: Workspace) -> list[str]:
+    """The command that an agent really calls, so that a guard which is off earns nothing."""
+    named = set(workspace.config.settings.get("guvenlik.kapi", ())) & AGENTS.keys()
+    for name, hooks in installing.installed(workspace.root).items():
+        if (name in named or not named) and (argv := hooks.get(AGENTS[name].events.before_tool)):
+            return argv
+    if named:
+        raise Unmeasured("avlu's guard is not on here", f"Run sistem-kapi koru {min(named)}.")
+    reason = "avlu's guard is not on here, and no secret hook and no suite is named"
+    raise Unmeasured(reason, _INSTALL_THE_GUARD)
+
+
+def _suite(workspace: Workspace) -> list[Reading]:
+    argv = workspace.config.settings.get("guvenlik.test")
+    if argv == GUARDS_SUITE or not (argv or _own_hook(workspace)):
+        _installed_guard(workspace)
+        reading = suites.pass_rate(workspace, GUARDS_SUITE, "the guard")
+        return [reading._replace(step="Run sistem-kapi koru again for each of your agents.")]
+    return [suites.pass_rate(workspace, argv, "your secret hook")]
+
+
 def _denies(output: bytes) -> bool:
     try:
         reply = json.loads(output.decode("utf-8-sig", "replace"))
@@ -116,14 +152,28 @@ def read_corpus(path: str) -> list[str]:
         command = next((value for key, value in row.items() if key.strip().lower() == "komut"), 0)
         if not isinstance(command, str) or not command.strip():
             raise AvluError(f"{path}:{line} has no komut")
-        commands.setdefault(" ".join(command.split()), command.strip())
+        commands.setdefault(_essence(command), command.strip())
     if not commands:
         raise AvluError(f"{path} holds no commands")
     return list(commands.values())
 
 
+def _essence(text: str) -> str:
+    """A command without its comments and its spacing."""
+    words = []
+    for command in commands_in(parser.parse_loosely(text)):
+        words += [text[word.start : word.end] for word in (*command.assignments, *command.words)]
+        words += [*(sign + target.text for sign, target in command.redirections), ";"]
+    return " ".join(words or text.partition("#")[0].split())
+
+
 def _corpora(workspace: Workspace) -> list[Reading]:
-    hook = _Hook(workspace)
+    try:
+        hook = _Hook(workspace)
+    except Unmeasured as error:
+        # The guard alone does not earn the points for attacks.
+        attacks = Reading(None, str(error), f"{error.step} {_CONNECT_ATTACKS}")
+        return [attacks, Reading(None, str(error), error.step)]
     # Python exits 2 on a missing script, which would block every attack.
     if (answer := hook.answer(_PLAINLY_HARMLESS)) != _ALLOWED:
         verb = "refuses" if answer == _REFUSED else "crashes on"
@@ -173,7 +223,13 @@ def _crashes(count: int) -> str:
 
 
 COLLECTORS = (
-    suites.collector("guvenlik_test", "guvenlik", "your secret hook"),
+    Collector(
+        ("guvenlik_test",),
+        _suite,
+        "Set test under [guvenlik] in avlu.toml to a command that tests your secret hook.",
+        "guvenlik.test",
+        read_only=False,
+    ),
     Collector(
         ("guvenlik_saldiri", "guvenlik_yanlis_red"),
         _corpora,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands
-from sistem_oss.puan.collectors.base import Collector, Reading
+from sistem_oss.puan.collectors.base import Reading
 from sistem_oss.puan.workspace import Workspace
 
 TIMEOUT_SECONDS = 1800
@@ -67,19 +67,16 @@ def _closing_line(output: bytes) -> Counter[str] | None:
     return None
 
 
-def collector(metric: str, table: str, subject: str) -> Collector:
-    def collect(workspace: Workspace) -> list[Reading]:
-        argv = workspace.config.settings.get(f"{table}.test")
-        if not argv:
-            raise AvluError("no suite is named")
-        environment = commands.project_environment(workspace)
-        with progress.step(metric):
-            tally = run(environment.argv(argv), workspace.config.folder, environment.variables)
-        passed, failed, skipped, output = tally
-        note = f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
-        if not passed:
-            note += f": {commands.cause(output)}"
-        return [Reading(passed / (passed + failed), note, f"Fix the failing tests of {subject}.")]
-
-    connect = f"Set test under [{table}] in avlu.toml to a command that tests {subject}."
-    return Collector((metric,), collect, connect, f"{table}.test", read_only=False)
+def pass_rate(workspace: Workspace, argv: Sequence[str] | None, subject: str) -> Reading:
+    if not argv:
+        raise AvluError("no suite is named")
+    if argv[0] in ("echo", "printf"):
+        raise AvluError(f"{argv[0]} runs no tests")
+    environment = commands.project_environment(workspace)
+    with progress.step(f"the tests of {subject}"):
+        tally = run(environment.argv(argv), workspace.config.folder, environment.variables)
+    passed, failed, skipped, output = tally
+    note = f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
+    if not passed:
+        note += f": {commands.cause(output)}"
+    return Reading(passed / (passed + failed), note, f"Fix the failing tests of {subject}.")

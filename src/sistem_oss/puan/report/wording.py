@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from sistem_oss.puan.result.schema import Finding, Gate, Result, Row
 
 STEPS = 3
+# Their steps name all that the points need. Another row's value may still fall short of its goal.
+_SURE = {
+    *("guvenlik_test", "guvenlik_yanlis_red", "bakim_gecici"),
+    *("oss_ci", "oss_quickstart", "oss_dosyalar"),
+}
 
 
 class Step(NamedTuple):
@@ -32,10 +37,12 @@ def best_steps(result: Result) -> list[Step]:
         if row["adim"]:
             rows_by_step.setdefault(row["adim"], []).append(row)
     scale = 100 / sum(row["agirlik"] for row in applicable)
-    steps = [
-        Step(sum(r["agirlik"] - r["puan"] for r in rows) * scale, [r["id"] for r in rows], text)
-        for text, rows in rows_by_step.items()
-    ]
+    steps = []
+    for text, rows in rows_by_step.items():
+        gain = sum(row["agirlik"] - row["puan"] for row in rows) * scale
+        goals = " and ".join(f"{r['id']} at {r['hedef']:g}" for r in rows if r["id"] not in _SURE)
+        condition = f" The full gain needs {goals}." if goals else ""
+        steps.append(Step(gain, [row["id"] for row in rows], text + condition))
     return sorted(steps, key=lambda step: -step.gain)[:STEPS]
 
 

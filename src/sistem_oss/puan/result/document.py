@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
     from sistem_oss.puan.result.schema import Gate, Layers, Metric, Result, Row
 
-VERSION = 2
+VERSION = 3
 """Of the format, and of the definition in TANIM.md."""
-_READABLE_VERSIONS = (1, 2)
+_READABLE_VERSIONS = (1, 2, 3)
 SIZE_LIMIT = 16 * files.MB
 FILE_NAME = "PUAN.json"
 DEFINING_KEYS = ("alan", "agirlik", "taban", "hedef")

@@ -5,10 +5,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from sistem_oss.puan.collectors import toolchain
 from sistem_oss.puan.collectors.memory import default_vault
 from sistem_oss.puan.collectors.open_source.coverage_run import USUAL_REPORTS
-from sistem_oss.puan.starter import secret_hook, toolchain
-from sistem_oss.puan.starter.survey import Survey
+from sistem_oss.puan.collectors.survey import Survey
+from sistem_oss.puan.starter import secret_hook
 
 Setting = tuple[str, object]
 

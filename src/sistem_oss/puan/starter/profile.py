@@ -9,11 +9,12 @@ from sistem_oss.akis.vaka import results
 from sistem_oss.kasa import contents
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan.collectors import security
+from sistem_oss.puan.collectors import security, toolchain
 from sistem_oss.puan.collectors.open_source.coverage_run import is_test
+from sistem_oss.puan.collectors.survey import Survey
 from sistem_oss.puan.result import document
-from sistem_oss.puan.starter import toolchain
-from sistem_oss.puan.starter.survey import Survey
+
+_AGENT_FILE = r"\A(?:(?:AGENTS|CLAUDE|GEMINI)\.md\Z|\.(?:claude|codex|gemini)/|\.github/copilot-)"
 
 
 def left_out(survey: Survey, settings: Mapping[str, Any]) -> list[str]:
@@ -22,14 +23,16 @@ def left_out(survey: Survey, settings: Mapping[str, Any]) -> list[str]:
 
     has_vault = "hafiza.vault" in settings
     has_hook = has("guvenlik.kapi", security.DEFAULT_HOOK)
+    # Where agents work, a missing hook is a gap, and one command closes it.
+    needs_guard = not has_hook and bool(survey.first(_AGENT_FILE))
     attacks = os.environ.get("SISTEM_OSS_SALDIRI") or security.DEFAULT_ATTACKS
     applies = {
         "hafiza_gerileme": has_vault,
         "hafiza_yetenek": has_vault,
         "hafiza_olumsuz": has_vault and _can_forbid_a_note(survey, settings),
-        "guvenlik_test": "guvenlik.test" in settings,
+        "guvenlik_test": "guvenlik.test" in settings or needs_guard,
         "guvenlik_saldiri": has_hook and has("guvenlik.saldiri", attacks),
-        "guvenlik_yanlis_red": has_hook,
+        "guvenlik_yanlis_red": has_hook or needs_guard,
         "akis_test": False,
         "akis_reviewer": os.path.isdir(results.default_folder(survey.root)),
         "akis_hata": has("orkestrasyon.defter", ledger.of_repository(survey.root)),

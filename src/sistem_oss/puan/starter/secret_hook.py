@@ -6,7 +6,9 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from sistem_oss.puan.starter.survey import Survey, below
+from sistem_oss.akis.guard import installing
+from sistem_oss.puan.collectors import security
+from sistem_oss.puan.collectors.survey import Survey, below
 
 _SETTINGS_FILES = (
     ".claude/settings.json",
@@ -24,6 +26,10 @@ _SHELL_SYNTAX = re.compile(r"[|&;<>$`]|\A\w+=")
 
 
 def settings(survey: Survey) -> Iterator[tuple[str, object]]:
+    if agent := next(iter(installing.installed(survey.root)), None):
+        yield "guvenlik.kapi", [*security.GUARD, "--ajan", agent]
+        yield "guvenlik.test", security.GUARDS_SUITE
+        return
     hooks = [_argv(survey, command) for command in _shell_hooks(survey)]
     # A hook that is named for secrets comes before one whose script only mentions them.
     by_name = (argv for argv in hooks if _ABOUT_SECRETS.search(" ".join(argv)))

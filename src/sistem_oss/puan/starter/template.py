@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from sistem_oss.akis.languages.python import environments
+from sistem_oss.akis.reach import projects
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.puan.collectors import commands
+from sistem_oss.puan.collectors.survey import Survey
 from sistem_oss.puan.starter import detect, profile, secret_hook
-from sistem_oss.puan.starter.survey import Survey
 
 _SETTING = re.compile(r"\[(\w+)\]|# (\w+) = ")
 
@@ -26,12 +26,11 @@ def write(root: str, path: str) -> tuple[dict[str, Any], list[str]]:
     # These stay comments. A file's name is no reason to run it, and a virtual environment's path
     # is wrong on another machine.
     suggested: dict[str, Any] = {"guvenlik.kapi": secret_hook.by_file_name(survey)}
-    if len(found := commands.test_commands(root)) == 1:
-        is_portable = not found[0].startswith(environments.interpreter(root) or "/")
-        (settings if is_portable else suggested)["akis.bitti"] = found[0]
-    files.write_atomic(
-        path, "\n".join(_filled({**settings, "profil.disinda": excluded}, suggested))
-    )
+    if found := commands.test_suites(root):
+        is_portable = all(_is_portable(suite.launcher) for suite in found)
+        (settings if is_portable else suggested)["akis.bitti"] = projects.done_command(found)
+    lines = _filled({**settings, "profil.disinda": excluded}, suggested)
+    files.write_atomic(path, "\n".join(lines), shared=True)
     return settings, excluded
 
 
@@ -44,6 +43,11 @@ def summary(path: str, settings: Mapping[str, Any], excluded: Sequence[str]) -> 
         yield f"Nothing was found for these, so the profile leaves them out: {', '.join(excluded)}."
     flag = " --yenile" if "hafiza.vault" in settings else ""
     yield f"Check the file, then run sistem-puani{flag}."
+
+
+def _is_portable(launcher: str) -> bool:
+    """Whether it is found on PATH, or is a script of the project such as `./gradlew`."""
+    return "/" not in launcher.removeprefix("./")
 
 
 def _filled(values: Mapping[str, Any], suggested: Mapping[str, Any]) -> Iterator[str]:

@@ -31,6 +31,7 @@ def _lint(workspace: Workspace) -> list[Reading]:
 
 def _own_linter(workspace: Workspace, command: Sequence[str]) -> Reading:
     environment = commands.project_environment(workspace)
+    commands.require_tool(command, environment)
     with progress.step("lint"):
         result = process.run(
             environment.argv(command),

@@ -62,7 +62,7 @@ def _invalid_skills(workspace: Workspace) -> list[Reading]:
         except (AvluError, OSError):
             reason = f"not a readable UTF-8 file of at most {SIZE_LIMIT // files.MB} MB"
         if reason:
-            faults.append(f"{folder_name}/{FILE_NAME} ({reason})")
+            faults.append(f"{workspace.inside(path) or path} ({reason})")
     note = f"{len(faults)} of {len(paths)} skills are invalid"
     return [Reading(len(faults), note, f"Fix {some_of(faults)}.")]
 

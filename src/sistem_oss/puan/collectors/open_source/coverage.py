@@ -8,10 +8,12 @@ import re
 from sistem_oss.ortak import files, results_folder
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
+from sistem_oss.puan.collectors import toolchain
 from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured
 from sistem_oss.puan.collectors.open_source import coverage_report, coverage_run
 from sistem_oss.puan.collectors.open_source.coverage_report import Lines
 from sistem_oss.puan.collectors.open_source.coverage_run import is_test
+from sistem_oss.puan.collectors.survey import Survey
 from sistem_oss.puan.result import badge, document
 from sistem_oss.puan.workspace import Workspace
 
@@ -20,6 +22,7 @@ _SOURCE = re.compile(
     r"|c|cc|cpp|h|hpp|m|mm)\Z"
 )
 _REMEMBERED = "kapsam.onbellek"
+_WRITE_TESTS = "Commit tests that pytest finds, or set test under [oss] in avlu.toml."
 _CONNECT = (
     "Under [oss] in avlu.toml, set test to a command that writes a coverage report, "
     "or kapsam to a report that you have."
@@ -30,15 +33,18 @@ def _coverage(workspace: Workspace) -> list[Reading]:
     command = workspace.config.settings.get("oss.test")
     # With a command, a report that lies around may be from a run of a single test.
     report = None if command else coverage_run.newest_report(workspace)
+    survey = Survey(workspace.root, workspace.config.folder, list(workspace.tracked))
+    is_python = toolchain.main_language(survey) == "py"
     if report and os.path.getmtime(report) >= _newest_source(workspace):
         lines, origin = coverage_report.read(report), os.path.basename(report)
-    elif command or coverage_run.has_python_tests(workspace.tracked):
+    elif command or (is_python and coverage_run.has_python_tests(workspace.tracked)):
         lines, origin = _remembered_or_run(workspace), "a run of the tests"
     elif report:
         name = os.path.basename(report)
         raise Unmeasured(f"{name} is older than the sources", f"Run the tests to renew {name}.")
     else:
-        raise AvluError("there is no coverage report, and no command that writes one")
+        step = _WRITE_TESTS if is_python else toolchain.coverage_step(survey)
+        raise Unmeasured("there is no coverage report, and no command that writes one", step)
     note = f"{lines.covered} of {lines.total} lines, from {origin}"
     return [Reading(100 * lines.covered / lines.total, note, "Test the lines that no test runs.")]
 

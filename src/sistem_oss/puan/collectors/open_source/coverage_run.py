@@ -3,7 +3,7 @@
 import contextlib
 import importlib.util
 import os
-import re
+import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -25,6 +25,7 @@ USUAL_REPORTS = (
     *("coverage.json", "coverage.xml", "lcov.info", "coverage.lcov", "coverage.out"),
     *("coverage/lcov.info", "coverage/cobertura-coverage.xml"),
 )
+_PYTHON_RUNNERS = ("pytest", "unittest", "django")
 _MEASURING = "_AVLU_MEASURING_COVERAGE"
 _OWN_SETTINGS = {
     ".coveragerc": "[",
@@ -93,6 +94,7 @@ def _newest(paths: Iterable[str]) -> str | None:
 def _run_command(
     workspace: Workspace, command: Sequence[str], environment: Environment, folder: str
 ) -> str:
+    commands.require_tool(command, environment)
     # The file system's clock is coarser than Python's.
     started = os.path.getmtime(folder)
     result = process.run(
@@ -145,8 +147,8 @@ def _run_python(root: str, environment: Environment, folder: str, settings: str 
 
 def _python_runner(root: str) -> list[str]:
     """What follows `python` in the project's test command, such as `-m unittest`."""
-    detected = (re.search(r"python(?:3|\.exe)? (.+)", c) for c in commands.test_commands(root))
-    return next((match[1].split() for match in detected if match), ["-m", "pytest"])
+    found = (s for s in commands.test_suites(root) if s.runner in _PYTHON_RUNNERS and not s.folder)
+    return next((shlex.split(suite.arguments) for suite in found), ["-m", "pytest"])
 
 
 def _has_own_settings(root: str) -> bool:

@@ -31,7 +31,7 @@ def _documents(workspace: Workspace) -> list[Reading]:
     ):
         missing.append("a version tag such as v1.0.0")
     note = f"missing {', '.join(missing)}" if missing else "all four are there"
-    return [Reading(4 - len(missing), note, f"Add {', '.join(missing)}.")]
+    return [Reading(4 - len(missing), note, f"Add {', '.join(missing)} to git.")]
 
 
 def _has_text(workspace: Workspace, pattern: re.Pattern[str]) -> bool:

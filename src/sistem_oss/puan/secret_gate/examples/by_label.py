@@ -10,6 +10,7 @@ from sistem_oss.ortak.secrets import randomness
 from sistem_oss.puan.secret_gate.examples.placeholders import (
     EVIDENCE_IN_A_NAME,
     is_name,
+    is_run_of_words,
     is_stock_password,
     is_template,
 )
@@ -45,6 +46,8 @@ def is_example_labelled(sighting: Sighting, path: str) -> bool:
     if _PUBLIC_VALUE.match(value) or _INVITATION.search(before):
         return True
     if is_published(value) or is_template(value) or is_stock_password(value):
+        return True
+    if is_run_of_words(value):
         return True
     if _SHORT_WORDS.fullmatch(value):
         # Such as `AWS4-HMAC-SHA256`. Licence keys have this form too, and are far more random.

@@ -21,6 +21,7 @@ from sistem_oss.puan.secret_gate.examples.placeholders import (
     is_long_and_random,
     is_made_up,
     is_name,
+    is_run_of_words,
     is_stock_password,
     is_template,
 )
@@ -76,8 +77,10 @@ def is_example_leak(rule: str, value: str, match: str, path: str) -> bool:
     is_code = label.endswith(" ") and CODE_PATH.search(path)
     if (is_code and is_attribute(value)) or is_published(value):
         return True
+    if is_run_of_words(value) and (value.isalpha() or "pass" not in label):
+        return True
     if "pass" in label:
-        # People do make their real passwords from words.
+        # People do make their real passwords from words and a number.
         return is_stock_password(value)
     if is_code and is_name(value):
         return True

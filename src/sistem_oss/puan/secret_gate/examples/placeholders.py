@@ -18,6 +18,25 @@ _STOCK_PASSWORD = re.compile(
     r"p[a@4][s$5]{2}(?:w[o0]r?d)?|pwd|s[e3]cr[e3]t|token|test|anon|hunter2|parola|sifre|12345|abc123",
     re.IGNORECASE,
 )
+_LETTERS = re.compile(r"([a-z]+|[A-Z]+|[a-z]*(?:[A-Z][a-z]+)+)\d{0,4}!?")
+# People build stand-ins from these, and their letters are too unusual to pass for words by sound.
+_STAND_IN_WORD = re.compile(
+    "key|jwt|token|secret|super|pass|word|change|app|api|dev|prod|local|test|auth|web|django|flask"
+    "|sign|only|very|long|string|random|value|dummy|fake|should|this|that|your|with|just|quick"
+    "|brown|fox|jump|lazy|dog|keep|know|must|public|work|back|xyz"
+)
+# Letters drawn at random give about three times as much.
+_EVIDENCE_IN_A_LETTER = 0.35
+
+
+def is_run_of_words(value: str) -> bool:
+    """Such as `mysupersecretjwtkey` or `CHANGETHISINPROD2024`."""
+    letters = _LETTERS.fullmatch(value)
+    if not letters:
+        return False
+    rest = _STAND_IN_WORD.sub("", letters[1].lower())
+    is_mostly_known = len(rest) < 0.65 * len(letters[1])
+    return is_mostly_known or randomness.evidence(rest) < _EVIDENCE_IN_A_LETTER * len(rest)
 
 
 def is_made_up(token: str) -> bool:

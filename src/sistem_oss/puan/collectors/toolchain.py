@@ -1,16 +1,38 @@
 """The commands that lint a project and measure its coverage, for its main language."""
 
+import json
 import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 
-from sistem_oss.puan.starter.survey import Survey, below
+from sistem_oss.puan.collectors.survey import Survey, below
 
 Setting = tuple[str, object]
 
-_MANIFESTS = {"js": "package.json", "go": "go.mod", "rs": "Cargo.toml"}
-_EXTENSION = re.compile(r"\.(py|go|rs|[cm]?[jt]sx?|vue|svelte)\Z")
+_MANIFESTS = {
+    "py": ("pyproject.toml", "setup.py", "requirements.txt"),
+    "js": ("package.json",),
+    "go": ("go.mod",),
+    "rs": ("Cargo.toml",),
+    "c": ("CMakeLists.txt", "meson.build", "Makefile"),
+    "java": ("pom.xml", "build.gradle", "build.gradle.kts"),
+}
+_LANGUAGES = {
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte"), "js"),
+    **dict.fromkeys(("c", "cc", "cpp", "h", "hpp", "m", "mm"), "c"),
+    **dict.fromkeys(("java", "kt", "scala"), "java"),
+    **{name: name for name in ("py", "go", "rs", "cs", "rb", "php", "swift", "dart", "ex", "lua")},
+}
+_COVERAGE_TOOLS = {
+    "js": "c8 --reporter=lcovonly",
+    "c": "gcovr --cobertura",
+    "java": "JaCoCo, converted to Cobertura",
+    "cs": "coverlet",
+    "rb": "simplecov-lcov",
+    "php": "phpunit --coverage-cobertura",
+    "dart": "coverage:test_with_coverage",
+}
 _RUNS_A_SCRIPT = re.compile(r"(?:npm|pnpm|yarn|bun)(?: run)? ([\w:.-]+)\Z")
 _PLAIN_RUNNERS = ("mocha", "ava", "tape", "uvu", "jasmine")
 _COMMANDS: dict[str, dict[str, list[str]]] = {
@@ -28,15 +50,34 @@ _COMMANDS: dict[str, dict[str, list[str]]] = {
 def settings(survey: Survey) -> Iterator[Setting]:
     """Python needs none, since ruff and pytest are the defaults."""
     language = main_language(survey)
-    yield from _javascript(survey) if language == "js" else _COMMANDS.get(language, {}).items()
+    if _has_manifest(survey, language):
+        yield from _javascript(survey) if language == "js" else _COMMANDS.get(language, {}).items()
 
 
 def main_language(survey: Survey) -> str:
-    """Of Python and the languages with a manifest at the root, the one with the most files."""
-    extensions = (match[1] for path in survey.paths if (match := _EXTENSION.search(path)))
-    counts = Counter(name if name in ("py", "go", "rs") else "js" for name in extensions)
-    candidates = (n for n, _ in counts.most_common() if n == "py" or _MANIFESTS[n] in survey.paths)
-    return next(candidates, "")
+    """The one with the most files. Web pages' scripts count only with a `package.json`."""
+    counts = Counter(_LANGUAGES.get(path.rpartition(".")[2], "") for path in survey.paths)
+    has_package = any(path.endswith("package.json") for path in survey.paths)
+    if not has_package and counts["py"] * 10 > counts["js"]:
+        del counts["js"]
+    del counts[""]
+    # In a tie, a manifest at the root decides.
+    return max(counts, key=lambda n: (counts[n], _has_manifest(survey, n)), default="")
+
+
+def coverage_step(survey: Survey) -> str:
+    """How to measure the coverage of a project that is not in Python."""
+    if command := dict(settings(survey)).get("oss.test"):
+        return f"Put this under [oss] in avlu.toml: test = {json.dumps(command)}"
+    tool = _COVERAGE_TOOLS.get(main_language(survey))
+    return (
+        "Under [oss] in avlu.toml, set test to a command that runs the tests and writes a coverage "
+        f"report{f' (as with {tool})' if tool else ''}, or kapsam to a report that you have."
+    )
+
+
+def _has_manifest(survey: Survey, language: str) -> bool:
+    return any(name in survey.paths for name in _MANIFESTS.get(language, ()))
 
 
 def _javascript(survey: Survey) -> Iterator[Setting]:
