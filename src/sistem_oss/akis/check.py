@@ -186,7 +186,12 @@ class _Judging:
                 mending = approvable.for_old_tests(changes, mixed, self._approvable)
             self._approvable |= mending
             is_approvable = bool(mending or self._broken) and not run.hidden_failures
-            found = [run.violation._replace(approvable=is_approvable)]
+            # The `test` rule names what it refuses. Files that only grew are named here.
+            named = {violation.path for violation in self._broken}
+            grown = sorted(path for path in mending - named if changes.base.has(path))
+            found = [
+                second_run.for_approval(run.violation, grown) if is_approvable else run.violation
+            ]
         self._verdict = self._verdict.plus(found, run.notices, [run.record], run.notes)._replace(
             failing_tests=[*self._verdict.failing_tests, *_names([s.test for s in run.shown])],
             hidden_failures=run.hidden_failures if terms.hidden else None,

@@ -1,9 +1,10 @@
 """A verdict in words, grouped by what to do: fix, approve, look."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
-from sistem_oss.akis.model.verdict import APPROVE, Notice, Verdict, Violation
+from sistem_oss.akis.model.verdict import APPROVE, FIX, Notice, Verdict, Violation
 from sistem_oss.akis.rules.table import RULES
 from sistem_oss.ortak.text import listed, printable
 
@@ -11,6 +12,12 @@ _VIOLATIONS_SHOWN = 50
 _NOTICES_SHOWN = 15
 _OUTPUT_LINES_SHOWN = 25
 _WIDEST_OUTPUT = 300
+_WIDEST_DETAIL = 180
+_WIDEST_NAMES = 80
+_ANSWERS = {
+    APPROVE: ". onay: the tests pass, and a person must decide.",
+    FIX: ". duzelt: the writer must fix this.",
+}
 
 
 def for_person(verdict: Verdict, *, every_finding: bool = False) -> list[str]:
@@ -46,7 +53,8 @@ def last_line(verdict: Verdict) -> str:
         counts.append(f"{len(verdict.changed)} changed path(s)")
     if verdict.notices:
         counts.append(f"{len(verdict.notices)} place(s) to look at (dikkat)")
-    return ", ".join(counts)
+    answer = _ANSWERS.get(verdict.decision, "") if verdict.digest else ""
+    return ", ".join(counts) + answer
 
 
 def notice_lines(notices: Sequence[Notice], most: int | None = _NOTICES_SHOWN) -> list[str]:
@@ -68,7 +76,7 @@ def _summary(verdict: Verdict) -> Iterator[str]:
         yield f"{run.title}: {run.counts}."
     for title, names in (("Red to green", verdict.now_green), ("New", verdict.new_tests)):
         if names:
-            yield f"{title} ({len(names)}): {listed(names)}"
+            yield f"{title} ({len(names)}): {listed(names, most=_fitting(names))}"
     if verdict.coverage and verdict.coverage.changed:
         yield f"The tests ran {verdict.coverage.ran} of {verdict.coverage.changed} changed line(s)."
     if verdict.coverage_note:
@@ -102,9 +110,19 @@ def _violation_groups(verdict: Verdict, most: int | None) -> Iterator[list[str]]
 def _violation_lines(violation: Violation, advises: bool) -> Iterator[str]:
     yield f"[{violation.rule}] {_place(violation.path, violation.line)}{violation.problem}"
     yield from _old_and_new(violation.old, violation.new)
-    yield from (f"    {line}" for line in violation.details)
+    yield from (f"    {_cut(line)}" for line in violation.details)
     if violation.advice and advises:
         yield f"    {violation.advice}"
+
+
+def _cut(line: str) -> str:
+    """The JSON form has it whole."""
+    return line if len(line) <= _WIDEST_DETAIL else line[:_WIDEST_DETAIL] + "..."
+
+
+def _fitting(names: Sequence[str]) -> int:
+    widths = itertools.accumulate(len(name) + 2 for name in names[:5])
+    return max(1, sum(width <= _WIDEST_NAMES for width in widths))
 
 
 def _heading(title: str, rules: list[str]) -> str:
@@ -148,11 +166,5 @@ def _next_steps(verdict: Verdict) -> Iterator[str]:
         yield "What fails here fails on the base too."
     if verdict.with_red:
         yield f"If that is not the task, let it go on failing: {verdict.with_red}"
-    if verdict.violations and verdict.digest:
-        yield (
-            "onay: the writer's own tests pass. Only a person can say if the task needs this."
-            if verdict.decision == APPROVE
-            else "duzelt: the writer must fix this."
-        )
     if verdict.approval:
         yield f"If these changes are right, approve them: {verdict.approval}"

@@ -86,7 +86,12 @@ def run(
         secret_log = "\n".join([*map(str, found), "", record.output])
         record = record._replace(output="")
         shown, hidden = _without_secrets(changes, census, mixed, found, suite)
-    causes = [bash.mask(line) for line in Fault("", "", shown).details]
+    # Where the run broke off, the tests that it never reached tell nothing more.
+    reached = set(map(function_of, suite.cases))
+    told = [each for each in shown if each.test in reached or not each.test.name]
+    causes = [
+        bash.mask(line) for line in Fault("", "", told if suite.unfinished else shown).details
+    ]
     causes += [f"{hidden} hidden test(s) failed"] * (hidden > 0)
     if suite.result.timed_out:
         causes = [f"the run was ended after {bash.seconds:g} s"]
@@ -100,6 +105,17 @@ def run(
     record = record._replace(is_at_fault=bool(causes))
     notes = [bash.mask(note) for note in notes if copys_own]
     return SecondRun(suite, record, violation, shown, hidden, secret_log, notices, notes)
+
+
+def for_approval(violation: Violation, old_files: list[str]) -> Violation:
+    """The same failure, where the writer's own tests pass since `old_files` changed."""
+    changed = [f"They pass with the changes to: {listed(old_files)}"] if old_files else []
+    return violation._replace(
+        problem="The old tests fail on the new code.",
+        advice="Undo the change to the tests and fix the code, or say why the task needs it.",
+        details=[*violation.details, *changed],
+        approvable=True,
+    )
 
 
 def _shortfalls(
