@@ -64,7 +64,8 @@ def test_the_suite_runs_twice_only_if_a_test_changed(opened):
     found = verdict(lane, {TEST_PATH: TEST + MORE, "tests/conftest.py": fixture})
     assert (found["rules"], found["runs"]) == (set(), 2)
     assert found["yeni_testler"] == ["tests.test_app::test_more"]
-    assert verdict(lane, {}, "--kanit")["runs"] == 3
+    # The proof takes two: the new tests on the base, and alone under tracing.
+    assert verdict(lane, {}, "--kanit")["runs"] == 4
 
 
 @pytest.mark.parametrize(

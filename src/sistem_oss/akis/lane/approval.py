@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from sistem_oss.akis.census import storage
 from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.changes.changes import Work
-from sistem_oss.akis.lane import frozen, stored_census
+from sistem_oss.akis.documents import frozen
+from sistem_oss.akis.lane import stored_census
 from sistem_oss.akis.lane.job import FROZEN, HIDDEN, Job
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.looking import changes_in

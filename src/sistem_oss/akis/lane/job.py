@@ -204,7 +204,7 @@ class Job:
     def hashes(self, name: str) -> dict[str, str]:
         if not self.has(name):
             return {}
-        from sistem_oss.akis.lane import frozen
+        from sistem_oss.akis.documents import frozen
 
         return frozen.parse(files.read_bytes(self.path(name), _FROZEN_LIMIT), self.path(name))
 

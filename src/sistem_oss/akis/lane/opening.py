@@ -12,13 +12,13 @@ from sistem_oss.akis.lane.job import Job
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.lane.looking import changes_in
 from sistem_oss.akis.lane.plan import Plan
-from sistem_oss.akis.languages.run import Project
 from sistem_oss.akis.manifest import commit, gitignore, record
 from sistem_oss.akis.manifest.disk import Disk
 from sistem_oss.akis.manifest.manifest import Manifest
 from sistem_oss.akis.manifest.scan import Scan
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.model.terms import Options
+from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs import base_run
 from sistem_oss.akis.runs.shell import own_packages, shells
 from sistem_oss.akis.runs.shell.shell import Shell, exit_code

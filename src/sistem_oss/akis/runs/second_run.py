@@ -69,7 +69,7 @@ def run(
                 return bash.run(
                     terms.done,
                     keep_going=census is not None,
-                    only=only,
+                    only=only or Selection(without_floor=True),
                     prepare=None if only else prepare,
                 )
 
