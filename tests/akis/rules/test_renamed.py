@@ -1,5 +1,7 @@
 """Moves and renames pass if they alter no expectation."""
 
+import io
+import json
 import os
 import re
 import shutil
@@ -71,7 +73,9 @@ describe('numbers', () => {
   let n
   beforeEach(() => { n = 2 })
   it('adds', () => { assert.equal(sum(n, 2), 4) })
-  it('compares', () => { assert.equal(equal(n, 2), true) })
+  for (const m of [2]) {
+    it('compares', () => { assert.equal(equal(n, m), true) })
+  }
   for (const m of [1, 2]) it(`doubles ${m}`, () => { assert.equal(sum(m, m), 2 * m) })
 })
 """,
@@ -144,7 +148,7 @@ PASSES = {
     "split": (PYTHON, SPLIT),
     "js function": renamed(JS, r"\bsum(?=[( ])", "plus"),
     "js function beside a matcher": renamed(JS, r"(?<!\.)equal", "same"),
-    "js titles": renamed(JS, "'adds'", "'adds two numbers'", "'numbers'", "'sums'"),
+    "js titles": renamed(JS, "'adds'", "'adds up'", "'numbers'", "'sums'", "compares", "is"),
     "js file": renamed(JS, "/sum", "/add-up"),
     "js file and function": renamed(JS, "/sum", "/add-up", r"\bsum(?=[( ])", "plus"),
     "js folder": renamed(JS, "lib/", "src/"),
@@ -276,3 +280,24 @@ def test_the_second_run_has_the_old_tests_under_the_new_names(tmp_path, monkeypa
     [refusal] = found["ihlaller"]
     assert refusal["kural"] == "eski"
     assert "assert -1 == 9" in refusal["aciklama"]
+
+
+def test_the_hook_lets_an_edit_complete_a_rename_or_a_move(ac_lane, monkeypatch):
+    ac_lane.create(PYTHON)
+    flags = ("--kip=ekle", "--sahiplik=**", "--sayimsiz", "--bitti=true")
+    assert ac_lane.run("ac", *flags).code == 0
+
+    def refusal(path, content):
+        given = {"file_path": str(ac_lane.wt / path), "content": content}
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": given}
+        data = json.dumps({"cwd": str(ac_lane.wt), **event}).encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return ac_lane.run("kanca").err
+
+    changes = sed(PYTHON, *TOTAL)
+    assert refusal(TESTS, PASSES["titles"][1][TESTS]) == ""
+    assert "rename it in the source first" in refusal(TESTS, changes[TESTS])
+    assert "write its new place first" in refusal(TESTS, TOP)
+    ac_lane.write({SHOP: changes[SHOP], "tests/test_cart.py": SPLIT["tests/test_cart.py"]})
+    assert refusal(TESTS, changes[TESTS]) == refusal(TESTS, TOP) == ""
+    assert "a check changed" in refusal(TESTS, changes[TESTS].replace("== 9", "== 8"))

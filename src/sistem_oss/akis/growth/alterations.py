@@ -171,12 +171,13 @@ class _Comparison:
             if unmatched[item.key] >= 0:
                 continue
             if is_call and place.in_check:
-                return [self._at(item.line, "a check gained an argument")]
+                old_line = min(old.line + item.line - new.line, old.last_line)
+                return [self._beside(old_line, item.line, "a check gained an argument")]
             if is_call and re.search(self.syntax.skip_mark, item.head):
                 return [self._at(item.line, "a new argument skips the test")]
             if item.line == new.line and not any(item.blocks()):
                 what = "the arguments of a call" if is_call else "an expected value"
-                return [self._changed(old.line, item.line, what)]
+                return [self._beside(old.line, item.line, f"{what} changed")]
         return []
 
     def _replaced(self, item: Item, successor: Item | None, place: Place) -> list[Finding]:
@@ -212,10 +213,10 @@ class _Comparison:
             and shown(self.old_lines, old) == shown(self.new_lines, new)
         ):
             old, new = old + 1, new + 1
-        return self._changed(old, new, what)
+        return self._beside(old, new, f"{what} changed")
 
-    def _changed(self, old_line: int, line: int, what: str) -> Finding:
-        finding, before = self._at(line, f"{what} changed"), shown(self.old_lines, old_line)
+    def _beside(self, old_line: int, line: int, reason: str) -> Finding:
+        finding, before = self._at(line, reason), shown(self.old_lines, old_line)
         return finding if before == finding.new else finding._replace(old=before)
 
     def _at(self, line: int, reason: str) -> Finding:

@@ -48,15 +48,20 @@ def _name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def _stem(path: str) -> str:
+    return _name(path).rpartition(".")[0]
+
+
 def module_of(path: str) -> list[str]:
-    *folders, name = path.split("/")
-    stem = name.rpartition(".")[0]
+    folders, stem = path.split("/")[:-1], _stem(path)
     return folders if stem in _STANDS_FOR_FOLDER else [*folders, stem]
 
 
 def module_names(old: str, new: str) -> Iterator[tuple[str, str]]:
     """How an import may spell the part of a path that changed, before and after."""
     before, after = module_of(old), module_of(new)
+    if "index" in (stems := (_stem(old), _stem(new))) and stems[0] != stems[1]:
+        yield stems
     while before[1:] and after[1:] and before[0] == after[0]:
         del before[0], after[0]
     while before[1:] and after[1:] and before[-1] == after[-1]:
@@ -71,13 +76,13 @@ def module_names(old: str, new: str) -> Iterator[tuple[str, str]]:
 def carried(path: str, old: str, new: str) -> str:
     """Where `path` would lie, had it moved along with the file that went from `old` to `new`."""
     before, after = old.split("/"), new.split("/")
-    name, new_name = before.pop(), after.pop()
+    del before[-1], after[-1]
     while before and after and before[-1] == after[-1]:
         del before[-1], after[-1]
     folder, new_folder = ("".join(f"{part}/" for part in parts) for parts in (before, after))
     if not path.startswith(folder):
         return path
     # Snapshots are named after their test file.
-    stem, new_stem = name.rpartition(".")[0], new_name.rpartition(".")[0]
+    stem, new_stem = _stem(old), _stem(new)
     rest = re.sub(rf"\b{re.escape(stem)}\b", lambda _: new_stem, path.removeprefix(folder))
     return new_folder + (rest if stem else path.removeprefix(folder))

@@ -49,10 +49,10 @@ def statements(file: File, suites: tuple[Item, ...] = ()) -> Iterator[Statement]
     titles = tuple(suite.label(syntax) for suite in suites)
     for item in _body(suites[-1]) if suites else file.items:
         is_test = item.starts_like(syntax.test)
-        if not is_test and _is_suite(item, syntax):
+        if _is_suite(item, syntax):
             yield from statements(file, (*suites, item))
-        elif not (is_test or defined_name(item, syntax)) and _holds_tests(item, syntax):
-            # A loop that makes tests has no title of its own.
+        elif item.parts[0].text == "for" and re.search(syntax.test, item.head):
+            # A loop with no braces, whose test has no statement of its own.
             yield Statement(file, suites, item, True, (*titles, ""))
         else:
             label = item.label(syntax) or defined_name(item, syntax, is_member=syntax.type_first)
@@ -60,17 +60,14 @@ def statements(file: File, suites: tuple[Item, ...] = ()) -> Iterator[Statement]
 
 
 def _body(suite: Item) -> list[Item]:
-    return [item for block in list(suite.blocks())[-1:] for item in block.items]
+    return [item for block in suite.blocks() for item in block.items]
 
 
 def _is_suite(item: Item, syntax: Syntax) -> bool:
-    return bool(item.holds_definitions or item.title()) and _holds_tests(item, syntax)
-
-
-def _holds_tests(item: Item, syntax: Syntax) -> bool:
-    inside = walk(inner for block in item.blocks() for inner in block.items)
-    has_no_braces = item.parts[0].text == "for" and re.search(syntax.test, item.head)
-    return bool(has_no_braces) or any(inner.starts_like(syntax.test) for inner in inside)
+    """A class, a `describe`, or a loop around tests. A function that makes tests is a helper."""
+    if item.starts_like(syntax.test) or (defined_name(item, syntax) and not item.holds_definitions):
+        return False
+    return any(inner.starts_like(syntax.test) for inner in walk(_body(item)))
 
 
 class Moves:

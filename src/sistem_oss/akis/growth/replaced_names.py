@@ -25,8 +25,8 @@ _ALIKE = 0.3
 _TOKEN = re.compile(r"""[\w$]+|[^\s"'`,;]""")
 #: What stands before a string that names code, or that is only the message of a failure.
 _BEFORE_A_NAME = re.compile(
-    r"(?:\b(?:patch(?:\.\w+)?|(?:get|set|del|has)attr|spyOn|stub|spy|\w*[mM]ock\w*|method|require"
-    r"|import\w*|usefixtures|[tb]\.(?:Error|Fatal|Log)f?)\s*\([^()]*"
+    r"(?:\b(?:patch(?:\.\w+)?|(?:get|set|del|has)attr|spyOn|stub|spy|\w*[mM]ock\w*|method"
+    r"|require(?:\.\w+|Actual)?|proxyquire|import\w*|usefixtures|[tb]\.(?:Error|Fatal|Log)f?)\s*\([^()]*"
     r"|\b(?:from|import(?: \w+)?)\s*)$"
 )
 #: What stands before a word that belongs to the test framework.

@@ -13,7 +13,9 @@ from sistem_oss.akis.model.terms import GROWING
 from sistem_oss.akis.model.verdict import Violation
 
 _ASK = "Undo that, or say why the task needs it."
+# A hook sees one write at a time.
 _IF_MOVED = " To move a test, write its new place first."
+_IF_RENAMED = " To rename something, rename it in the source first."
 _PROSE = ("README", "README.md", "README.rst", "README.txt")
 _FINDINGS_SHOWN = 3
 _LONGEST_NAME = 50
@@ -84,7 +86,8 @@ def _findings(change: Change, old: str, new: str, context: RuleContext) -> list[
 def _told(found: list[Finding], path: str, holder: str, old: str, new: str) -> Iterator[Violation]:
     """The advice follows the last one. A file that moved is approved under its old path."""
     shown = found[:_FINDINGS_SHOWN]
-    advice = _ASK + _IF_MOVED * any(each.reason.startswith("the test") for each in found)
+    advice = _ASK + _IF_MOVED * all(each.is_gone and not each.test for each in found)
+    advice += _IF_RENAMED * all(map(_swaps_a_name, found))
     more = len(found) - len(shown)
     for each in shown:
         line, details = each.line, []
@@ -94,6 +97,12 @@ def _told(found: list[Finding], path: str, holder: str, old: str, new: str) -> I
         details += [f"{more} more line(s) of this file changed."] * (is_last and more > 0)
         problem = _sentence(each, path, old if each.is_gone else new)
         yield Violation("test", path, problem, line, advice * is_last, each.old, each.new, details)
+
+
+def _swaps_a_name(finding: Finding) -> bool:
+    old, new = (re.findall(r"\w+", text) for text in (finding.old, finding.new))
+    swaps = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
+    return len(old) == len(new) and len(swaps) == 1 and all(map(str.isidentifier, swaps.pop()))
 
 
 def _sentence(finding: Finding, path: str, text: str) -> str:

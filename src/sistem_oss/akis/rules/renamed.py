@@ -10,26 +10,51 @@ from sistem_oss.akis.changes.context import RuleContext
 from sistem_oss.akis.changes.renames import Place, Renames
 from sistem_oss.akis.growth.inline import has_changed_inline_tests
 from sistem_oss.akis.growth.moved_files import words
+from sistem_oss.akis.model.paths import folder_of
 from sistem_oss.akis.model.verdict import Notice, Violation
+from sistem_oss.akis.rules.changed_tests import violations
 from sistem_oss.ortak.formats.outcomes import Case
 
+_FILES_SHOWN = 3
 #: The part of a title that a table fills in.
 _PLACEHOLDER = re.compile(r"%[\w#]|\$\{[^}]*\}|\$[\w.]+")
 
 
 def listed(changes: Changes, census: Census | None) -> Iterator[Notice]:
-    context = changes.context
+    yield from _names(changes.context)
+    yield from _files(changes.context.renames)
+    yield from _tests(changes.context.renames)
+
+
+def _names(context: RuleContext) -> Iterator[Notice]:
     renames, versions = context.renames, context.versions
     in_tests = (
         used
         for path, used in renames.names.items()
+        if not any(violations(context.changes[path], context))
         if path in versions.tests
         or has_changed_inline_tests(path, versions.old(path), renames.given(path), doctests=True)
     )
     for old, new, path, line, *_ in sorted({each for used in in_tests for each in used}):
-        yield Notice("ad", path, f"`{old}` is now `{new}`, in the tests too.", line)
+        what = f"`{old}`" if line else f"The module `{old}`"
+        yield Notice("ad", path, f"{what} is now `{new}`, in the tests too.", line)
+
+
+def _files(renames: Renames) -> Iterator[Notice]:
+    by_folders = defaultdict(list)
     for old, new in renames.test_files.items():
-        yield Notice("ad", new, f"This file moved here from {old}.")
+        by_folders[folder_of(old), folder_of(new)].append((old, new))
+    for (folder, _), moves in by_folders.items():
+        if len(moves) > _FILES_SHOWN:
+            text = f"This file and {len(moves) - 1} more beside it came from {folder or 'the top'}."
+            yield Notice("ad", moves[0][1], text)
+        else:
+            yield from (
+                Notice("ad", new, f"This file moved here from {old}.") for old, new in moves
+            )
+
+
+def _tests(renames: Renames) -> Iterator[Notice]:
     by_files = defaultdict(list)
     for before, after in renames.tests:
         by_files[before.path, after.path].append((before, after))

@@ -11,7 +11,10 @@ from sistem_oss.akis.syntax.source.syntax import Syntax
 _MODIFIERS = DECLARING - {"del", "delete"}
 _MODIFIERS |= {"export", "default", "declare", "abstract", "async", "get", "set", "readonly"}
 _MODIFIERS |= {"public", "private", "protected", "override", "type", "interface", "enum", "class"}
-_EXPORTED = re.compile(r"(?:(?:module\.)?exports|[\w$]+\.prototype)\.([\w$]+)=")
+_EXPORTED = re.compile(
+    r"(?:(?:module\.)?exports|[\w$]+\.prototype)\.([\w$]+)="
+    r"|module\.exports=(?:async )?(?:function[ *]|class (?!extends))([\w$]+)"
+)
 #: A statement that only lists names: `module.exports = {a, b}`, `export {a}`, Go's `const (...)`.
 _LIST = re.compile(r"(?:module\.exports=|export(?: default| type| const)?)\{|(?:const|var|type)\(")
 _ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)(?::[\w\[\]|.,]+)?=(?!=)")
@@ -55,7 +58,9 @@ def is_list(item: Item) -> bool:
 
 def _has_members(item: Item) -> bool:
     is_interface = any(part.text == "interface" for part in item.parts[:3])
-    return (item.holds_definitions or is_interface) and item.parts[-1].text == "{"
+    is_function = any(part.text in ("function", "=>") for part in item.parts)
+    has_body = item.parts[-1].text == "{" and not is_function
+    return (item.holds_definitions or is_interface) and has_body
 
 
 def defined_name(item: Item, syntax: Syntax, *, is_member: bool = False) -> str:
@@ -63,7 +68,7 @@ def defined_name(item: Item, syntax: Syntax, *, is_member: bool = False) -> str:
     if name := item.name(syntax):
         return name
     if exported := _EXPORTED.match(item.head):
-        return exported[1]
+        return exported[1] or exported[2]
     texts = [part.text for part in item.parts]
     if syntax.type_first:
         end = next((n for n, text in enumerate(texts) if text in ("(", "=", "{")), len(texts))

@@ -10,6 +10,7 @@ from sistem_oss.akis.syntax.source.tree import Tree, build
 
 #: These stand on the line of the token before them. Other operators go with what follows.
 _TRAILING = {"(", "[", ",", ":", "=", ")", "]", "}"}
+_OPENS = ("async ", "def ", "class ")
 _PLACED = (ast.stmt, ast.expr, ast.arg, ast.keyword, ast.excepthandler, ast.pattern)
 
 _Place = tuple[int, int]
@@ -57,7 +58,8 @@ def _placed(
         position, column = token.end, _column_after(written[token.start : token.end], start)
         last = ends.get((token.last_line, column))
         first = starts.get((token.line, start)) or last
-        if not first and (waiting or token.text not in _TRAILING):
+        is_trailing = token.text in _TRAILING or written.endswith(_OPENS, 0, token.start)
+        if not first and (waiting or not is_trailing):
             waiting.append(token)
             continue
         first = first or line
