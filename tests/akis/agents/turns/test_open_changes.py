@@ -3,11 +3,13 @@
 import re
 import subprocess
 import zlib
+from pathlib import Path
 
 import pytest
 
 from agent_support import DONE, Answer
 from gate_support import FIXED, GUTTED, PYTEST, TEST, TEST_PATH, gate
+from sistem_oss.akis.runs.shell import cache
 from support import commit, git, posix_only, write
 from turn_support import STOP, command, prompt, writing
 
@@ -193,12 +195,16 @@ def test_uncommitted_content_stays_out_of_git_and_goes_with_the_turn(repo):
     assert subprocess.check_output(show + TEST_PATH, shell=True, text=True) == mine
     assert holders(state, b"made-up") and not (state / "avlu").stat().st_mode & 0o077
     (repo.root / "key.txt").unlink()
+    repo.write({"later.txt": ""})
     repo.hook(prompt())
     assert not holders(state, b"made-up")
     show = re.search(r"`(git \S+ show \w+:)PATH`", repo.hook(STOP).block)[1]
     assert subprocess.check_output(show + TEST_PATH, shell=True, text=True) == mine
+    kept = Path(cache.of_checkout(str(repo.root)))
+    assert list(kept.glob("**/later.txt"))
     gate("kur", "claude", "--kaldir")
     assert not list(state.glob("**/objects"))
+    assert not list(kept.glob("**/later.txt"))
     assert sorted(repo.root.glob(".git/objects/**/*")) == before
 
 

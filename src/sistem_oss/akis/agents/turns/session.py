@@ -5,7 +5,7 @@ import contextlib
 import glob
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from sistem_oss.akis.agents.turns import session_folder
 from sistem_oss.akis.agents.turns.turn import Turn
@@ -135,9 +135,9 @@ def trial(root: str) -> Iterator[Turn]:
             yield turn
 
 
-def forget(roots: Iterable[str]) -> None:
-    """Drop all that is recorded of turns in these checkouts."""
-    for turn in [turn for root in roots for turn in _turns_in(root)]:
+def forget(root: str) -> None:
+    """Drop all that is recorded of turns in this checkout."""
+    for turn in _turns_in(root):
         folders.remove(turn.folder)
 
 

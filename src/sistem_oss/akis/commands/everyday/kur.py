@@ -12,6 +12,7 @@ from sistem_oss.akis.commands import parser
 from sistem_oss.akis.commands.tools import kanca
 from sistem_oss.akis.lane import plan
 from sistem_oss.akis.model import durations, option_flags
+from sistem_oss.akis.runs.shell import copies
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.text import printable
@@ -51,7 +52,9 @@ def _forget_turns(here: str) -> None:
         with contextlib.suppress(AvluError):
             if Installation(agent, "kanca", here).commands():
                 return
-    session.forget(relatives.checkouts(here))
+    for root in relatives.checkouts(here):
+        session.forget(root)
+        copies.forget(root)
 
 
 def _install(
