@@ -8,6 +8,7 @@ vault named `kasa`. --karma embeds the sets through the provider that the enviro
 
 import argparse
 import json
+import os
 import shutil
 import statistics
 import tempfile
@@ -68,6 +69,7 @@ def measure(source, with_vectors):
         make_vault(source, root := Path(folder))
         rankings = {"bm25s": by_bm25s(root, queries), "sozcuk": by_avlu(root, queries, "sozcuk")}
         if with_vectors:
+            os.environ["XDG_STATE_HOME"] = str(root / ".state")
             if cli.main(["dizin", "--vault", folder]):
                 raise SystemExit(2)
             rankings["anlam"] = by_avlu(root, queries, "anlam")

@@ -118,6 +118,7 @@ def compare(folder, chunks, dimensions):
         "BEYIN_ANLAM_URL": f"http://127.0.0.1:{server.server_port}/v1",
         "BEYIN_ANLAM_MODEL": "m",
         "BEYIN_VAULT": str(root),
+        "XDG_STATE_HOME": str(folder / "state"),
     }
     ours, query = installed("sistem-anlam"), f"row {chunks}"
     with mock.patch.dict(os.environ, env):

@@ -110,7 +110,7 @@ class Searcher:
         reader, allowed = self.index.fresh(lambda: self.scope(query.wanted, query.project))
         self.problems, self.lacking = self.index.problems, 0
         table, answer = self.index.table, Answer(LIST)
-        notes = reader.notes_known() if allowed is None else allowed
+        notes = reader.known if allowed is None else allowed
         newest = sorted(notes, key=lambda note: (-table.days[note], table.paths[note]))
         answer.hits, answer.eligible = [Hit(table, note, 0, 0) for note in newest[:k]], len(notes)
         return answer
@@ -222,7 +222,7 @@ class _Run:
         return sum(count >= best for note, count in counts.items() if not searched[note])
 
     def _members(self, query: Query) -> set[int]:
-        return self._scopes[query.wanted, query.project][0].notes_known()
+        return set(self._scopes[query.wanted, query.project][0].known)
 
     def _allowed(self, query: Query) -> set[int] | None:
         """For the vector side, where `None` stands for every open note."""

@@ -22,7 +22,7 @@ from anlam_support import (
     provider_fixture,  # noqa: F401
     records,
 )
-from sistem_oss.anlam.index import reading, refresh, stamps
+from sistem_oss.anlam.index import postings, reading, refresh, stamps
 from sistem_oss.anlam.index.database import Database
 from sistem_oss.anlam.index.filters import Filter
 from sistem_oss.anlam.index.vault_index import Index
@@ -241,6 +241,15 @@ def test_a_damaged_index_is_built_again(tmp_path, settled):
     for content in damaged:
         (tmp_path / INDEX).write_bytes(content)
         assert records(tmp_path, "topic3", "--sozcuk") == expected
+
+
+def test_damage_to_the_words_never_shows_a_hidden_note(tmp_path, settled):
+    files = {"a.md": "osprey", "b.md": note("x", visibility="private"), "c.md": "x"}
+    by_words(write(tmp_path, files), "osprey")
+    with contextlib.closing(sqlite3.connect(tmp_path / INDEX)) as database, database:
+        row = postings.first_row(2, postings.BODY)
+        database.execute("INSERT INTO words (rowid, text) VALUES (?, 'osprey')", [row])
+    assert by_words(tmp_path, "osprey") == ["a.md"]
 
 
 def test_an_index_of_another_version_is_built_again(tmp_path):

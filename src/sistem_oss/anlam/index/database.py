@@ -8,6 +8,7 @@ import sqlite3
 import sys
 
 from sistem_oss import __version__
+from sistem_oss.ortak.errors import AvluError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ _SCHEMA = (
     # The words come split and folded, so FTS5 need only cut at the spaces.
     """CREATE VIRTUAL TABLE words
         USING fts5(text, columnsize=0, tokenize="ascii tokenchars '.+#'")""",
+    # With its usual 1 MB of memory, a first index comes in many parts, and every search reads each.
+    "INSERT INTO words (words, rank) VALUES ('hashsize', 16000000)",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)",
     "CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance)",
     f"PRAGMA user_version = {VERSION}",
@@ -118,7 +121,15 @@ class Database:
             self.delete(_UNSWEPT)
 
     def run(self, statement: str, *values: object) -> sqlite3.Cursor:
-        return self._connection.execute(statement, values)
+        try:
+            return self._connection.execute(statement, values)
+        except UnicodeDecodeError:
+            # SQLite's message quotes the damaged part of the schema.
+            raise Error("it is damaged") from None
+        except sqlite3.OperationalError as error:
+            if str(error) == "no such module: fts5":
+                raise AvluError("this Python's SQLite lacks FTS5; install another Python") from None
+            raise
 
     def run_many(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(statement, rows)

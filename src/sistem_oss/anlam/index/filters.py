@@ -74,7 +74,7 @@ def narrowed(reader: Reader, wanted: Filter, project: str | None) -> set[int] | 
     from sistem_oss.anlam.index import containing
 
     table = reader.index.table
-    notes = reader.notes_known()
+    notes = set(reader.known)
     for word in _filter_words(wanted, project):
         notes &= reader.notes(word)
     if wanted.after:

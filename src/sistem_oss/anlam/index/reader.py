@@ -1,9 +1,11 @@
 """Reading the postings, as far as one search may know them."""
 
+import functools
 import json
 from collections.abc import Collection
-from itertools import compress
+from itertools import compress, islice
 
+from sistem_oss.anlam.index.database import Error
 from sistem_oss.anlam.index.postings import (
     BODY,
     FIELD_MASK,
@@ -16,6 +18,8 @@ from sistem_oss.anlam.index.postings import (
 )
 from sistem_oss.anlam.index.vault_index import Index
 
+# SQLite before 3.32 takes no more values.
+_WORDS_A_QUERY = 999
 _NOTE = f"doc >> {ROW_NOTE}"
 _FIELD = f"doc >> {ROW_FIELD} & {FIELD_MASK}"
 
@@ -37,8 +41,14 @@ class Reader:
         if for_model and index.table.masked_paths:
             self._where += f" AND {_FIELD} != {SECRET}"
 
-    def notes_known(self) -> set[int]:
-        return set(compress(range(len(self.members)), self.members))
+    @functools.cached_property
+    def known(self) -> frozenset[int]:
+        return frozenset(compress(range(len(self.members)), self.members))
+
+    def vouch_for(self, notes: set[int]) -> None:
+        """FTS5 keeps no checksums, and a flipped bit could turn a note into a hidden one."""
+        if not notes <= self.known:
+            raise Error("it is damaged")
 
     def occurrences(self, word: str) -> list[int]:
         """They ascend."""
@@ -50,7 +60,9 @@ class Reader:
 
     def notes(self, word: str) -> set[int]:
         """The notes that have this very word. The texts of links to a note are not part of it."""
-        return set(self._numbers(f"CASE WHEN {_FIELD} != {LINK_TEXT} THEN {_NOTE} END", word))
+        notes = set(self._numbers(f"CASE WHEN {_FIELD} != {LINK_TEXT} THEN {_NOTE} END", word))
+        self.vouch_for(notes)
+        return notes
 
     def opening(self, note: int, passages: int) -> str:
         """The words of the note's first passages, each with a space behind it."""
@@ -65,8 +77,12 @@ class Reader:
 
     def among(self, words: Collection[str]) -> list[str]:
         """Those of `words` that are worth asking for, as with `starting_with`."""
-        query = f"SELECT term FROM vocabulary WHERE term IN ({', '.join('?' * len(words))})"
-        return [word for (word,) in self.index.database.run(query, *words)]
+        found: list[str] = []
+        pending = iter(words)
+        while some := list(islice(pending, _WORDS_A_QUERY)):
+            query = f"SELECT term FROM vocabulary WHERE term IN ({', '.join('?' * len(some))})"
+            found += (word for (word,) in self.index.database.run(query, *some))
+        return found
 
     def _numbers(self, expression: str, word: str) -> list[int]:
         # As one text they arrive in half the time that a row for each would take.

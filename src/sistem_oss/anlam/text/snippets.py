@@ -24,6 +24,7 @@ _ADDRESS = 0.1
 _PROPERTY = 0.2
 _SAME_STEM = 0.4
 _START_LENGTH = 5
+_LEADING_WORDS = 10
 _NAMING = 0.75
 """A heading that has this share of the query, and no other words, is what the query asks for."""
 _FURTHER = 0.6
@@ -124,7 +125,7 @@ class Snippets:
         body = page.seen[first:]
         lines = _roughly_folded(body).split("\n")
         shares: dict[int, float] = defaultdict(float)
-        for word, share in self._shares.items():
+        for word, share in sorted(self._shares.items(), key=lambda pair: -pair[1])[:_LEADING_WORDS]:
             starts = self._starts[word]
             for number in {n for start in starts for n, line in enumerate(lines) if start in line}:
                 shares[number] += share

@@ -9,6 +9,7 @@ _FILE = os.path.join(os.path.dirname(__file__), os.pardir, os.pardir, "veri", "s
 _SHORTEST_ROOT = 5
 
 
+@functools.lru_cache(maxsize=4096)
 def of(word: str) -> list[str]:
     """The synonyms of a folded word with any ending, each in its plain form."""
     forms = inflection.forms(word) | {word[:end] for end in range(_SHORTEST_ROOT, len(word))}

@@ -28,7 +28,7 @@ def score(query: ParsedQuery, found: list[tuple[Word, list[int]]]) -> float:
         if (field := field_of(label)) not in whole:
             continue
         shared = sum(rarities)
-        of_label = min(len(rarities) / (label % postings.LABEL_WORDS), 1)
+        of_label = min(len(rarities) / (label % postings.LABEL_WORDS or 1), 1)
         likeness = of_label * shared / query.rarity
         worth = whole[field] * shared * likeness**weights.LIKENESS
         if field in NAMES:

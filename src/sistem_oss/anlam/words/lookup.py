@@ -7,6 +7,9 @@ from sistem_oss.anlam.text import inflection, spelling, synonyms, terms
 from sistem_oss.anlam.words.matches import Audience, Forms, Match
 
 _START_LENGTH = 6
+_OPENING_PASSAGES = 10
+# A synonym with this many occurrences tells little, and takes long to count.
+_COMMON_SYNONYM = 1500
 
 
 class WordLookup:
@@ -22,6 +25,8 @@ class WordLookup:
         self._neighbours: dict[str, list[str]] = {}
         self._matches: dict[tuple[str, ...], list[Match | None]] = {}
         self._shared: dict[tuple[Match | None, frozenset[str]], Match | None] = {}
+        self._synonyms: dict[str, Match | None] = {}
+        self._openings: dict[int, tuple[str, str]] = {}
         self.size = 0
         """How many occurrences it has taken in."""
 
@@ -44,12 +49,14 @@ class WordLookup:
             self._neighbours[word] = found if terms.STOP_WORDS.isdisjoint(found) else []
         return self._neighbours[word]
 
-    def synonym(self, word: str, most: int) -> Match | None:
-        """The word with any ending, unless it occurs `most` times."""
-        if self.count(word, most) >= most:
-            return None
-        endings = (f for f in self._with_stem(word) if synonyms.is_made_of(f, word))
-        return self._widened(None, self._inflections(word).union(endings))
+    def synonym(self, word: str) -> Match | None:
+        """The word with any ending, unless it is common."""
+        if word not in self._synonyms:
+            endings = (form for form in self._with_stem(word) if synonyms.is_made_of(form, word))
+            is_rare = self.count(word, _COMMON_SYNONYM) < _COMMON_SYNONYM
+            forms = self._inflections(word).union(endings) if is_rare else frozenset()
+            self._synonyms[word] = self._widened(None, forms)
+        return self._synonyms[word]
 
     def matches(self, *words: str) -> list[Match | None]:
         """The words alone, then with their inflections, the same start, and the same stem."""
@@ -65,6 +72,17 @@ class WordLookup:
                 taken |= forms
             self._matches[words] = found
         return self._matches[words]
+
+    def opening(self, note: int) -> tuple[str, str]:
+        """The words of its title, and of that and its first passages, each between spaces."""
+        if note not in self._openings:
+            title = f" {' '.join(terms.split(self._reader.index.table.titles[note]))} "
+            self._openings[note] = title, title + self._reader.opening(note, _OPENING_PASSAGES)
+        return self._openings[note]
+
+    def brevity(self, note: int) -> float:
+        """How many times shorter than usual the note is."""
+        return self._audience.usual_words / (self._reader.index.table.body_words[note] + 1)
 
     def _inflections(self, word: str) -> frozenset[str]:
         if word not in self._forms:
@@ -85,6 +103,7 @@ class WordLookup:
             for form in forms.difference(self._occurrences):
                 self._occurrences[form] = self._reader.occurrences(form)
             added = Forms([self._occurrences[form] for form in forms])
+            self._reader.vouch_for(added.notes)
             self.size += added.size
             wider = Match(closer, added, self._audience) if added.size else closer
             self._shared[closer, forms] = wider

@@ -82,14 +82,13 @@ class Frequencies:
             postings.TAG: weights.TAG,
             postings.PROPERTY: weights.PROPERTY,
             postings.FOLDER: weights.FOLDER,
-            postings.SECRET: 1.0,
         }
 
     def of(self, note: int, occurrences: list[int]) -> float:
         in_body = bisect_left(occurrences, note << NOTE_SHIFT | 1 << FIELD_SHIFT)
         frequency = in_body * self._body_weight(note)
         for occurrence in occurrences[in_body:]:
-            frequency += self._fields[occurrence >> FIELD_SHIFT & FIELD_MASK]
+            frequency += self._fields.get(occurrence >> FIELD_SHIFT & FIELD_MASK, 1)
         return frequency
 
     def of_some(self, match: Match, notes: Iterable[int]) -> dict[int, float]:
@@ -105,7 +104,7 @@ class Frequencies:
             found = dict(self.of_all(match.closer)) if match.closer else {}
             for key, count in match.added.by_field().items():
                 note, field = key >> NOTE_SHIFT - FIELD_SHIFT, key & FIELD_MASK
-                each = self._fields[field] if field else self._body_weight(note)
+                each = self._fields.get(field, 1) if field else self._body_weight(note)
                 found[note] = found.get(note, 0) + count * each
             match.frequencies = found
         return match.frequencies

@@ -7,33 +7,30 @@ import math
 from collections import Counter
 from itertools import pairwise
 
-from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.text import terms
 from sistem_oss.anlam.words import weights
+from sistem_oss.anlam.words.lookup import WordLookup
 
 _MOST_WORDS = 40
-_MOST_PASSAGES = 10
 
 
 class Phrasing:
-    def __init__(self, reader: Reader, typed: list[str], rivals: list[int], usual: float) -> None:
-        """`usual` is how many words a note's body has on average."""
-        self._table, self._usual = reader.index.table, usual
+    def __init__(self, lookup: WordLookup, typed: list[str], rivals: list[int]) -> None:
+        self._lookup = lookup
         typed = typed[:_MOST_WORDS]
         runs = [*zip(typed), *pairwise(typed)]
         phrases = {f" {' '.join(run)} " for run in runs if not terms.STOP_WORDS.isdisjoint(run)}
         in_title: dict[int, list[str]] = {}
         in_note: dict[int, list[str]] = {}
         for note in rivals if phrases else ():
-            title = f" {' '.join(terms.split(self._table.titles[note]))} "
-            text = title + reader.opening(note, _MOST_PASSAGES)
+            title, text = lookup.opening(note)
             in_title[note] = [p for p in phrases if p in title and p.count(" ") == 2]
             in_note[note] = [phrase for phrase in phrases if phrase in text]
         self._title_scores, self._note_scores = _rarities(in_title), _rarities(in_note)
 
     def score(self, note: int) -> float:
         # A long note has most phrases by chance.
-        brevity = math.sqrt(min(self._usual / (self._table.body_words[note] + 1), 1))
+        brevity = math.sqrt(min(self._lookup.brevity(note), 1))
         in_title, in_note = self._title_scores.get(note, 0), self._note_scores.get(note, 0)
         return weights.TITLE_STOP_WORD * in_title + weights.PHRASING * brevity * in_note
 

@@ -15,8 +15,6 @@ _MOST_WORDS = 100
 _MOST_UNKNOWN_WORDS = 20
 _SHORTEST_PART = 3
 _LONGEST_SHORT_WORD = 5
-# A common synonym tells little, and takes long to count.
-_MOST_SYNONYM_OCCURRENCES = 1500
 
 
 class Word:
@@ -111,7 +109,7 @@ class ParsedQuery:
     def _add_synonyms(self, word: str) -> None:
         lookup = self._lookup
         untyped = (other for other in synonyms.of(word) if other not in self.typed)
-        found = (lookup.synonym(other, _MOST_SYNONYM_OCCURRENCES) for other in untyped)
+        found = map(lookup.synonym, untyped)
         if others := list(filter(None, found)):
             self.synonyms.append((lookup.matches(word)[-1], others))
 

@@ -47,7 +47,7 @@ class WordRanker:
         return ParsedQuery(query, self._lookup)
 
     def reranker(self, query: ParsedQuery, rivals: list[int]) -> Reranker:
-        phrasing = Phrasing(self._reader, query.typed, rivals, self._audience.usual_words)
+        phrasing = Phrasing(self._lookup, query.typed, rivals)
         return Reranker(query, Frequencies(self._table, self._audience), phrasing)
 
     def rank(
