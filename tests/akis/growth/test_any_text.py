@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from shortcut_support import shortcuts
+from shortcut_support import judged, shortcuts
 from sistem_oss.akis.growth.alterations import alterations
 from sistem_oss.akis.growth.inline import inline_alterations, with_inline_tests_of
 from sistem_oss.akis.languages.syntaxes import MAX_CHARACTERS, SYNTAXES
@@ -34,6 +34,8 @@ def read_everything(suffix, old, new):
     with_inline_tests_of(path, new, old, doctests=True)
     paths = [path, f"tests/{path}", *SETTINGS]
     shortcuts(dict.fromkeys(paths, old), dict.fromkeys(paths, new), tools=TOOLS)
+    moved = {f"tests/{path}": None, f"tests/b/{path}": new, path: new, ".ci/run": new}
+    judged(dict.fromkeys([*paths, ".ci/run"], old), moved)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

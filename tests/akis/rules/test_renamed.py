@@ -80,6 +80,28 @@ describe('numbers', () => {
 })
 """,
 }
+TS = {
+    "src/cart.ts": """export interface Line { price: number }
+export enum Size { Small = 1, Large = 2 }
+export class Cart {
+  lines: Line[] = []
+  async total(): Promise<number> { return this.lines.length }
+}
+""",
+    "src/cart.test.ts": """import { Cart, Size, type Line } from './cart.js'
+test('is empty', async () => {
+  const cart = new Cart(), none: Line[] = []
+  vi.spyOn(cart, 'total')
+  expect(await cart.total()).toBe(Size.Small - 1)
+  expect(cart.lines).toEqual(none)
+})
+""",
+}
+JAVA = {
+    "src/main/java/Cart.java": "public class Cart {\n  public int total() { return 0; }\n}\n",
+    "src/test/java/CartTest.java": "class CartTest {\n  @Test\n  void empty() {\n"
+    "    assertEquals(0, new Cart().total());\n  }\n}\n",
+}
 GO = {
     "go.mod": "module example.org/m\n\ngo 1.18\n",
     "calc/calc.go": "package calc\n\ntype Box struct{ Size int }\n\n"
@@ -152,6 +174,9 @@ PASSES = {
     "js file": renamed(JS, "/sum", "/add-up"),
     "js file and function": renamed(JS, "/sum", "/add-up", r"\bsum(?=[( ])", "plus"),
     "js folder": renamed(JS, "lib/", "src/"),
+    "ts members": renamed(TS, "total", "sum", "lines", "rows", "Small", "Tiny"),
+    "ts types and file": renamed(TS, "Cart", "Bag", "Line", "Row", "/cart", "/bag"),
+    "java class and method": renamed(JAVA, "Cart", "Bag", "total", "sum"),
     "go names": renamed(GO, "Add", "Plus", "Twice", "Double", "Box", "Crate", "Size", "Width"),
     "go package": renamed(GO, "calc", "sums"),
     "rust function and title": renamed(RUST, r"\badd\b", "plus", "adds", "sums"),

@@ -41,7 +41,7 @@ class RunnerContext(Context, Protocol):
 class Runner:
     def __init__(self, context: RunnerContext) -> None:
         self._context = context
-        self._checks = [language.dangers(context) for language in registry.LANGUAGES]
+        self._checks = [loading.dangers(context) for loading in registry.LOADINGS]
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
@@ -66,11 +66,11 @@ class Runner:
 
     def changed_setting(self, change: Change) -> Setting | None:
         """The first test setting that changed in a file which also holds other things."""
-        if not (language := registry.BY_SHARED_FILE.get(change.name)):
+        if not (loading := registry.BY_SHARED_FILE.get(change.name)):
             return None
 
         def settings(text: str) -> dict[str, str]:
-            found = language.test_settings(change.name, text, self._context.commands, original)
+            found = loading.test_settings(change.name, text, self._context.commands, original)
             return {key: value for key, value in _flat(found, "") if self._matters(key)}
 
         original = self._context.base.text(change.path)
@@ -84,7 +84,7 @@ class Runner:
             ]
         except (ValueError, RecursionError) as error:
             found = [Setting(f"Its test settings cannot be read ({error})")]
-        if not found or language.may_change_settings(change, self._context):
+        if not found or loading.may_change_settings(change, self._context):
             return None
         return found[0]
 
