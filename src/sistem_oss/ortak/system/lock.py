@@ -48,14 +48,18 @@ def locked(path: str | os.PathLike[str], *, wait: bool = True) -> Iterator[io.Fi
 
 @contextlib.contextmanager
 def folder_locked(folder: str) -> Iterator[None]:
-    """Like `locked`, for a folder that is not avlu's. Only Windows needs a file in it."""
+    """Like `locked`, for a folder that is not avlu's. It gets no file where that can be avoided."""
     with contextlib.ExitStack() as stack:
-        try:
-            if sys.platform == "win32":
-                raise OSError(errno.ENOTSUP, "a folder cannot be locked")
-            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        except OSError:
-            # NFS locks only what is open for writing.
+        if not _lock_folder(folder, stack):
             stack.enter_context(locked(os.path.join(folder, "avlu.lock")))
         yield
+
+
+def _lock_folder(folder: str, stack: contextlib.ExitStack) -> bool:
+    if sys.platform != "win32":
+        # NFS locks only what is open for writing.
+        with contextlib.suppress(OSError):
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            return True
+    return False
