@@ -140,3 +140,9 @@ def test_a_worktree_that_the_person_names_keeps_its_links(repo):
     repo.git("worktree", "add", "-q", own := repo.root.parent / "own")
     assert repo.kos(FIX, "--serit", repo.root.parent / "own-job", own).code == 0
     assert (own / "data").readlink() == repo.outside
+
+
+def test_files_in_folders_that_are_shut_are_kept(repo):
+    script = "mkdir -p build/a; echo note > build/a/n; chmod 0 build/a; chmod 500 build"
+    assert repo.kos(f"{FIX}; {script}").code == 0
+    assert (kept(merge(), "Files that") / "build/a/n").read_text() == "note\n"

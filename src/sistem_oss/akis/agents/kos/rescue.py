@@ -70,15 +70,25 @@ def _files_at(root: str, path: str) -> Iterator[str]:
     top = os.path.join(root, path)
     if not os.path.lexists(top) or not files.is_inside(os.path.realpath(root), _real_folder(top)):
         return
+    _open_up(os.path.dirname(top))
     if not folders.is_folder(os.lstat(top)):
         yield path
         return
+    _open_up(top)
     for parent, inner, names in folders.walk(top):
         is_cache = "CACHEDIR.TAG" in names or f"{os.path.basename(parent)}/" in CACHES
         if is_cache or dependencies.is_folder_of(parent):
             inner.clear()
         else:
+            for name in inner:
+                _open_up(os.path.join(parent, name))
             yield from (os.path.relpath(os.path.join(parent, name), root) for name in names)
+
+
+def _open_up(folder: str) -> None:
+    """Nothing can be moved out of a read-only folder, and one that is shut would look empty."""
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        os.chmod(folder, 0o700)
 
 
 def _real_folder(path: str) -> str:
