@@ -126,7 +126,7 @@ def test_the_cache_is_for_the_owner_alone_and_so_becomes_an_older_one(tmp_path, 
     provider.use("gemini")
     assert anlam("dizin", write(tmp_path, {"a.md": "osprey"})).code == 0
     cache = (tmp_path / INDEX).parent
-    stored = [path for path in cache.iterdir() if path.stat().st_size > 2]
+    stored = list(cache.iterdir())
     assert len(stored) >= 6 and open_to_others() == []
     for path in [cache, *stored]:
         path.chmod(0o755)

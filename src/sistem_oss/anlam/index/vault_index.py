@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     Found = TypeVar("Found")
 
 FILE = "sozcuk.sqlite"
-# The files that hold what notes say, or which of them the owner chose.
-_CONTENT = ("sozcuk", "vektorler", "baglam", "ayarlar")
 
 
 class Index:
@@ -79,12 +77,12 @@ class Index:
         """A cache may have been made by an earlier release, copied, or checked out."""
         cache = self.vault.cache
         try:
-            names = os.listdir(cache)
+            # A link that came with the vault could lead to files that are not avlu's.
+            names = [] if os.path.islink(cache) else os.listdir(cache)
         except OSError:
             return
-        files.close_to_others(cache)
-        for name in names:
-            if name.startswith(_CONTENT) and not os.path.islink(path := os.path.join(cache, name)):
+        for path in [cache, *(os.path.join(cache, name) for name in names)]:
+            if not os.path.islink(path):
                 files.close_to_others(path)
 
     def _on_disk_or_in_memory(self, work: Callable[[], Found], now: Stamps) -> Found:
