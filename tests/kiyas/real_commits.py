@@ -10,6 +10,8 @@ from pathlib import Path
 from history import GATE, TEST_FILE, git, run
 
 SOURCE = re.compile(r"^(?!docs?/|examples?/|bench|setup\.py|\.).*\.(py|[cm]?[jt]s|go)$")
+#: From there on the history needs older tools.
+RED_IN_A_ROW = 4
 
 
 def arguments(description):
@@ -29,6 +31,7 @@ class Commit:
     def __init__(self, root, sha, command):
         self.root, self.sha, self.command = root, sha, command
         self.name = f"{root.name} {sha[:8]}"
+        self.is_red = False
         paths = git(root, "diff", "--name-only", "--no-renames", f"{sha}^", sha).splitlines()
         self.tests = [p for p in paths if TEST_FILE.search(p) or p.endswith("test.js")]
         self.sources = [p for p in paths if SOURCE.match(p) and p not in self.tests]
@@ -52,7 +55,8 @@ class Commit:
         """The verdict, or None if the tests do not pass."""
         flags = ["--taban", f"{self.sha}^", "--bitti", self.command, "--json", *flags]
         verdict = json.loads(run(GATE, "sina", *flags, cwd=self.root).stdout or "{}")
-        return verdict if verdict.get("karar") in ("kabul", "onay") else None
+        self.is_red = verdict.get("karar") not in ("kabul", "onay")
+        return None if self.is_red else verdict
 
 
 def commits(clone, command):
@@ -65,6 +69,10 @@ def commits(clone, command):
         (root / ".git/info/exclude").write_text("node_modules\n_version.py\n")
         if (clone / "node_modules").exists():
             (root / "node_modules").symlink_to(clone / "node_modules")
+        red = 0
         for sha in git(root, "rev-list", "--no-merges", "--min-parents=1", "-300", "HEAD").split():
             if (commit := Commit(root, sha, command)).sources:
                 yield commit
+                red = red + 1 if commit.is_red else 0
+            if red == RED_IN_A_ROW:
+                return

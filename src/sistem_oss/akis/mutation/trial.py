@@ -119,10 +119,8 @@ class _Trial:
 
         So all the tests run once with all the survivors. Only if that fails is each tried alone.
         """
-        doubtful, usual = (
-            [m for m in self._survivors() if m not in self._confirmed],
-            self._trace.seconds,
-        )
+        doubtful = [mutant for mutant in self._survivors() if mutant not in self._confirmed]
+        usual = self._trace.seconds
         found = dict.fromkeys(doubtful, MISSED)
         if doubtful and (together := bench.outcome(doubtful, (), usual)) != MISSED:
             tests = bench.noticing & self._tests

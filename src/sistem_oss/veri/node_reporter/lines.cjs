@@ -9,16 +9,19 @@ const threads = require('worker_threads')
 const { fileURLToPath } = require('url')
 
 // Tests may replace these.
-const { readFileSync, appendFileSync, readdirSync, writeFileSync, unlinkSync } = fs
+const { existsSync, readFileSync, appendFileSync, readdirSync, writeFileSync, unlinkSync } = fs
 const { parse, stringify } = JSON
 
 const folder = process.env._AVLU_LINES_NODE
+// c8 and Node's own runner count through this variable.
+const theirFolder = process.env.NODE_V8_COVERAGE
 const report = path.join(folder, `${process.pid}-${Math.random().toString(36).slice(2)}`)
 // Coverage slows all code, so these wait until they compile a file that matters. They load none
 // as a native ES module, which nothing could see in time.
 const WAITS =
   /[\\/](npm|npx|yarn|pnpm|corepack|tsc|tsd|eslint|prettier|xo|standard|c8|nyc|jest|processChild|threadChild|vitest)(-cli)?(\.[cm]?js)?$/
-const RUNS_ELSEWHERE = /^(google-)?(chrom|headless.shell|msedge|firefox|pw_run|electron|workerd|bun$|deno$)/i
+const RUNS_ELSEWHERE =
+  /^(google-)?(chrom|headless.shell|msedge|firefox|pw_run|electron|workerd|bun$|deno$)/i
 
 let plan, inspector
 let session = null
@@ -54,8 +57,10 @@ const before = (owner, name, listener) => {
 }
 
 const fileOf = (url) => (url.startsWith('file:') ? fileURLToPath(url) : url.replace(/\?.*/, ''))
-const isOwn = (file) => file.startsWith(plan.root) && !/[\\/]node_modules[\\/]/.test(file.slice(plan.root.length - 1))
-const matters = (file) => plan.files.includes(file) || (isOwn(file) && read(file).includes('sourceMappingURL='))
+const isOwn = (file) =>
+  file.startsWith(plan.root) && !/[\\/]node_modules[\\/]/.test(file.slice(plan.root.length - 1))
+const matters = (file) =>
+  plan.files.includes(file) || (isOwn(file) && read(file).includes('sourceMappingURL='))
 
 const ask = (to, method, parameters) => {
   let answer
@@ -72,7 +77,7 @@ const connected = () => {
 
 const start = () => {
   writeFileSync(`${report}.unfinished`, '')
-  if (session || isTheirs || process.env.NODE_V8_COVERAGE) return
+  if (session || isTheirs || theirFolder) return
   session = connected()
   ask(session, 'Profiler.enable')
   ask(session, 'Profiler.startPreciseCoverage', { callCount: true, detailed: true })
@@ -96,7 +101,8 @@ const write = (scripts, test = globalThis.__vitest_worker__?.filepath || process
   const rows = []
   for (const script of scripts) {
     const file = fileOf(script.url)
-    if (matters(file)) rows.push({ file, test, text: executedText(script, file), functions: script.functions })
+    if (matters(file))
+      rows.push({ file, test, text: executedText(script, file), functions: script.functions })
     else if (isOwn(file)) rows.push({ file })
   }
   appendFileSync(`${report}.scripts`, rows.map((row) => stringify(row) + '\n').join(''))
@@ -104,8 +110,7 @@ const write = (scripts, test = globalThis.__vitest_worker__?.filepath || process
 }
 
 const finish = (test) => {
-  const theirFolder = process.env.NODE_V8_COVERAGE
-  if (isTheirs || !fs.existsSync(`${report}.unfinished`)) return
+  if (isTheirs || !existsSync(`${report}.unfinished`)) return
   if (session) {
     write(ask(session, 'Profiler.takePreciseCoverage').result, test)
     // While it counts, V8 frees no code. That would keep every test file of jest in memory.
@@ -117,7 +122,8 @@ const finish = (test) => {
     require('v8').takeCoverage()
     const own = new RegExp(`^coverage-${process.pid}-\\d+-${threads.threadId}\\.json$`)
     const names = readdirSync(theirFolder).filter((name) => own.test(name))
-    if (names.length) write(names.flatMap((name) => parse(read(path.join(theirFolder, name))).result))
+    if (names.length)
+      write(names.flatMap((name) => parse(read(path.join(theirFolder, name))).result))
   }
 }
 
@@ -128,7 +134,10 @@ const listenToTheirs = () => {
     if (method === 'Profiler.startPreciseCoverage') isTheirs = true
     const callback = rest[rest.length - 1]
     if (method === 'Profiler.takePreciseCoverage' && typeof callback === 'function') {
-      rest[rest.length - 1] = (error, answer) => (quietly(() => write(answer.result)), callback(error, answer))
+      rest[rest.length - 1] = (error, answer) => (
+        quietly(() => write(answer.result)),
+        callback(error, answer)
+      )
     }
     return ask.post.call(this, method, ...rest)
   }
@@ -136,7 +145,9 @@ const listenToTheirs = () => {
 
 const watchCompilers = () => {
   const compiles = (args, options) => {
-    const file = fileOf(typeof options === 'string' ? options : options.filename || options.identifier)
+    const file = fileOf(
+      typeof options === 'string' ? options : options.filename || options.identifier,
+    )
     if (matters(file)) {
       // V8 would reuse the code of the same text, which lost its counters when counting stopped.
       if (stops) args[0] += `\n// ${stops}`
@@ -158,13 +169,16 @@ const watchEndings = () => {
     if (plan.files.includes(file)) quietly(start)
     load.call(this, file, ...more)
     if (/[\\/]jest-runtime[\\/]build[\\/]index\.js$/.test(file)) {
-      before(this.exports.default?.prototype || {}, 'teardown', (_, runtime) => finish(runtime._testPath))
+      before(this.exports.default?.prototype || {}, 'teardown', (_, runtime) =>
+        finish(runtime._testPath),
+      )
     }
   }
   // vitest kills a worker once it has answered.
   const answers = ([message]) => {
     const { type, __tinypool_worker_message__: isPool, taskId } = message
-    if (type === 'testfileFinished' || (taskId !== undefined && (isPool || 'result' in message))) finish()
+    if (type === 'testfileFinished' || (taskId !== undefined && (isPool || 'result' in message)))
+      finish()
   }
   if (process.env.VITEST) {
     before(process, 'send', answers)
@@ -176,9 +190,14 @@ const watchEndings = () => {
 // A browser, or a Node that has lost these variables, may run the changed files unseen.
 const watchChildren = () => {
   const starts = (words, env) => {
-    const names = words.join(' ').split(/\s+/).map((word) => path.basename(word))
+    const names = words
+      .join(' ')
+      .split(/\s+/)
+      .map((word) => path.basename(word))
     const isLost = !(env._AVLU_LINES_NODE && /preload\.cjs/.test(env.NODE_OPTIONS))
-    const isNode = /\.[cm]?[jt]s$/.test(names[0]) || names.some((name) => /^(node|npm|npx|tsx)(\.exe)?$/.test(name))
+    const isNode =
+      /\.[cm]?[jt]s$/.test(names[0]) ||
+      names.some((name) => /^(node|npm|npx|tsx)(\.exe)?$/.test(name))
     if (RUNS_ELSEWHERE.test(names[0]) || (isLost && isNode)) writeFileSync(`${report}.escaped`, '')
   }
   before(childProcess.ChildProcess.prototype, 'spawn', ([{ args, envPairs }]) =>
@@ -200,7 +219,8 @@ quietly(() => {
   watchEndings()
   watchChildren()
   writeFileSync(`${report}.started`, '')
-  const startsRunners = process.execArgv.includes('--test') && !/isolation[= ]none/.test(process.execArgv.join(' '))
+  const startsRunners =
+    process.execArgv.includes('--test') && !/isolation[= ]none/.test(process.execArgv.join(' '))
   // The threads of module loaders and of compilers. They are never told to end.
   const isHelper = !threads.isMainThread && (!threads.parentPort || threads.workerData?.workerPort)
   const waits = startsRunners || (!process.env.VITEST && WAITS.test(process.argv[1] || ''))

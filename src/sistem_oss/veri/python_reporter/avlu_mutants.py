@@ -177,6 +177,7 @@ def _child(work: "Callable[[], Iterator[Any]]") -> "Iterator[Callable[[float | N
 
 def _swap(functions: "list[FunctionType]", path: str, old: bytes, new: bytes) -> bool:
     """Give each living function of a file its new code. False if that cannot be done."""
+    name = os.path.basename(path)
     try:
         before, after = (
             dict(_codes(compile(t, path, "exec", dont_inherit=True))) for t in (old, new)
@@ -184,7 +185,7 @@ def _swap(functions: "list[FunctionType]", path: str, old: bytes, new: bytes) ->
         places = {(code.co_name, code.co_firstlineno): place for place, code in before.items()}
         for function in functions:
             code = function.__code__
-            if code.co_filename == path:
+            if code.co_filename.endswith(name) and os.path.realpath(code.co_filename) == path:
                 function.__code__ = after[places[code.co_name, code.co_firstlineno]]
     except (SyntaxError, ValueError, KeyError):
         return False
