@@ -109,7 +109,8 @@ def test_everyday_values_and_templates_are_not(root, monkeypatch):
     write(root, {".env": text, ".env.example": "SMTP_PASSWORD=Example-Only-1\n"})
     monkeypatch.setenv("SSH_AUTH_SOCK", "/run/user/1000/ssh")
     text += "Example-Only-1 /run/user/1000/ssh postgres://shop:${PASSWORD}@db/shop"
-    assert masked(text) == text
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", session := random_text(32, 3, "0123456789abcdef"))
+    assert masked(f"{text} {session}") == f"{text} {session}"
 
 
 def test_avlu_toml_names_more_files(root, before):

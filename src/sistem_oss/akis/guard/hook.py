@@ -15,7 +15,6 @@ from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 
 SESSION_START = "SessionStart"
-TOOL_FAILURE = "PostToolUseFailure"
 #: Claude Code's last event before it sends the tools' results.
 BEFORE_THE_MODEL = "PostToolBatch"
 
@@ -38,7 +37,7 @@ def answer(data: bytes, named: str | None, project: str | None) -> int:
         stream.wrap_claudes_commands(project or folder)
     elif name == agent.events.after_tool:
         _after_tool(agent, event, secret_files)
-    elif name in (TOOL_FAILURE, BEFORE_THE_MODEL):
+    elif name == BEFORE_THE_MODEL:
         _last_look(event, secret_files)
     elif name == agent.events.prompt:
         reason = refusals.of_prompt(str(event.get("prompt")), folder, secret_files)
@@ -60,6 +59,9 @@ def _after_tool(agent: Agent, event: dict[str, Any], secret_files: SecretFiles) 
     try:
         masker = Masker(secret_files)
         masked, warning = masker.document(result), masker.warning()
+        # Copilot CLI shows a hook's message to nobody.
+        if warning and agent.name == "copilot":
+            masked = [warning, masked]
     except Exception as error:
         warning = stream.withheld(error)
         masked = _with_only(warning, result)
@@ -82,10 +84,10 @@ def _replacement(agent: Agent, masked: Any) -> dict[str, Any]:
 
 
 def _last_look(event: dict[str, Any], secret_files: SecretFiles) -> None:
-    """No hook can replace the error of an MCP tool, so the turn ends where the agent allows it."""
+    """No hook can replace the error of an MCP tool, so the turn ends here."""
     results = [call.get("tool_response") for call in event.get("tool_calls", ())]
     try:
-        if not Masker(secret_files).knows(json.dumps([event.get("error"), *results])):
+        if not Masker(secret_files).knows(json.dumps(results)):
             return
         cause = "holds a secret that cannot be masked"
     except Exception as failure:

@@ -18,10 +18,7 @@ from sistem_oss.ortak.system import folders
 
 NAME = "sir"
 
-_MORE_EVENTS = {
-    "claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL),
-    "copilot": (hook.TOOL_FAILURE,),
-}
+_MORE_EVENTS = {"claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL)}
 _CODEX_SETTINGS = ".codex/config.toml"
 _START, _STOP = "# avlu: masks secrets in the output of commands\n", "# end of avlu's lines\n"
 _OUR_LINES = re.compile(f"\n?{_START}.*?{_STOP}", re.DOTALL)

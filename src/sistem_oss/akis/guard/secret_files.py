@@ -69,7 +69,7 @@ class SecretFiles:
 
     @functools.cached_property
     def _tops(self) -> list[str]:
-        """A project's top, and that of any project around it. Outside one, the folder itself."""
+        """A project's top, and that of any project around it. Or the folder, if it is not the home."""
         tops = []
         for folder in self._folders:
             around = [
@@ -77,7 +77,7 @@ class SecretFiles:
                 for place in _upwards(folder)
                 if place != self._home and os.path.exists(os.path.join(place, ".git"))
             ]
-            tops += around or [folder]
+            tops += around or ([] if files.is_inside(folder, self._home) else [folder])
         return list(dict.fromkeys(tops))
 
     @functools.cached_property

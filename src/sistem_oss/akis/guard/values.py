@@ -21,17 +21,21 @@ _KEY = re.compile(r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[
 _WORD = re.compile(r"""[^\s"'`,;:=\\]{8,}+=*+""")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/]+)@")
 _PART_NAME = re.compile(r"[?&;](\w++)=([^&;\s]++)")
-_NAMES_A_PASSWORD = re.compile(r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|key)(?:_?\d+)?\Z")
+_NAMES_A_PASSWORD = re.compile(
+    r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
+    r"|(?:api|app|secret|access|private|signing|encryption|master|\A)[_-]?key)(?:_?\d+)?\Z"
+)
 _NAMES_A_USER = re.compile(r"(?i:user(?:name)?|name|db|database)\Z")
 _PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
 _EVERYDAY = re.compile(
     r"(?i:true|false|localhost|postgres(?:ql)?|mysql|redis|password|secret|default|example|testing"
     r"|development|production|(?:en|dis)abled|required|optional|undefined|change[-_]?(?:me|this)"
-    r"|(?:your|my)[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
+    r"|your[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
 )
-# Such as `eu-west-1`, `gpt-4o-mini`, `db2.internal:5432`, a mail address, a place or a time zone.
+# Such as `eu-west-1`, `gpt-4o-mini`, `db2.internal:5432`, a locale, a flag, a place or a time zone.
 _NAME_OR_PLACE = re.compile(
-    r"[a-z\d._:,@+/-]++|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++"
+    r"[a-z\d]{1,10}|[a-z\d]*+[._:,@+/-][a-z\d._:,@+/-]*+|[a-z]{2}_[A-Z]{2}\b.*|-.*"
+    r"|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++"
 )
 
 
@@ -46,7 +50,8 @@ def keys(text: str) -> list[str]:
 
 
 def in_environment() -> set[str]:
-    withheld = set(gizli.withheld(os.environ))
+    # An agent's own ids are random too, and stand in the paths that it needs.
+    withheld = {n for n in gizli.withheld(os.environ) if not n.endswith("ID") or _is_telling(n)}
     found: set[str] = set()
     for name, value in os.environ.items():
         found.update(_inside(value), _whole(name, value) if name in withheld else ())
@@ -67,7 +72,10 @@ def in_file(text: str, *, is_certain: bool) -> set[str]:
                 found.update(_whole(name, reading))
     if is_certain or "PRIVATE KEY" in text:
         # A key's lines, a token alone in its file, and whatever stands on a broken line.
-        found.update(filter(_looks_secret, _WORD.findall(text.replace("\\n", "\n"))))
+        words = _WORD.findall(text.replace("\\n", "\n"))
+        found.update(filter(_looks_secret, words))
+        # The token inside an address may be printed alone.
+        found.update(filter(randomness.is_random, re.findall(r"[\w-]{16,}", " ".join(words))))
     # With `DB_USER=garden` and `DB_PASSWORD=garden`, the word is all over the project.
     return found - set(filter(_PLAIN_WORDS.fullmatch, users))
 
@@ -85,17 +93,21 @@ def is_everyday(value: str) -> bool:
     return len(value) < _SHORTEST or bool(_EVERYDAY.fullmatch(value))
 
 
+def _is_telling(name: str) -> bool:
+    return bool(gizli.withheld({name: "-"}))
+
+
 def _whole(name: str, value: str) -> Iterator[str]:
     """Each line alone, since tools number lines and cut them out."""
     lines = [line.strip() for line in re.split(r"\n|\ufffd", value)]
     for line in lines:
-        is_place = line.startswith(("/", "~/", "./", "-----")) and not _is_random(line)
+        is_place = re.match(r"/.*/|[~.]/|-----", line) and not _is_random(line)
         if is_everyday(line) or is_place or _URL_PASSWORD.search(line):
             continue
         if len(lines) > 1 and "\n" in value and not _looks_secret(line):
             continue
         is_named = _NAMES_A_PASSWORD.search(name) or (
-            gizli.withheld({name: "-"}) and not _PLAIN_WORDS.fullmatch(line) and "://" not in line
+            _is_telling(name) and not _PLAIN_WORDS.fullmatch(line) and "://" not in line
         )
         if is_named or _looks_secret(line):
             yield line

@@ -23,6 +23,7 @@ def run(argv: list[str]) -> int:
     if sys.stdin.isatty():
         options.error("an agent calls this, with one event on stdin; see `sistem-kapi koru`")
     if args.suz:
-        stream.run([os.getcwd(), *filter(None, [args.depo])])
+        # The command may have deleted the current folder by now, so the shell names it.
+        stream.run([os.environ.get("PWD") or ".", *filter(None, [args.depo])])
         return 0
     return hook.answer(sys.stdin.buffer.read(), args.ajan, args.depo)
