@@ -234,3 +234,8 @@ def test_the_page_stands_alone_shows_the_trend_and_keeps_text_as_text(project):
     assert "&lt;script&gt;" in page
     assert "passed over" in outcome.err
     assert "sets neither" in outcome.err
+
+
+def test_while_the_gate_is_closed_the_first_step_is_to_open_it(project):
+    project.commit({"a": fake_key()})
+    assert "1. +2.2 (kapi) Open the secret gate" in project.run().out

@@ -69,7 +69,7 @@ class SecretFiles:
 
     @functools.cached_property
     def _tops(self) -> list[str]:
-        """A project's top, and that of any project around it. Or the folder, if it is not the home."""
+        """The top of each project around a folder. With none, the folder, unless it is the home."""
         tops = []
         for folder in self._folders:
             around = [

@@ -20,8 +20,7 @@ def outcomes(checkout: str, only: str | None) -> Iterator[tuple[str, bool]]:
     """The name of each check, and whether it passed."""
     found = {n: hooks for n, hooks in installing.installed(checkout).items() if only in (n, None)}
     if not found:
-        agent = only or "claude"
-        raise AvluError(f"the guard is not on in this repository; run sistem-kapi koru {agent}")
+        raise AvluError(f"the guard is not on here; run sistem-kapi koru {only or 'claude'}")
     for name, hooks in found.items():
         agent = AGENTS[name]
         is_whole = hooks.keys() == set(installing.events(agent))

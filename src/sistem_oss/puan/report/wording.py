@@ -43,7 +43,11 @@ def best_steps(result: Result) -> list[Step]:
         goals = " and ".join(f"{r['id']} at {r['hedef']:g}" for r in rows if r["id"] not in _SURE)
         condition = f" The full gain needs {goals}." if goals else ""
         steps.append(Step(gain, [row["id"] for row in rows], text + condition))
-    return sorted(steps, key=lambda step: -step.gain)[:STEPS]
+    steps.sort(key=lambda step: -step.gain)
+    if not result["kapi"]["acik"]:
+        text = "Open the secret gate, as said above. Until then, no other step gains anything."
+        steps.insert(0, Step(arithmetic.score(applicable, True), ["kapi"], text))
+    return steps[:STEPS]
 
 
 def areas(result: Result) -> dict[str, list[Row]]:

@@ -116,7 +116,7 @@ def _newest_run(workspace: Workspace) -> list[Reading]:
 
 def _jobs(root: str, run: str) -> list[Job]:
     jobs = _gh(root, "run", "view", run, "--json", "jobs")["jobs"]
-    labels = {}
+    labels: dict[str, str] = {}
     # Only the REST API tells a job's runner. Where it does not answer, names still count.
     with contextlib.suppress(AvluError):
         for page in range(1, math.ceil(len(jobs) / _JOBS_ON_A_PAGE) + 1):
