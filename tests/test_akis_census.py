@@ -346,6 +346,7 @@ def test_a_title_that_holds_the_folders_path():
         (("tests.test_a", "test_b"), ("backend.tests.test_a", "test_b")),
         (("tests/sum.rs", "adds"), ("core/tests/sum.rs", "adds")),
         (("a.js", "reads /home/me/shop/data"), ("a.js", "reads <top>/data")),
+        (("shop.CalcTest", "each{int}[2]"), ("shop.CalcTest", "each{int}[2]")),
         (("shop.CalcTest", "[2] calc"), ("shop.CalcTest", "parameterized_1([2] other)")),
     ],
 )

@@ -74,14 +74,14 @@ def under_old_names(census: Census, ran: dict[Test, Tally]) -> dict[Test, Tally]
 def _under_older_names(
     missing: list[Test], new: list[Test], ran: dict[Test, Tally]
 ) -> dict[Test, Tally]:
-    """A census of 0.2 has no project folders, whole paths in titles, and each of Gradle's cases."""
+    """A census of 0.2 has no project folders, whole paths in titles, and each of Java's cases."""
     by_name: dict[str, list[Test]] = {}
     for test in new if missing else ():
         by_name.setdefault("" if _was_reworded(test) else test.name, []).append(test)
     pairs = (
         (old, test)
         for old in missing
-        for test in (*by_name.get(old.name, ()), *by_name.get("", ()))
+        for test in (*by_name.get(old.name.partition("{")[0], ()), *by_name.get("", ()))
         if f".{test.group}".replace("/", ".").endswith(f".{old.group}".replace("/", "."))
         and re.fullmatch(_older_name(test), old.name, re.S)
     )
@@ -95,7 +95,7 @@ def _was_reworded(test: Test) -> bool:
 def _older_name(test: Test) -> str:
     if test.name.startswith(NUMBERED_METHOD):
         return f"(?:{NUMBERED_CASE}).*"
-    return re.escape(test.name).replace(TOP, ".+")
+    return re.escape(test.name).replace(TOP, ".+") + r"(\{.*\])?"
 
 
 def _shape(test: Test) -> Test:

@@ -11,7 +11,7 @@ from sistem_oss.ortak.formats.outcomes import Case
 #: Stands for the path of the tree in a title.
 TOP = "<top>"
 SCRIPT = re.compile(r"[^\0]+\.[cm]?[jt]sx?")
-_PARAMETERS = re.compile(r"([\w.]++)[\[(].*[\])]|((?:Test|Fuzz)\w*+)/.*", re.S)
+_PARAMETERS = re.compile(r"([\w.]++)[\[({].*[\])]|((?:Test|Fuzz)\w*+)/.*", re.S)
 
 
 class Test(NamedTuple):

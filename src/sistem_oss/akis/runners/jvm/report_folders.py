@@ -34,9 +34,8 @@ class BuildTool(Runner):
         for parent, names, _ in walk(run.project.root):
             if self.output in names:
                 yield from (os.path.join(parent, self.output, n) for n in self.report_folders)
-            # A build's output may hold copies of sample reports, and so may a module's tests.
-            is_source = os.path.basename(parent) == "src"
-            unread = (self.output, "node_modules", *(("main", "test") if is_source else ()))
+            # A build's output may hold fresh copies of sample reports.
+            unread = (self.output, "node_modules")
             names[:] = [name for name in names if name not in unread and name[0] != "."]
 
     def _stamped(self, run: Run) -> Iterator[tuple[str, int]]:
