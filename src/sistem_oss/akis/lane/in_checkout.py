@@ -30,7 +30,7 @@ class NoWork(AvluError):
 
 def find_base(root: str, revision: str | None) -> tuple[str, str]:
     """The base commit, and in words how it was chosen."""
-    if Store(root).commit("HEAD") is None:
+    if (head := Store(root).commit("HEAD")) is None:
         raise AvluError(f"{root} has no commit yet; commit the project's starting point first")
     if revision:
         named = commit.resolve(root, revision)[0]
@@ -39,7 +39,7 @@ def find_base(root: str, revision: str | None) -> tuple[str, str]:
     branches = relatives.default_branches(root)
     name = branches[0].removeprefix("refs/heads/").removeprefix("refs/remotes/") if branches else ""
     if relatives.current_branch(root) in branches:
-        return commit.resolve(root, "HEAD")[0], f"HEAD, since this is {name}"
+        return head[0], f"HEAD, since this is {name}"
     if base := relatives.merge_base(root, *branches):
         return base, f"where this work left {name}"
     cause = f"shares no commit with {name}; fetch more history" if name else "has no default branch"

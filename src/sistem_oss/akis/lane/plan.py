@@ -134,10 +134,6 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
     return plan._replace(done=projects.done_command(suites), done_source="the base's files")
 
 
-def test_commands(base: Base, root: str) -> list[str]:
-    return [projects.done_command(suites)] if (suites := projects.find(base, root)) else []
-
-
 def _settings(text: str) -> dict[str, Any]:
     if not text:
         return {}

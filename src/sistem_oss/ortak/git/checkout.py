@@ -24,13 +24,12 @@ def add_worktree(path: str, revision: str) -> None:
 
 
 def is_on(store: Store, setting: str, *, default: bool) -> bool:
-    return {"true": True, "false": False}.get(store.answer("config", "--bool", setting), default)
+    value = store.settings.get(setting.lower(), str(default))
+    return value.lower() in ("true", "yes", "on", "1")
 
 
 def writes_crlf(store: Store) -> bool:
-    return (
-        is_on(store, "core.autocrlf", default=False) or store.answer("config", "core.eol") == "crlf"
-    )
+    return is_on(store, "core.autocrlf", default=False) or store.settings.get("core.eol") == "crlf"
 
 
 def left_out(store: Store) -> set[bytes]:
@@ -81,7 +80,7 @@ def personal_ignores(store: Store, root: str) -> bytes:
     """The user's own ignore rules, weakest first."""
     settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     names = (
-        store.answer("config", "--path", "core.excludesFile")
+        os.path.expanduser(store.settings.get("core.excludesfile", ""))
         or os.path.join(settings, "git", "ignore"),
         store.answer("rev-parse", "--git-path", "info/exclude"),
     )

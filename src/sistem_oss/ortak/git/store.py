@@ -46,6 +46,12 @@ class Store:
         """The line that git prints, or nothing if it fails."""
         return os.fsdecode(call.attempt(self._root, *args, env=self._env).stdout).removesuffix("\n")
 
+    @functools.cached_property
+    def settings(self) -> dict[str, str]:
+        """By their names in lower case. A name with no value is true."""
+        records = (r.partition("\n") for r in self.answer("config", "-z", "--list").split("\0"))
+        return {name: value if has_value else "true" for name, has_value, value in records}
+
     def files_at(self, commit: str, paths: Sequence[bytes]) -> list[bytes | None]:
         """The content of each path in `commit`, or None where it has no such file."""
         tree = ("--end-of-options", commit + "^{commit}")
@@ -111,7 +117,7 @@ class Store:
     @functools.cached_property
     def _lfs_folder(self) -> str:
         common = self.answer("rev-parse", "--git-common-dir")
-        return os.path.join(self._root, common, self.answer("config", "lfs.storage") or "lfs")
+        return os.path.join(self._root, common, self.settings.get("lfs.storage") or "lfs")
 
     def walk(
         self, tree: bytes, enter: Callable[[bytes, Entry], bool]
