@@ -166,6 +166,12 @@ def test_a_child_that_cannot_be_followed_is_unknown(tmp_path, arguments, env):
     assert "tool.py" in note
 
 
+def test_a_launcher_may_ask_python_about_itself(tmp_path):
+    probe = "import subprocess, sys; subprocess.run([sys.executable, '-Ic', '1'])"
+    command = f'{PYTHON} -c "{probe}" && {UNITTEST}'
+    assert_as_marked(follow(tmp_path, {"shop.py": SHOP}, {"test_shop.py": SHOP_TEST}, command))
+
+
 def test_what_is_listed(tmp_path):
     sources = {
         "shop.py": SHOP,

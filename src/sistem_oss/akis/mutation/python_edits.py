@@ -125,7 +125,7 @@ class _Edits:
                 for mutant in (*self._of_statement(node, bound), *self._of_expressions(node)):
                     if mutant.lines.start in self._lines:
                         yield mutant._replace(reached_by=reach)
-                yield from self.within(node, bound)
+                yield from self.within(node, set() if isinstance(node, ast.ClassDef) else bound)
             elif not isinstance(node, ast.expr | ast.stmt):
                 yield from self.within(node, bound)
 

@@ -21,6 +21,7 @@ _STARTED, _RUNNER_STARTED, _CHILD_ESCAPED = range(3)
 # Then each file has these two, and two for each line: run outside a function, and inside one.
 _LOADED, _LOADED_WITHOUT_PROBES = range(2)
 _PLACEHOLDER = "the marks of avlu"
+_RUNNERS = ("_pytest", "unittest")
 _IN_FUNCTION = 1  # CO_OPTIMIZED
 
 marks: "Any" = None
@@ -42,7 +43,7 @@ def install() -> None:
     SourceFileLoader.get_code = lambda self, fullname: (  # type: ignore[method-assign]
         tracer.code_with_probes(self, fullname) or usual(self, fullname)
     )
-    watchers: dict[str, Any] = {"exec": tracer.executes, "subprocess.Popen": _starts}
+    watchers: dict[str, Any] = {"exec": tracer.executes, "subprocess.Popen": tracer.starts}
 
     def audit(event: str, details: "Any") -> None:
         if event in watchers:
@@ -76,8 +77,8 @@ def _mapped(path: str) -> "Any":
         return Marks(file.fileno(), 0)
 
 
-def _starts(program: "Any", words: "Any", _folder: "Any", env: "Any") -> None:
-    """Note a child Python that will not load this module."""
+def _escapes(words: "Any", env: "Any") -> bool:
+    """Whether a child is a Python that will not load this module."""
     env = os.environ if env is None else env
     words = [words] if isinstance(words, (str, bytes, os.PathLike)) else words
     words = " ".join(map(os.fsdecode, words)).split()
@@ -88,9 +89,8 @@ def _starts(program: "Any", words: "Any", _folder: "Any", env: "Any") -> None:
         if os.path.basename(word).startswith(("python", "pypy")):
             flags = takewhile(lambda flag: flag[0] == "-" and flag[1:].isalpha(), words[number:])
             if is_lost or set("".join(flags)) & set("IES"):
-                marks[_CHILD_ESCAPED] = 1
-    if is_lost and words and _is_python_script(words[0]):
-        marks[_CHILD_ESCAPED] = 1
+                return True
+    return is_lost and any(map(_is_python_script, words[:1]))
 
 
 def _is_python_script(program: str) -> bool:
@@ -130,7 +130,7 @@ class _Tracer:
 
     def code_with_probes(self, loader: "Any", name: str) -> "Any":
         """None if the module is to be loaded as usual. This code is never cached."""
-        if name in ("_pytest", "unittest"):
+        if name in _RUNNERS:
             marks[_RUNNER_STARTED] = 1
         planned = self._planned(str(loader.path))
         if not planned or type(loader).source_to_code is not SourceFileLoader.source_to_code:
@@ -149,6 +149,14 @@ class _Tracer:
             return None
         self._with_probes[id(code)] = code
         return code
+
+    def starts(self, _program: "Any", words: "Any", _folder: "Any", env: "Any") -> None:
+        # A launcher such as Poetry asks each interpreter about itself, with -I. That is no test.
+        is_own_script = self._script.startswith(self._root) and self._script.endswith(".py")
+        if (is_own_script or any(name in sys.modules for name in _RUNNERS)) and _escapes(
+            words, env
+        ):
+            marks[_CHILD_ESCAPED] = 1
 
     def executes(self, code: "Any") -> None:
         path = getattr(code, "co_filename", "")
