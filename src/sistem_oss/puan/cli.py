@@ -76,7 +76,7 @@ def _verify(args: argparse.Namespace) -> int:
     stored, stored_badge = documents
     document.require_known_version(stored, document.FILE_NAME)
     config = _config(args, root) if args.avlu or not stored.get("baska_avlu") else None
-    faults = verify.disagreements(stored, stored_badge, config)
+    faults = verify.disagreements(stored, stored_badge, config.definition if config else None)
     if args.json:
         cli.print_json({"surum": 1, "gecerli": not faults, "hatalar": faults})
     elif faults:

@@ -7,10 +7,9 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from sistem_oss import eklenti
-from sistem_oss.ortak import cli
+from sistem_oss.ortak import cli, progress
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import project
-from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import delivery, memory, orchestration, security
 from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured
 from sistem_oss.puan.collectors.commands import scrubbed_environment

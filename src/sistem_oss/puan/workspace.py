@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sistem_oss.ortak.git import project
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.puan.secret_gate import personal
+from sistem_oss.puan import personal
 
 if TYPE_CHECKING:
     from collections.abc import Iterable

@@ -91,7 +91,7 @@ def test_every_single_edit_fails_the_check(project):
     project.configure(plugin("print('{\"v\": 50}')"))
     assert project.score("--rozet") == stored("PUAN.json")
     score, badge = stored("PUAN.json"), stored("rozet.json")
-    assert verify.disagreements(score, badge, project.workspace().config) == []
+    assert verify.disagreements(score, badge, project.workspace().config.definition) == []
     count = 0
     for document in (score, badge):
         for path in edits(document):

@@ -9,7 +9,8 @@ import string
 import pytest
 
 from puan_support import BASE64, digits, iban, identity_number, private_key, url
-from sistem_oss.puan.secret_gate import changes, content, personal
+from sistem_oss.puan import personal
+from sistem_oss.puan.secret_gate import changes, content
 from sistem_oss.puan.secret_gate.examples import judge
 from support import fake_key, random_text
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -69,15 +70,12 @@ class SecretFiles:
 
     @functools.cached_property
     def _tops(self) -> list[str]:
-        """The top of each project around a folder. With none, the folder, unless it is the home."""
-        tops = []
+        """The top of each folder's project, or else the folder. The whole home is no project."""
+        tops: list[str] = []
         for folder in self._folders:
-            around = [
-                place
-                for place in _upwards(folder)
-                if place != self._home and os.path.exists(os.path.join(place, ".git"))
-            ]
-            tops += around or ([] if files.is_inside(folder, self._home) else [folder])
+            around = (p for p in _upwards(folder) if os.path.exists(os.path.join(p, ".git")))
+            candidates = (p for p in (*around, folder) if not files.is_inside(p, self._home))
+            tops += itertools.islice(candidates, 1)
         return list(dict.fromkeys(tops))
 
     @functools.cached_property

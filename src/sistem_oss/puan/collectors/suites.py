@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from sistem_oss.ortak import progress
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands
 from sistem_oss.puan.collectors.base import Reading
 from sistem_oss.puan.workspace import Workspace

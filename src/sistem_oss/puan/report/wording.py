@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
+from sistem_oss.puan import personal
 from sistem_oss.puan.result import arithmetic, document
-from sistem_oss.puan.secret_gate import personal
 from sistem_oss.puan.secret_gate.findings import FIREBASE_KEY
 
 if TYPE_CHECKING:

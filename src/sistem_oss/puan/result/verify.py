@@ -11,17 +11,19 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-    from sistem_oss.puan.config import Config
     from sistem_oss.puan.result.schema import Metric, Result, Row
 
+    #: What `avlu.toml` defines: its plugins, the ids that it leaves out, and its version.
+    Definition = tuple[list[Metric], list[str], int]
 
-def disagreements(stored: Any, stored_badge: object, config: Config | None) -> list[str]:
-    """One line for each field that is wrong. Without `config`, plugins define themselves."""
+
+def disagreements(stored: Any, stored_badge: object, own: Definition | None) -> list[str]:
+    """One line for each field that is wrong. Without `own`, plugins define themselves."""
     if fault := document.shape_fault(stored):
         return [f"{document.FILE_NAME}: {fault}"]
     stored = document.with_layers(stored)
     # A checksum says only that something changed, so it speaks when nothing else does.
-    faults = [*_definitions(stored, config), *_figures(stored)] or list(_checksums(stored))
+    faults = [*_definitions(stored, own), *_figures(stored)] or list(_checksums(stored))
     badge_faults = _differences("", stored_badge, badge.of(stored), "the scores give")
     return [
         *(f"{document.FILE_NAME}: {fault}" for fault in faults),
@@ -29,13 +31,13 @@ def disagreements(stored: Any, stored_badge: object, config: Config | None) -> l
     ]
 
 
-def _definitions(stored: Result, config: Config | None) -> Iterator[str]:
+def _definitions(stored: Result, own: Definition | None) -> Iterator[str]:
     rows = {row["id"]: row for row in stored["olcutler"]}
     if len(rows) < len(stored["olcutler"]):
         yield "olcutler has an id twice"
     yield from _take_rows(rows, document.built_in_metrics(), "esikler.json has")
-    if config:
-        plugins, excluded, version = config.definition
+    if own:
+        plugins, excluded, version = own
         yield from _take_rows(rows, plugins, "avlu.toml has")
         yield from (f"olcutler has {name}, which avlu.toml does not define" for name in rows)
         if stored["surum"] > 1:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sistem_oss.ortak.files import MB
 from sistem_oss.ortak.secrets import secret_shapes
-from sistem_oss.puan.secret_gate import personal
+from sistem_oss.puan import personal
 from sistem_oss.puan.secret_gate.examples import judge
 from sistem_oss.puan.secret_gate.examples.sighting import Sighting
 from sistem_oss.puan.secret_gate.findings import FIREBASE_KEY, finding

@@ -5,10 +5,9 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, progress
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import folders, process
-from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands
 from sistem_oss.puan.collectors.base import Collector, Reading, Unmeasured, some_of
 from sistem_oss.puan.collectors.commands import OWN_SCRIPTS, find_program

@@ -9,10 +9,9 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from sistem_oss.akis.languages.registry import TEST_FOLDERS, has_test_name
-from sistem_oss.ortak import cli, files
+from sistem_oss.ortak import cli, files, progress
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import folders, process
-from sistem_oss.puan import progress
 from sistem_oss.puan.collectors import commands, suites
 from sistem_oss.puan.collectors.base import Unmeasured
 from sistem_oss.puan.collectors.commands import Environment

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from sistem_oss.ortak.secrets import randomness, secret_shapes
 from sistem_oss.ortak.text import fold
-from sistem_oss.puan.secret_gate import personal
+from sistem_oss.puan import personal
 from sistem_oss.puan.secret_gate.examples.by_label import (
     CODE_PATH,
     EXAMPLE_PATH,

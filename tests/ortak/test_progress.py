@@ -1,7 +1,7 @@
 import io
 import time
 
-from sistem_oss.puan import progress
+from sistem_oss.ortak import progress
 
 
 def test_a_long_step_counts_its_seconds_in_a_terminal_and_leaves_no_trace(monkeypatch):
