@@ -274,6 +274,38 @@ def test_a_red_base_is_counted_whole(checkout, name):
     assert "did not get through" not in verdict.err
 
 
+@pytest.mark.parametrize("name", ["turborepo", "nx"])
+def test_a_red_census_leaves_no_pass_in_the_users_cache(checkout, tmp_path, name):
+    project = PROJECTS[name]
+    red = {project.source: JS.replace("a + b", "a - b")}
+    root = checkout(project._replace(files=project.files | red, set_up=""))
+    opening = gate("ac", tmp_path / "job", root, "--sahiplik=**", "--bitti", project.set_up)
+    assert "Census: 1 test(s)." in opening.out, opening
+    assert subprocess.run(["bash", "-c", project.set_up], cwd=root, timeout=300).returncode == 1
+
+
+def test_projects_with_the_same_test_names_each_owe_their_own(checkout):
+    source = "SKIP = False\ndef add(a, b):\n    return a + b\n"
+    test = (
+        "import pytest, calc\n@pytest.mark.skipif(calc.SKIP, reason='off')\n"
+        "def test_add(): assert calc.add(2, 1) == 3\n"
+    )
+    python = {"pytest.ini": "[pytest]", "calc.py": source, "tests/test_calc.py": test}
+    files = {f"{top}/{path}": text for top in ("api", "jobs") for path, text in python.items()}
+    files["web/package.json"] = package(type="module", scripts={"test": "node --test"})
+    web = script(shutil.which("npm"), files, "import test from 'node:test'", "web/")
+    root = checkout(web)
+    write(root, {"jobs/calc.py": source.replace("False", "True")})
+    verdict = gate("sina")
+    assert (verdict.code, "Census: 3 test(s)." in verdict.out) == (1, True), verdict
+    assert "jobs.tests.test_calc::test_add" in verdict.out
+    write(root, {"jobs/calc.py": source, "api/tests/test_more.py": test, **web.new_test})
+    assert sorted(gate("sina", "--json").json["yeni_testler"]) == [
+        "api.tests.test_more::test_add",
+        "web/more.test.js::adds",
+    ]
+
+
 PAGE_TEST = """import { test, expect } from '@playwright/test'
 import { createServer } from 'node:http'
 import { add } from './calc.js'

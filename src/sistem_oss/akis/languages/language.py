@@ -133,9 +133,6 @@ class Language:
     def require_own_code(self, root: str, base: Base) -> None:
         """Raise `AvluError` if tests in `root` would load another checkout's source."""
 
-    def dangers(self, context: Context) -> Danger:
-        return self.loading.dangers(context)
-
 
 def is_snake_case_test(stem: str) -> bool:
     return (
