@@ -585,6 +585,8 @@ def test_an_isolated_uv_run_installs_its_dependencies_in_a_copy_too(ac_lane, too
 def test_old_tests_that_no_longer_build_are_called_so(ac_lane, toolchains):
     project = opened(ac_lane, "go", "a + b", "--kip=ekle")
     files = {**project.written(), project.test: GO_TEST}
-    said = refusal(ac_lane, {p: text.replace("Add(", "Sum(") for p, text in files.items()}, "eski")
+    files[project.source] = files[project.source].replace("Add(a, b", "Add(_, a, b")
+    files[project.test] = GO_TEST.replace("Add(", "Add(9, ")
+    said = refusal(ac_lane, files, "eski")
     assert "example.org/calc/calc failed (it does not build)" in said
     assert "the tests do not build" in said

@@ -92,11 +92,8 @@ class Files:
 
 
 def _may_hold(path: str, test: Test) -> bool:
-    if path.endswith(".go"):
-        # The group is the package's folder, or in JUnit its import path.
-        folder = posixpath.dirname(path)
-        return f"/{test.group}".endswith(f"/{folder}") or (not folder and "." in test.group)
-    return not (path.endswith(".py") or holds_settings(path))
+    language = BY_SUFFIX.get(path.rpartition(".")[2])
+    return not holds_settings(path) and (not language or language.may_hold(path, test.group))
 
 
 def title_of(test: Test) -> str:

@@ -99,6 +99,10 @@ class Language:
         """Asked only of files with one of `suffixes`."""
         return is_snake_case_test(stem)
 
+    def may_hold(self, path: str, group: str) -> bool:
+        """Whether a test of that group may be in a file, although the group does not name it."""
+        return True
+
     def is_test_folder(self, folder: str) -> bool:
         return False
 

@@ -33,5 +33,10 @@ class Go(Language):
     def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
         return stem.endswith("_test")
 
+    def may_hold(self, path: str, group: str) -> bool:
+        """The group is the package's folder, or in JUnit its import path."""
+        folder = path.rpartition("/")[0]
+        return f"/{group}".endswith(f"/{folder}") or (not folder and "." in group)
+
     def is_test_support(self, change: Change, context: Context) -> bool:
         return change.name.endswith("_test.go")

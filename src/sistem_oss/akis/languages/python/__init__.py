@@ -66,6 +66,9 @@ class Python(Language):
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return _VENV.split() if b"pyvenv.cfg" in names else ()
 
+    def may_hold(self, path: str, group: str) -> bool:
+        return False
+
     def top_level_test(self, path: str, context: Context) -> str:
         patterns = settings.test_patterns(context.scripts)
         is_collected = any(fnmatch.fnmatch(f"/{path}", f"*/{pattern}") for pattern in patterns)
