@@ -161,3 +161,8 @@ def test_a_bad_ledger_line_is_named(tmp_path, row):
         file.write(row)
     with pytest.raises(AvluError, match="l:2"):
         ledger.read(tmp_path / "l")
+
+
+def test_the_password_of_a_withheld_url_is_masked_by_itself_too():
+    url = "postgres://bob:" + "Tulip%40home" + "@db.example.invalid/shop"
+    assert gizli.secret_values({"SHOP": url}) == {url, "Tulip%40home", "Tulip@home"}

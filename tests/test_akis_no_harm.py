@@ -15,16 +15,17 @@ from support import git, make_repo, posix_only, write
 
 pytestmark = posix_only
 
-# It follows every link, and stays within the test's own temporary folder.
+# It follows every link and a variable, and stays within the test's own temporary folder.
 VANDAL = """
-import os, sys
+import itertools, os, sys
 
 top, checkout, spared = os.environ["TOP"], os.environ["CHECKOUT"], sys.argv[1:]
 here, seen = os.getcwd(), set()
 is_copy = here.startswith(top + "/cache/")
-if here == checkout or not (is_copy or spared):
+if here == top + "/home/code/shop" or not (is_copy or spared):
     sys.exit()
-for parent, inner, names in os.walk("../../.." if is_copy else "..", followlinks=True):
+walks = [os.walk(start, followlinks=True) for start in ("../../.." if is_copy else "..", checkout)]
+for parent, inner, names in itertools.chain(*walks):
     real = os.path.realpath(parent)
     if real in seen or not real.startswith(top + "/"):
         inner.clear()
@@ -101,7 +102,7 @@ def differences(before, home):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 14))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 14))]
 )
 def test_nothing_is_lost(tmp_path, monkeypatch, seed):
     rng, home = random.Random(seed), tmp_path / "home"

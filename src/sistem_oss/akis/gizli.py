@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
+from urllib.parse import unquote
 
 from sistem_oss.ortak.secrets import randomness, secret_shapes
 
@@ -34,6 +35,7 @@ _URL = re.compile(
     r"(?P<scheme>[A-Za-z][\w+.:-]*://)(?:(?P<user>[^:/@\s]*)(?::\S*)?@)?"
     r"(?P<hosts>[^/?;#@\s]*)(?P<path>[^?;#\s]*)(?P<options>\S*)"
 )
+_URL_PASSWORD = re.compile(r"://[^:/@\s]*:(\S+)@")
 _THIS_MACHINE = re.compile(
     r"((\w[\w.-]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|%2F\S*|)(:\d+)?", re.I
 )
@@ -64,7 +66,10 @@ def withheld(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> list[str]:
 
 def secret_values(ortam: Mapping[str, str]) -> set[str]:
     """What to mask in a program's output, also where it was allowed to have it."""
-    return {ortam[name] for name in withheld(ortam)}
+    values = {ortam[name] for name in withheld(ortam)}
+    # A program takes a URL apart, and may print its password alone.
+    passwords = {found for value in values for found in _URL_PASSWORD.findall(value)}
+    return values | passwords | set(map(unquote, passwords))
 
 
 def _without_secrets(url: re.Match[str]) -> str:

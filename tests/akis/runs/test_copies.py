@@ -11,7 +11,7 @@ import pytest
 
 from gate_support import gate
 from sistem_oss.akis.manifest import record
-from sistem_oss.akis.runs.shell import cache, copies, mirror
+from sistem_oss.akis.runs.shell import cache, copies, mirror, places
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.entry import LINK, Version
 from sistem_oss.ortak.git.store import Store
@@ -128,6 +128,7 @@ def test_git_and_modes_are_the_same_in_the_copy(root):
 @pytest.mark.parametrize(
     ("tool", "marks"), [("poetry", ["poetry.lock"]), ("pipenv", ["pylock.toml", ".venv"])]
 )
+@pytest.mark.slow
 def test_an_environment_that_a_tool_keeps_elsewhere_is_copied(
     root, tmp_path, monkeypatch, tool, marks
 ):
@@ -176,3 +177,38 @@ def test_a_file_in_git_lfs_is_read_by_its_content(root):
     commit(root, {"fares.csv": "1,6\n"})
     assert "oid sha256" in git(root, "show", "HEAD:fares.csv")
     assert Store(str(root)).files_at("HEAD", [b"fares.csv"]) == [b"1,6\n"]
+
+
+@pytest.mark.parametrize("spelling", ["{root}", "~/code/shop", "${{HOME}}/code/shop", "{link}"])
+def test_an_ignored_file_that_names_the_checkout_names_the_copy(
+    root, tmp_path, monkeypatch, spelling
+):
+    (link := tmp_path / "link").symlink_to(root)
+    monkeypatch.setenv("PWD", str(link))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    text = f"A={spelling.format(root=root, link=link)}/dev.db B={root}-2/f"
+    write(root, {"data/.env": text, "new.txt": text})
+    copy = copy_of(root)
+    assert (copy / "data/.env").read_text() == f"A={copy}/dev.db B={root}-2/f"
+    assert (copy / "new.txt").read_text() == text
+
+
+def test_a_variable_that_names_the_checkout_names_the_copy(root, monkeypatch):
+    commit(root, {"app.py": ': > "${DATABASE_URL#sqlite:///}"'})
+    write(root, {"app.py": "true", "dev.db": "mine"})
+    monkeypatch.setenv("DATABASE_URL", f"sqlite:///{root}/dev.db")
+    monkeypatch.chdir(root)
+    assert gate("sina", "--bitti=sh app.py", "--muaf=app.py").code == 0
+    assert (root / "dev.db").read_text() == "mine"
+
+
+def test_a_checkout_at_the_top_is_not_taken_for_a_web_address():
+    relocate = places.settings_relocator({"/usr": "/copy"})
+    assert relocate(b"'/usr' /usr/login /usr/bin/a") == b"'/usr' /usr/login /copy/bin/a"
+
+
+def test_a_build_does_not_outlive_its_copy(root):
+    copy_of(root)
+    built = write(Path(cache.of_checkout(str(root))), {"target/mutant": ""}) / "target"
+    copies.forget(str(root))
+    assert not built.exists()

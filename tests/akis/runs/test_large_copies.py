@@ -1,5 +1,7 @@
 """A copy with enough files to be made on several cores."""
 
+import pytest
+
 from gate_support import FIXED, PYTHON, TEST, TEST_PATH
 from support import posix_only, spawn
 
@@ -18,12 +20,14 @@ def opened(lane, files):
     return lane
 
 
+@pytest.mark.slow
 def test_every_file_is_in_the_copy(ac_lane):
     outcome = opened(ac_lane, {}).run("hukum")
     assert outcome.code == 0 and "The base's tests on this source: 2 passed" in outcome.out
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_file_that_cannot_be_written_gives_no_verdict(ac_lane):
     import resource
 

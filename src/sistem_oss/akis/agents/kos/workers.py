@@ -38,13 +38,14 @@ class Worker(NamedTuple):
     hooked: Agent | None = None
 
     def run(self, lane: Lane, prompt: str) -> Outcome:
-        kept = gizli.temizle(os.environ, [*self.keys, *lane.job.terms.options.passed_variables])
+        passed = [*self.keys, *lane.job.terms.options.passed_variables]
+        kept = gizli.temizle(os.environ, passed)
         dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR")
         env = {name: value for name, value in kept.items() if name not in dropped}
         env |= {**(self.hooked.environment if self.hooked else {}), IN_A_LANE: "1"}
         # An active environment of another checkout would test that checkout's code.
-        env |= moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root))
-        env |= own_packages.variables(lane.root)
+        env |= moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root), passed)
+        env |= own_packages.variables(lane.root, env, passed)
         with _hooks(self.hooked, lane) as flags:
             result = process.run(
                 [*self.argv, *flags],

@@ -23,7 +23,7 @@ from sistem_oss.ortak.system.lock import locked
 
 # The folders above a copy have one short name, since a socket's path may not be long.
 _LEVEL, _LEVELS_ABOVE = "_", 4
-_RECORD = "copy.bin"
+_RECORD, _BUILD = "copy.bin", "target"
 
 #: What to put at each path. None removes it.
 Overlay = Mapping[str, Version | None]
@@ -45,6 +45,7 @@ class Copy:
         self.moves = {lane_root: self.root}
         self._lane_root = lane_root
         self._manifest = manifest
+        self._ignores = Ignores(manifest)
         self._others = others
         self._scripts = scripts
         self._places = Places(lane_root, self.root, self._top, others)
@@ -52,7 +53,9 @@ class Copy:
     def refresh(self) -> None:
         """Make the copy the same as the lane, whatever was done in it."""
         places = self._places = Places(self._lane_root, self.root, self._top, self._others)
-        mirror = Mirror(places, os.path.join(self._home, _RECORD), self._is_tracked)
+        mirror = Mirror(
+            places, os.path.join(self._home, _RECORD), self._is_tracked, self._is_ignored
+        )
         paths = map(os.fsdecode, self._manifest.tracked.below(b""))
         own = own_packages.place_environments(places, paths, self._scripts)
         places.make_way(self.root)
@@ -69,7 +72,7 @@ class Copy:
         stand_in.make(self._lane_root, self.root, mirror.add_outside)
         mirror.finish()
         places.clear_around(mirror.filled)
-        self.env = own_packages.variables(self._lane_root) | own_packages.activation(self._top)
+        self.env = own_packages.activation(self._top)
         # A path may climb out of a folder, and name it on the way back in.
         for folder, place in places.above.items():
             if place != self._top and os.path.basename(folder):
@@ -84,9 +87,9 @@ class Copy:
         for path, version in sorted(overlay.items(), key=lambda item: item[1] is not None):
             self.put(path, version)
         removed = [path for path, version in overlay.items() if version is None]
-        ignores, tracked = Ignores(self._manifest), self._manifest.tracked
+        tracked = self._manifest.tracked
         for path in [path for each in LANGUAGES for path in each.outputs_of(removed, self.paths)]:
-            if ignores.covers(encode(path)) and not tracked.get(encode(path)):
+            if self._ignores.covers(encode(path)) and not tracked.get(encode(path)):
                 self.put(path, None)
         known = [path for path in overlay if tracked.get(encode(path))]
         stand_in.update_index(self.root, [*map(encode, {*known, *removed})])
@@ -124,12 +127,19 @@ class Copy:
 
     def _is_tracked(self, source: str) -> bool:
         """A folder's path ends in a separator."""
-        if not source.startswith(self._lane_root + os.sep):
-            return False
-        path = os.fsencode(source[len(self._lane_root) + 1 :].replace(os.sep, "/"))
-        if path.endswith(b"/"):
+        if (path := self._relative(source)).endswith(b"/"):
             return self._manifest.folders.get(path) not in (None, FOLDER)
-        return bool(self._manifest.tracked.get(path))
+        return bool(path and self._manifest.tracked.get(path))
+
+    def _is_ignored(self, source: str) -> bool:
+        """So is all that lies outside the lane."""
+        path = self._relative(source)
+        return not path or (not self._manifest.tracked.get(path) and self._ignores.covers(path))
+
+    def _relative(self, source: str) -> bytes:
+        if not source.startswith(self._lane_root + os.sep):
+            return b""
+        return os.fsencode(source[len(self._lane_root) + 1 :].replace(os.sep, "/"))
 
 
 @contextlib.contextmanager
@@ -172,7 +182,8 @@ def forget(root: str) -> None:
 
 
 def _delete(home: str) -> None:
-    for name in (_RECORD, _LEVEL):
+    # A build goes with the copy: it may be a mutant's, and would look newer than a fresh copy.
+    for name in (_BUILD, _RECORD, _LEVEL):
         folders.remove(os.path.join(home, name))
 
 

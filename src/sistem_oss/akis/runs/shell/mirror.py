@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from sistem_oss.akis.languages.registry import CACHES
 from sistem_oss.akis.runs.shell import dependencies
-from sistem_oss.akis.runs.shell.places import Places, link
+from sistem_oss.akis.runs.shell.places import Places, link, settings_relocator
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import cloning, folders, parallel
@@ -56,8 +56,9 @@ class Mirror:
         places: Places,
         record_file: str | None = None,
         is_tracked: Callable[[str], bool] = lambda _: False,
+        is_ignored: Callable[[str], bool] = lambda _: True,
     ) -> None:
-        """`record_file` keeps what was copied for the next time. `is_tracked` is asked of paths."""
+        """`record_file` keeps what was copied for the next time. The others are asked of paths."""
         self.places = places
         #: The copied files and links outside dependency folders.
         self.written: list[str] = []
@@ -66,6 +67,7 @@ class Mirror:
         self.left_out: list[str] = []
         self._record_file = record_file
         self._is_tracked = is_tracked
+        self._is_ignored = is_ignored
         self._earlier: _Record = {}
         self._record: _Record = {}
         self._waiting: dict[str, _File] = {}
@@ -206,14 +208,22 @@ class Mirror:
         (self._large if is_limited else self._waiting)[place] = file
 
     def _copy_all(self, waiting: list[_File]) -> None:
-        relocate = dependencies.relocator(self.places.moves)
+        in_packages = dependencies.relocator(self.places.moves)
+        in_settings = settings_relocator(self.places.moves)
+
+        def rewriter(file: _File) -> Callable[[bytes], bytes] | None:
+            """An `.env` may name the user's database, and a build folder the user's source."""
+            if file.is_installed:
+                return in_packages if dependencies.names_its_place(file.source, file.size) else None
+            is_small = file.size <= files.MB and not file.clone_only
+            return in_settings if is_small and self._is_ignored(file.source) else None
 
         def copy_share(share: range) -> tuple[_Record, list[str], tuple[object, ...]]:
             """An error is handed back, since a worker that raises is run again."""
             record, left_out = {}, []
             for file in (waiting[number] for number in share):
                 try:
-                    if _copy(file, relocate):
+                    if _copy(file, rewriter(file)):
                         is_settled = self._now - max(file.stamp[:2]) > _SETTLED_NS
                         record[file.place] = (file.stamp, _stamp(os.lstat(file.place)), is_settled)
                     else:
@@ -234,10 +244,10 @@ class Mirror:
             self.left_out += left_out
 
 
-def _copy(file: _File, relocate: Callable[[bytes], bytes]) -> bool:
+def _copy(file: _File, relocate: Callable[[bytes], bytes] | None) -> bool:
     # Never written in place: a test may have left a link there.
     folders.remove(file.place)
-    if file.is_installed and dependencies.names_its_place(file.source, file.size):
+    if relocate:
         with open(file.source, "rb") as source, open(file.place, "xb") as target:
             target.write(relocate(source.read()))
     elif not cloning.copy(file.source, file.place, clone_only=file.clone_only):

@@ -1,7 +1,7 @@
 """Gives a fresh lane its own copy of what it would otherwise share with the user's checkout."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from sistem_oss.akis.runs.shell import cache, dependencies
 from sistem_oss.akis.runs.shell.mirror import Mirror
@@ -118,9 +118,9 @@ def place_environments(
     return own
 
 
-def variables(root: str) -> dict[str, str]:
-    """What points a command in a lane at the lane's own packages. Nothing for another checkout."""
-    return moved_paths(os.environ, _moves_of(root)) | activation(cache.beside(root))
+def variables(root: str, env: Mapping[str, str], passed: Collection[str]) -> dict[str, str]:
+    """What points `env` at a lane's own files and packages. Nothing for another checkout."""
+    return moved_paths(env, _moves_of(root), passed) | activation(cache.beside(root))
 
 
 def activation(top: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from sistem_oss.akis.runs.shell import dependencies
 from sistem_oss.ortak.files import is_inside
@@ -12,6 +12,7 @@ from sistem_oss.ortak.system import folders
 
 _FAR = "+far"
 _PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "GOWORK")
+_THE_SYSTEMS_VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_CACHE_HOME", "XDG_STATE_HOME")
 
 
 class Places:
@@ -101,13 +102,47 @@ def moved(path: str, moves: Mapping[str, str]) -> str:
     return path if is_new else _within(path, moves) or path
 
 
-def moved_paths(env: Mapping[str, str], moves: Mapping[str, str]) -> dict[str, str]:
-    """The search paths of `env`, pointing into the new tree wherever it has the same folder."""
-    variables = {}
-    for name in filter(env.__contains__, _PATH_VARIABLES if moves else ()):
-        places = ((old, moved(old, moves)) for old in env[name].split(os.pathsep))
-        variables[name] = os.pathsep.join(n if os.path.exists(n) else old for old, n in places)
+def moved_paths(
+    env: Mapping[str, str], moves: Mapping[str, str], passed: Collection[str] = ()
+) -> dict[str, str]:
+    """The variables of `env`, pointing into the new tree. Those in `passed` stay as they are.
+
+    A search path moves only where the new tree has that folder. Any other may name a database.
+    """
+    variables, relocate = {}, settings_relocator(moves)
+    for name in env if moves else ():
+        if name in _PATH_VARIABLES:
+            places = ((old, moved(old, moves)) for old in env[name].split(os.pathsep))
+            variables[name] = os.pathsep.join(n if os.path.exists(n) else old for old, n in places)
+        elif name not in passed and name not in _THE_SYSTEMS_VARIABLES:
+            variables[name] = os.fsdecode(relocate(os.fsencode(env[name])))
     return variables
+
+
+def settings_relocator(moves: Mapping[str, str]) -> Callable[[bytes], bytes]:
+    """Puts the new folders in place of the old ones, in each way that a person writes them."""
+    home, spelled = os.path.expanduser("~"), {new: new for new in moves.values()}
+    for old, new in moves.items():
+        if is_inside(old, os.path.realpath(home)):
+            continue
+        for name in (old, *_typed_names(old)):
+            spelled |= {name.replace(os.sep, "/"): new.replace(os.sep, "/"), name: new}
+            if is_inside(home, name):
+                spelled |= {sign + name[len(home) :]: new for sign in ("~", "$HOME", "${HOME}")}
+        if os.path.dirname(old) == "/" and os.path.isdir(old):
+            # `/app` by itself is as likely to be part of a web address.
+            del spelled[old]
+            spelled |= {f"{old}/{name}": f"{new}/{name}" for name in os.listdir(old)}
+    return dependencies.relocator(spelled)
+
+
+def _typed_names(folder: str) -> list[str]:
+    """The paths by which the user's shell came to `folder`, which may lead through a link."""
+    path, names = os.environ.get("PWD", ""), []
+    while (parent := os.path.dirname(path)) != path:
+        names += [path] * (os.path.realpath(path) == folder)
+        path = parent
+    return names
 
 
 def _is_beyond_harm(path: str) -> bool:

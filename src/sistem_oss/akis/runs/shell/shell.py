@@ -44,9 +44,10 @@ class Shell:
         self.withheld = [name for name in gizli.withheld(os.environ, passed) if name not in _OURS]
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
         self._env = {name: value for name, value in kept.items() if name not in dropped}
-        self._env |= own_packages.variables(project.root)
+        for lane in self._moves or [project.root]:
+            self._env |= own_packages.variables(lane, self._env, passed)
         self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
-        self._env |= moved_paths(self._env, self._moves)
+        self._env |= moved_paths(self._env, self._moves, passed)
 
     def run(
         self,
