@@ -61,6 +61,7 @@ def test_the_lane_is_listed_and_merged_and_its_hidden_test_is_kept(shop, worktre
     assert (shop / "node_modules/dep/index.js").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_the_lane_goes_on_with_packages_of_its_own(shop, worktree):
     script = "grep mine node_modules/dep/index.js && echo lost > node_modules/dep/index.js"
     assert gate("kos", "fix", "--", "bash", "-c", script).code == 0

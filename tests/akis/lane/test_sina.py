@@ -103,3 +103,13 @@ def test_a_commit_of_the_default_branch_is_refused_with_its_lines(checkout):
     refused = gate("sina", "--taban", "HEAD~1")
     assert (refused.code, "!= 3" in refused.out) == (1, True)
     assert "sistem-kapi taban" not in refused.out
+
+
+def test_a_kept_census_does_not_outlive_a_change_to_an_ignored_file(checkout):
+    test = "import unittest, app\nclass T(unittest.TestCase):\n    def test_it(self):\n"
+    test += "        assert open('local.log').read() == str(app.N)\n"
+    root = write(checkout({"app.py": "N = 1\n", "test_n.py": test}), {"app.py": "N = 2\n"})
+    flags = ("--kirmizi", f"--bitti={PYTHON} -m unittest test_n")
+    assert gate("sina", *flags).code == 0
+    write(root, {"local.log": "1"})
+    assert gate("sina", *flags).code == 1

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection
 
 from sistem_oss import __version__
 from sistem_oss.akis.census import storage
+from sistem_oss.akis.changes import ignored
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import Verdict
 from sistem_oss.akis.runs import base_run
@@ -33,7 +34,7 @@ def judged(judge: Callable[[Callable[[Changes], BaseRun]], Verdict]) -> Verdict:
 
 
 class _Entry:
-    """Which tests run, and which skip, depends on the environment and on what is installed.
+    """Which tests run, and which skip, depends on variables, packages and ignored files.
 
     Only a run can tell where the packages lie, so each entry names the folders that one used.
     """
@@ -45,12 +46,13 @@ class _Entry:
         self._started = 0
 
     def recall(self, changes: Changes) -> BaseRun:
-        self._changes = changes
+        self._changes, self._started = changes, self._started or time.time_ns()
         self._folder = os.path.join(cache.of_checkout(changes.root), "censuses")
         self._path = os.path.join(self._folder, _key(changes))
         with contextlib.suppress(AvluError, OSError, LookupError, TypeError):
             facts = files.read_json(self._path + ".facts", _LIMIT)
-            if not self._run and _times(facts["packages"]) == facts["packages"]:
+            is_same = _times(facts["packages"]) == facts["packages"]
+            if not self._run and is_same and facts["ignored"] == _ignored_files(changes):
                 self._run = BaseRun(storage.read(self._path + ".json"), written=facts["written"])
                 self._packages = facts["packages"]
         return self._run or self._take()
@@ -70,17 +72,19 @@ class _Entry:
     def keep(self, verdict: Verdict) -> None:
         """A census that lacks tests which an install may bring is not kept."""
         run = self._run
-        if self._packages is not None or not (verdict.runs and run and run.census):
+        if not (verdict.runs and run and run.census):
             return
         packages = _times(verdict.runs[0].packages)
         with contextlib.suppress(AvluError, OSError):
-            if os.path.isdir(self._folder) and len(os.listdir(self._folder)) >= 2 * _KEPT:
+            if os.path.isdir(self._folder) and len(os.listdir(self._folder)) > 2 * _KEPT:
                 folders.remove(self._folder)
             os.makedirs(self._folder, exist_ok=True)
             folders.remove(self._path + ".facts")
             if run.census.is_complete and max(packages.values(), default=0) < self._started:
                 storage.save(self._path + ".json", run.census)
-                facts = {"written": run.written, "packages": packages}
+                # After the run, so that a log which the tests write does not count as a change.
+                others = _ignored_files(self._changes)
+                facts = {"written": run.written, "packages": packages, "ignored": others}
                 files.write_json(self._path + ".facts", facts)
 
     def _take(self) -> BaseRun:
@@ -94,6 +98,11 @@ def _key(changes: Changes) -> str:
     terms = changes.terms.done, changes.terms.options.passed_variables
     facts = (__version__, changes.manifest.base, terms, environment, _times(os.get_exec_path()))
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:24]
+
+
+def _ignored_files(changes: Changes) -> str:
+    found = sorted((p, s.st_size, s.st_mtime_ns) for p, s in ignored.files_of(changes).items())
+    return hashlib.sha256(ascii(found).encode()).hexdigest()
 
 
 def _times(places: Collection[str]) -> dict[str, int]:

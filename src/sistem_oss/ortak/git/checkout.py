@@ -63,11 +63,16 @@ def ignored(store: Store, paths: list[str]) -> set[str]:
     return {path.removeprefix("./") for path in call.split_paths(found.stdout)}
 
 
+def untracked(store: Store, but: Iterable[str]) -> list[str]:
+    """The files and folders that the index lacks, ignored ones too. `but` are patterns."""
+    words = ("ls-files", "-z", "--others", "--directory", *(f"--exclude={p}" for p in but))
+    return call.split_paths(store.output(*words))
+
+
 def unsaved(store: Store, but: Iterable[str]) -> set[str]:
-    """The files and folders that are not as HEAD has them, ignored ones too. `but` are patterns."""
-    others = ("ls-files", "-z", "--others", "--directory", *(f"--exclude={p}" for p in but))
+    """Those, and the files that are not as HEAD has them."""
     changed = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff", "HEAD", "--")
-    return set(call.split_paths(store.output(*others) + store.output(*changed)))
+    return {*untracked(store, but), *call.split_paths(store.output(*changed))}
 
 
 def id_after_filters(store: Store, paths: list[bytes]) -> list[bytes]:

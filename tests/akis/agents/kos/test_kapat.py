@@ -34,6 +34,7 @@ def test_a_merge_moves_the_branch_and_keeps_the_persons_edits(repo):
     assert repo.lanes() == {} and not worktree.exists() and "avlu" not in repo.git("branch")
 
 
+@pytest.mark.slow
 def test_the_target_is_the_branch_that_the_lane_started_from(repo):
     assert repo.kos(FIX).code == 0
     repo.git("checkout", "-qb", "other")
@@ -64,6 +65,7 @@ def test_a_target_that_moved_is_judged_with_the_lane(repo):
     ],
     ids=["edited", "committed", "conflict", "red-together", "local-edit"],
 )
+@pytest.mark.slow
 def test_a_merge_that_is_refused_changes_nothing(repo, event, reason):
     assert repo.kos(FIX, done="test ! -e breaks").code == 0
     event(repo)
@@ -73,6 +75,7 @@ def test_a_merge_that_is_refused_changes_nothing(repo, event, reason):
     assert everything(repo) == before
 
 
+@pytest.mark.slow
 def test_the_advice_after_a_conflict_leads_to_a_merge(repo):
     assert repo.kos(FIX).code == 0
     commit(repo.root, {"app.py": "other", "tests/test_app.py": "def test_other():\n    assert 1\n"})
@@ -86,6 +89,7 @@ def test_the_advice_after_a_conflict_leads_to_a_merge(repo):
 
 
 @pytest.mark.parametrize("lost", [None, "is"])
+@pytest.mark.slow
 def test_closing_keeps_unmerged_work_on_the_branch(repo, lost):
     assert repo.kos("echo half > src/new.py", "--tur=1").code == 1
     lane = repo.lanes()["fix"]
@@ -96,6 +100,7 @@ def test_closing_keeps_unmerged_work_on_the_branch(repo, lost):
     assert repo.lanes() == {} and len(repo.git("worktree", "list").split("\n")) == 1
 
 
+@pytest.mark.slow
 def test_closing_a_lane_with_no_work_or_no_worktree_frees_its_name(repo):
     assert repo.kos("true", "--tur=1").code == 1
     shutil.rmtree(repo.worktree())

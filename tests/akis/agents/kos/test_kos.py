@@ -70,6 +70,7 @@ def test_a_lane_that_is_refused(repo, script, tries):
     assert repo.git("rev-parse", "avlu/fix") == repo.git("rev-parse", "main")
 
 
+@pytest.mark.slow
 def test_a_red_base_is_told_before_the_writer_starts_and_may_be_let_be(repo):
     done = repo.kos("echo 'X = 1' > src/new.py", "--json", "--tur=1", done=PYTEST)
     assert (done.code, done.json["sayim"], done.json["serit"]["karar"]) == (1, 1, "duzelt"), done
@@ -79,6 +80,7 @@ def test_a_red_base_is_told_before_the_writer_starts_and_may_be_let_be(repo):
     assert gate("kapat", "fix", "--birlestir").code == 0
 
 
+@pytest.mark.slow
 def test_what_a_person_may_approve_goes_back_once(repo):
     done = repo.kos(f"cat >> $FILES/prompts; {BEND}", "--tur=5", done="true")
     assert done.code == 1 and "sistem-kapi kabul" in done.out and len(outcomes(repo)) == 2
@@ -97,6 +99,7 @@ def test_the_lane_has_its_own_dependencies_and_never_commits_them(repo, monkeypa
     assert repo.git("diff", "--name-only", "main", "avlu/fix") == "app.py"
 
 
+@pytest.mark.slow
 def test_a_test_file_that_holds_the_replacement_character_may_grow(repo):
     commit(repo.root, {TEST_PATH: TEST + "    assert '\ufffd'\n"})
     assert repo.kos(f"echo '    assert add(0, 0) == 0' >> {TEST_PATH}", done="true").code == 0
@@ -127,12 +130,14 @@ def test_secrets_stay_out_unless_allowed_and_are_masked_in_the_log(repo, monkeyp
         (f"{APPROVER}; echo no quota >&2; exit 7", 2, "the reviewer exited with code 7"),
     ],
 )
+@pytest.mark.slow
 def test_a_reviewer_must_approve_this_very_tree(repo, reviewer, code, text):
     done = repo.kos(FIX, "--reviewer", reviewer, "--tur=1")
     assert done.code == code and text in done.out + done.err
     assert gate("kos", "fix").code == code
 
 
+@pytest.mark.slow
 def test_a_contract_needs_the_writers_report(repo):
     write(repo.outside, {"c.md": contract(DONE, DONE)})
     report = "printf 'Durum: BITTI\\n## Maddeler\\n1. GECTI: yes\\n' > .akis/rapor.md"
@@ -145,6 +150,7 @@ def test_a_contract_needs_the_writers_report(repo):
 @pytest.mark.parametrize(
     ("ending", "cause"), [("exit 3", "exited with code 3"), ("sleep 60", "ended after 0.5 s")]
 )
+@pytest.mark.slow
 def test_a_writer_that_crashes_or_hangs_loses_no_work(repo, ending, cause):
     done = repo.kos(f"{FIX}; {ending}", "--sure=0.5s")
     assert done.code == 2 and cause in done.err and str(repo.worktree()) in done.err
@@ -154,6 +160,7 @@ def test_a_writer_that_crashes_or_hangs_loses_no_work(repo, ending, cause):
 
 
 @pytest.mark.parametrize(("sign", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.slow
 def test_an_interrupted_lane_goes_on(repo, sign, code):
     pid = repo.outside / "pid"
     run = start(*kos_arguments(f"{FIX}; echo $$ > {pid}~; mv {pid}~ {pid}; exec sleep 60"))
@@ -174,6 +181,7 @@ def test_a_writer_that_edits_the_job_directory_is_never_trusted_again(repo):
     assert "cannot be trusted" in gate("kos", "fix").err
 
 
+@pytest.mark.slow
 def test_the_person_approves_a_test_change_and_has_the_lane_judged_again(repo):
     assert repo.kos(BEND, "--tur=1", done="true").code == 1
     lane = repo.lanes()["fix"]
@@ -209,12 +217,14 @@ def test_a_lane_that_cannot_start_leaves_nothing_behind(repo, monkeypatch, argum
     assert repo.git("branch", "--format=%(refname:short)").split() == ["avlu/old", "main"]
 
 
+@pytest.mark.slow
 def test_an_open_lane_is_not_given_another_task(repo):
     assert repo.kos(FIX).code == 0
     assert "another --gorev" in gate("kos", "fix", "--gorev=Other", "--", "true").err
     assert repo.lanes()["fix"]["durum"] == "temiz"
 
 
+@pytest.mark.slow
 def test_git_needs_no_name_to_commit(repo, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     repo.git("config", "user.useConfigOnly", "true")

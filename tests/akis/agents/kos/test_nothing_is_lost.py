@@ -9,7 +9,7 @@ import pytest
 
 from agent_support import FIX
 from gate_support import FIXED, gate
-from support import commit, fake_key, git, posix_only, write
+from support import commit, fake_key, git, make_repo, posix_only, write
 
 pytestmark = posix_only
 
@@ -73,6 +73,7 @@ def test_a_new_secret_waits_for_a_person(repo, monkeypatch, secret):
     assert repo.git("show", "avlu/fix:app.py") == FIXED.strip()
 
 
+@pytest.mark.slow
 def test_an_approved_secret_is_committed_and_one_that_was_taken_out_is_in_no_commit(repo):
     script = f"echo {fake_key(2)} > src/a; git add -A; git commit -qm a; echo {fake_key()} > src/a"
     assert repo.kos(f"{FIX}; {script}", "--tur=1").code == 1
@@ -119,6 +120,7 @@ def test_a_worktree_that_git_cannot_read_is_kept_whole(repo):
     assert repo.lanes() == {} and len(repo.git("worktree", "list").split("\n")) == 1
 
 
+@pytest.mark.slow
 def test_a_tracked_link_and_the_active_environment_lead_to_copies(repo, monkeypatch):
     write(repo.outside, {"data/f": "mine"})
     venv.create(environment := repo.outside / "env", symlinks=True)
@@ -142,7 +144,49 @@ def test_a_worktree_that_the_person_names_keeps_its_links(repo):
     assert (own / "data").readlink() == repo.outside
 
 
+@pytest.mark.slow
 def test_files_in_folders_that_are_shut_are_kept(repo):
     script = "mkdir -p build/a; echo note > build/a/n; chmod 0 build/a; chmod 500 build"
     assert repo.kos(f"{FIX}; {script}").code == 0
     assert (kept(merge(), "Files that") / "build/a/n").read_text() == "note\n"
+
+
+def test_a_variable_leads_neither_the_writer_nor_the_tests_to_the_checkout(repo, monkeypatch):
+    repo.write({"dev.log": "mine", "given.log": "given"})
+    monkeypatch.setenv("DATABASE", str(repo.root / "dev.log"))
+    monkeypatch.setenv("GIVEN", str(repo.root / "given.log"))
+    empty = ': > "$DATABASE"; test -s "$GIVEN"'
+    assert repo.kos(f"{FIX}; {empty}", "--izin=GIVEN", done=empty).code == 0
+    assert (repo.root / "dev.log").read_text() == "mine"
+
+
+def test_work_in_a_folder_that_the_base_ignores_waits_for_a_person(repo):
+    done = repo.kos(f"{FIX}; mkdir build; touch build/a build/b", "--tur=1", done="test -e build/a")
+    assert done.code == 1 and done.out.count("[bitti] build/") == 1
+    lane = repo.lanes()["fix"]
+    assert gate("kabul", lane["is"], lane["wt"], "build/b").code == 0
+    assert gate("kos", "fix").code == 0
+
+
+@pytest.mark.slow
+def test_a_writer_may_build_again_what_the_set_up_builds(repo):
+    build = "mkdir -p build; cp app.py build"
+    done = repo.kos(f"{FIX}; {build}", f"--hazirlik={build}", done="grep 'b + a' build/app.py")
+    assert done.code == 0
+
+
+@pytest.mark.slow
+def test_what_was_made_in_a_submodule_or_among_the_reports_is_kept(repo, tmp_path):
+    local = ("-c", "protocol.file.allow=always", "submodule", "-q")
+    repo.git(*local, "add", str(make_repo(tmp_path / "lib", {"a": ""})), "lib")
+    repo.git("commit", "-qm", "lib")
+    assert repo.kos(FIX).code == 0
+    git(repo.worktree(), *local, "update", "--init")
+    git(lib := repo.worktree() / "lib", "checkout", "-qb", "mine")
+    commit(lib, {"b": "mine"})
+    git(lib, "checkout", "-q", "-")
+    write(repo.worktree(), {".akis/notes.md": "notes"})
+    closed = gate("kapat", "fix")
+    git(tmp_path, "clone", "-qb", "mine", str(kept(closed, "The commits of lib")), "again")
+    assert (tmp_path / "again/b").read_text() == "mine"
+    assert (kept(closed, "Files that") / ".akis/notes.md").read_text() == "notes"

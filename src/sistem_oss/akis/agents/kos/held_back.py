@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from sistem_oss.akis import gizli
+from sistem_oss.akis.changes import ignored
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.model.verdict import Verdict, Violation
@@ -53,23 +54,37 @@ def new_secrets(changes: Changes) -> Iterator[Violation]:
             )
 
 
-def needed_by_the_tests(changes: Changes, verdict: Verdict) -> Iterator[Violation]:
-    """The work was judged with the files that it ignores, and is committed without them."""
-    given = {*changes.terms.frozen, *changes.terms.approved}
-    lost = [
-        path
-        for path in sorted(untracked(changes, changes.differing) - given)
-        if not changes.base.has(path)
-    ]
-    if lost and not verdict.violations and verdict.runs and not verdict.runs[0].exit_code:
-        with shells.in_copy(changes, lambda: dict.fromkeys(lost)) as (bash, _):
-            if bash.run(changes.terms.done).result.ok:
-                return
-        for path in lost:
-            yield Violation(
-                "bitti",
-                path,
-                "The tests fail without the new files that git ignores, such as this one.",
-                advice="It will not be committed. Stop ignoring it, or do without it.",
-                approvable=True,
-            )
+def needed_by_the_tests(
+    changes: Changes, verdict: Verdict, set_up: str, at_work: range
+) -> Iterator[Violation]:
+    """The work was judged with the files that git ignores, and is committed without them.
+
+    `at_work` is the time, in nanoseconds, in which the writer may have made such files.
+    """
+    if verdict.violations or not verdict.runs or verdict.runs[0].exit_code:
+        return
+    made = {p for p, status in ignored.files_of(changes).items() if status.st_ctime_ns in at_work}
+    made |= {p for p in untracked(changes, changes.differing) if not changes.base.has(p)}
+    # A build folder may hold thousands, so one approval settles all of a folder's.
+    settled = set(map(_group, {*changes.terms.frozen, *changes.terms.approved} & made))
+    lost = sorted(path for path in made if _group(path) not in settled)
+    if not lost:
+        return
+    with shells.in_copy(changes, lambda: dict.fromkeys(lost)) as (bash, _):
+        if bash.run(changes.terms.done).result.ok:
+            return
+        # The writer may only have built again what the set-up command builds.
+        if set_up and bash.run(set_up).result.ok and bash.run(changes.terms.done).result.ok:
+            return
+    for path in sorted({_group(path): path for path in lost}.values()):
+        yield Violation(
+            "bitti",
+            path,
+            "The tests fail without the new files that git ignores, such as this one.",
+            advice="It will not be committed. Stop ignoring it and `git add` it, or do without it.",
+            approvable=True,
+        )
+
+
+def _group(path: str) -> str:
+    return path.partition("/")[0]

@@ -6,10 +6,10 @@ import shutil
 import time
 from collections.abc import Iterator
 
+from sistem_oss.akis.agents.kos import prompts
 from sistem_oss.akis.agents.kos.registry import Slot
 from sistem_oss.akis.lane.job import HIDDEN, Job
 from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS
-from sistem_oss.akis.manifest.gitignore import is_report
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.runs.shell import dependencies
 from sistem_oss.ortak import files, state_folder
@@ -19,12 +19,19 @@ from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.system import folders
 from sistem_oss.ortak.text import listed
 
+_REPLACEABLE = (*CACHES, *DEPENDENCY_FOLDERS)
+
 
 def last_copies(slot: Slot) -> list[str]:
     """Returns lines that say what was kept, and where."""
     name = f"{slot.name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
     place = state_folder.locate("saklanan", os.path.basename(slot.folder), name)
-    said = (_hidden_tests(slot, f"{place}{os.sep}gizli"), _files(slot, f"{place}{os.sep}dosyalar"))
+    inner = list(_inner_repositories(slot.worktree))
+    said = (
+        _hidden_tests(slot, os.path.join(place, "gizli")),
+        *(_commits(slot, folder, os.path.join(place, "depolar")) for folder in inner),
+        _files(slot, inner, os.path.join(place, "dosyalar")),
+    )
     return [line for line in said if line]
 
 
@@ -45,20 +52,39 @@ def _hidden_tests(slot: Slot, place: str) -> str:
     return f"The hidden tests are kept in {place}" if hidden else ""
 
 
-def _files(slot: Slot, place: str) -> str:
+def _inner_repositories(root: str) -> Iterator[str]:
+    """Submodules and clones. Git deletes their history with the worktree."""
+    for parent, inner, names in folders.walk(root):
+        if parent != root and ".git" in inner + names and Store(parent).commit("HEAD"):
+            yield os.path.relpath(parent, root)
+        is_own = "CACHEDIR.TAG" not in names and not dependencies.is_folder_of(parent)
+        inner[:] = [name for name in inner if is_own and name != ".git"]
+
+
+def _commits(slot: Slot, folder: str, place: str) -> str:
+    store = Store(os.path.join(slot.worktree, folder))
+    if not store.output("rev-list", "-1", "--all", "--not", "--remotes"):
+        return ""
+    os.makedirs(os.path.dirname(bundle := os.path.join(place, folder + ".bundle")), exist_ok=True)
+    store.output("bundle", "create", bundle, "--all")
+    return f"The commits of {folder} are kept in {bundle}"
+
+
+def _files(slot: Slot, repositories: list[str], place: str) -> str:
     if not os.path.isdir(slot.worktree):
         return ""
     try:
-        unsaved = checkout.unsaved(Store(slot.worktree), (*CACHES, *DEPENDENCY_FOLDERS))
+        unsaved = {
+            os.path.join(folder, path)
+            for folder in ("", *repositories)
+            for path in checkout.unsaved(Store(os.path.join(slot.worktree, folder)), _REPLACEABLE)
+        }
     except AvluError:
         _move(slot.worktree, place)
         return f"Git cannot read the lane's worktree, so all of it is kept as {place}"
-    paths = sorted(
-        path
-        for top in unsaved
-        for path in _files_at(slot.worktree, os.path.normpath(top))
-        if not is_report(os.fsencode(path.replace(os.sep, "/"))) and not _has_twin(slot, path)
-    )
+    found = {path for top in unsaved for path in _files_at(slot.worktree, os.path.normpath(top))}
+    found.discard(os.path.normpath(prompts.REPORT))
+    paths = sorted(path for path in found if not _has_twin(slot, path))
     for path in paths:
         _move(os.path.join(slot.worktree, path), os.path.join(place, path))
     names = listed(sorted({path.partition(os.sep)[0] for path in paths}))

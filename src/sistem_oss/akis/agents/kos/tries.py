@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -50,11 +51,11 @@ def recorded(book: str, name: str) -> Iterator[Callable[[Verdict], Verdict]]:
 
 class Tries:
     def __init__(
-        self, lane: Lane, task: prompts.Task, reviewer: Worker | None, book: str, *, commits: bool
+        self, lane: Lane, task: prompts.Task, reviewer: Worker | None, book: str, set_up: str | None
     ) -> None:
-        """The lane has its census. `commits` says whether accepted work will be committed."""
+        """The lane has its census. `set_up` is its set-up command, if its work gets committed."""
         self._lane = lane
-        self._commits = commits
+        self._set_up = set_up
         self._task = task
         self._reviewer = reviewer
         self._ledger = book
@@ -100,8 +101,10 @@ class Tries:
         with self._sealed():
             lane = Lane.open(self._lane.job.folder, self._lane.root)
             reports = {"yazici": self._report} if self._task.is_contract else {}
+            started = time.time_ns()
             verdict = judge(lane, reports)
-            verdict = _as_a_commit(lane, verdict) if self._commits else verdict
+            if self._set_up is not None:
+                verdict = _as_a_commit(lane, verdict, self._set_up, started)
             # Work that is refused anyway is not worth a review.
             if self._reviewer and not verdict.violations:
                 verdict = verdict.plus(self._review(self._reviewer, lane, verdict))
@@ -134,10 +137,15 @@ class Tries:
                 raise Tampered(f"{job.folder} changed while the lane ran; do not trust this lane")
 
 
-def _as_a_commit(lane: Lane, verdict: Verdict) -> Verdict:
-    """Add what speaks against committing the work."""
+def _as_a_commit(lane: Lane, verdict: Verdict, set_up: str, started: int) -> Verdict:
+    """Add what speaks against committing the work. `started` is when the tests began."""
     changes = changes_in(lane)
-    found = [*held_back.new_secrets(changes), *held_back.needed_by_the_tests(changes, verdict)]
+    opened = os.stat(lane.job.manifest_path(changes.manifest.base)).st_mtime_ns
+    at_work = range(opened + 1 if set_up else 0, started)
+    found = [
+        *held_back.new_secrets(changes),
+        *held_back.needed_by_the_tests(changes, verdict, set_up, at_work),
+    ]
     if not found:
         return verdict
     paths = sorted({*verdict.approvable, *(violation.path for violation in found)})

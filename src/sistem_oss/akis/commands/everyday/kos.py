@@ -133,7 +133,8 @@ class _Run:
         cli.warn(f"The lane is {lane.root}, from {str(lane.job.base)[:12]}.")
         cli.warn(f"The test command is: {lane.job.done}")
         stored_census.ensure(lane)
-        tries = Tries(lane, task, self._reviewer, book, commits=not self._args.serit)
+        set_up = None if self._args.serit else self._record.hazirlik
+        tries = Tries(lane, task, self._reviewer, book, set_up)
         if self._writer is None:
             return tries.one(None, refusal).verdict
         self._tell_of_a_red_base(lane)
