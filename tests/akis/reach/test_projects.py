@@ -103,8 +103,10 @@ def scripted(script, **keys):
 )
 def test_each_project_is_tested_once(tmp_path, monkeypatch, files, expected):
     monkeypatch.setattr(programs, "find", lambda name, env=None: name)
-    found = projects.find(Tree(files), str(tmp_path))
-    assert " ".join(f"{s.folder}:{s.runner.split()[0]}" for s in found) == expected
+    for ending in ("\n", " \r\n"):
+        saved = {path: f"{text}\n".replace("\n", ending) for path, text in files.items()}
+        found = projects.find(Tree(saved), str(tmp_path))
+        assert " ".join(f"{s.folder}:{s.runner.split()[0]}" for s in found) == expected
 
 
 def test_a_project_uses_the_nearest_environment_or_its_manager(tmp_path, monkeypatch):
