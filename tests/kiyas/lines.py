@@ -4,7 +4,7 @@
 
 COMMAND starts with `go test`, holds `python -m`, or else runs Node; c8 must then be on PATH. A
 commit that changes tests is judged twice, as it is and without them. `--sure` times each suite with
-and without tracing instead, with the source of its last 30 commits as the change. The exit code is
+and without tracing instead, with its last N commits to the source as the change. The exit code is
 1 if a line that ran was listed.
 """
 
@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 from history import TEST_FILE, git, run
@@ -104,12 +105,13 @@ def agreement(clone, command, wanted):
     return tally
 
 
-def overhead(clone, command, rounds=7):
+def overhead(clone, command, span, rounds=5):
     history = commits(clone, command)
-    root = next(history).root
-    paths = git(root, "diff", "--name-only", "--diff-filter=AM", "HEAD~30").splitlines()
+    *_, oldest = islice(history, span)
+    root, base = oldest.root, f"{oldest.sha}^"
+    paths = git(root, "diff", "--name-only", "--diff-filter=AM", base).splitlines()
     texts = [
-        (path, run("git", "show", f"HEAD~30:{path}", cwd=root).stdout, (root / path).read_text())
+        (path, run("git", "show", f"{base}:{path}", cwd=root).stdout, (root / path).read_text())
         for path in paths
         if SOURCE.match(path) and not TEST_FILE.search(path)
     ]
@@ -145,7 +147,7 @@ def main():
     if options.sure:
         print("| Project | Size | Time | CPU time | Results |\n|---|---|---|---|---|")
         for clone, command in options.proje:
-            overhead(clone, command)
+            overhead(clone, command, options.commits)
         return 0
     total = Counter()
     for clone, command in options.proje:

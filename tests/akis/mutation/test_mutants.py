@@ -113,6 +113,12 @@ def test_what_no_test_could_notice_is_not_undone(path, old, new):
     assert [m for m in mutants(path, old, new) if m.action.endswith(("undone", "back"))] == []
 
 
+def test_code_that_moved_into_a_function_is_not_put_back():
+    body, rest = "    a.sort()\n    a.pop()\n", "def g():\n    x()\n    y()\n    z()\n"
+    old, new = f"def f(a):\n{body}{rest}", f"def f(a):\n    h(a)\n{rest}def h(a):\n{body}"
+    assert [m for m in mutants("a.py", old, new) if m.action.endswith("undone")] == []
+
+
 def test_a_new_indentation_is_undone():
     old = "def f(a):\n    if a:\n        g()\n        h()\n"
     (undone, *_) = mutants("a.py", old, old.replace("        h()", "    h()"))

@@ -17,8 +17,14 @@ _VERSION = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$')
 
 
 def undone(source: Source, seen: Seen) -> Iterator[Mutant]:
-    old_lines = source.old.split("\n")
+    old_lines, new_lines = source.old.split("\n"), source.new.split("\n")
+    added = {new_lines[line - 1].strip(): line for line in source.changed & source.with_words}
     for hunk in source.hunks:
+        # Code that moved away, as into a new function, does the same once it is back.
+        removed = [old_lines[line - 1].strip() for line in hunk.old]
+        moved = [text for text in removed if text in added and added[text] not in hunk.new]
+        if len(hunk.old) > len(hunk.new) and 2 * len(moved) >= sum(map(_is_code, removed)) > 1:
+            continue
         start, end = source.offset_of(hunk.new.start), source.offset_of(hunk.new.stop)
         old = "".join(old_lines[line - 1] + "\n" for line in hunk.old)
         old = "\n" * (start == len(source.new) and not source.new.endswith("\n")) + old
@@ -26,6 +32,10 @@ def undone(source: Source, seen: Seen) -> Iterator[Mutant]:
         mutant = Mutant(source, start, end, old, action)
         if _could_be_noticed(mutant, hunk, seen):
             yield mutant._replace(reached_by=python_edits.function_around(mutant))
+
+
+def _is_code(line: str) -> bool:
+    return line[:1].isalnum()
 
 
 def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:

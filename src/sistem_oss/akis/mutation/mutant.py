@@ -50,7 +50,7 @@ class Mutant(NamedTuple):
 
 def _first_unlike(lines: list[str], others: list[str]) -> str:
     unlike = [line for line in lines if line not in others]
-    return mask(next((line for line in unlike if re.match(r"[^\s#/*]", line)), ""))[:200]
+    return mask(next((line for line in unlike if re.match(r"[^\s#/*;]", line)), ""))[:200]
 
 
 def applied(mutants: Iterable[Mutant]) -> dict[Source, str]:
