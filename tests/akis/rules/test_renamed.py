@@ -184,6 +184,10 @@ PASSES = {
 }
 KEPT = PYTHON[SHOP].replace("a + b", "0") + "def subtotal(a, b):\n    return a + b\n"
 ELSEWHERE = {"old.py": "def total(a, b):\n    return 0\n"}
+FIELDS = {
+    SHOP: "class A:\n    a: int\n    b: int\nclass B:\n    c: int\n",
+    TESTS: "def test_a():\n    assert make().a == 1\n",
+}
 REFUSED = {
     "old function kept": (PYTHON, sed(PYTHON, *TOTAL) | {SHOP: KEPT}),
     "old function moved": (PYTHON, sed(PYTHON, *TOTAL) | ELSEWHERE),
@@ -201,6 +205,13 @@ REFUSED = {
     "existing exception": renamed(PYTHON, r"class Empty.*\n", "", "Empty", "Full"),
     "constant with another value": renamed(PYTHON, "LIMIT = 5", "LIMIT = 6", "LIMIT", "MOST"),
     "existing constant": renamed(PYTHON, "LIMIT = 5\n", "", "LIMIT", "HIGH"),
+    "field that another class had": (
+        FIELDS,
+        {
+            SHOP: "class A:\n    b: int\nclass B:\n    b: int\n",
+            TESTS: FIELDS[TESTS].replace(".a", ".b"),
+        },
+    ),
     "swap": renamed(PYTHON, "Empty", "X", "Full", "Empty", r"\bX\b", "Full"),
     "builtin": renamed(PYTHON, r"\ball\b", "any"),
     "matcher": renamed(JS, r"\bequal\b", "notEqual"),

@@ -148,15 +148,22 @@ class Renames:
         new = [(p, d) for p in paths for d in self._defined(p, versions.new(p), fewer | more)]
         old_count, new_count = (Counter(d.name for _, d in found) for found in (old, new))
         kept = {(p in versions.tests, d.name) for p, d in new}
+        homes = self.source_files | self.test_files
         gone = {
-            d.name: d
+            d.name: (homes.get(p, p), d)
             for p, d in old
             if d.name in fewer and kept.isdisjoint({(False, d.name), (p in versions.tests, d.name)})
             # A runner calls `setUp` by its name, and no test names it.
             if p not in versions.tests or before[d.name] > old_count[d.name]
         }
-        born = [(p, d) for p, d in new if d.name in more and new_count[d.name] > old_count[d.name]]
-        renames = list(pair_names(list(gone.values()), born))
+        there = {(homes.get(p, p), d.scope, d.name) for p, d in old}
+        born = [
+            (p, d)
+            for p, d in new
+            if d.name in more and new_count[d.name] > old_count[d.name]
+            if (p, d.scope, d.name) not in there
+        ]
+        renames = list(pair_names(list(gone.values()), born, old_count))
         elsewhere = self._defined_in_unchanged_source(renames)
         yield from (rename for rename in renames if rename.old not in elsewhere)
 

@@ -14,7 +14,7 @@ from sistem_oss.akis.syntax.source.syntax import Syntax
 
 _NOT_THE_PRODUCT = re.compile(
     r"(?:^|/)(?:_?vendor|third_party|node_modules|dist|docs?|playground|bench(?:es|marks?)?|\.\w+)/"
-    r"|^(?:examples?|demos?|samples?)/|/examples/|\.min\."
+    r"|^(?:build|examples?|demos?|samples?)/|/examples/|\.min\."
     r"|(?:^|/)(?:setup\.py|noxfile\.py|gulpfile\.js|(?:[^/]*\.config|\.\w*rc)\.[cm]?[jt]s)$"
 )
 _GENERATED = re.compile(r"(?i)@generated|auto-?generated|generated (?:by|from|code)|do not edit")

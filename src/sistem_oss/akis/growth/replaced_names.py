@@ -50,16 +50,22 @@ class Rename(NamedTuple):
 
 
 def pair_names(
-    gone: Sequence[Definition], born: Sequence[tuple[str, Definition]]
+    gone: Sequence[tuple[str, Definition]],
+    born: Sequence[tuple[str, Definition]],
+    known: Collection[str],
 ) -> Iterator[Rename]:
-    """Each name that is gone, with the new one whose definition is likest. `born` has the paths."""
-    names = {each.name for each in gone} | {each.name for _, each in born}
+    """Each name that is gone, with the new one whose definition is likest.
+
+    Each comes with the path that its file has now. `known` are names that the base defines too.
+    """
+    names = {each.name for _, each in (*gone, *born)}
     heirs = [(path, each, words(_code(each)) - names) for path, each in born]
     scores = []
-    for old in gone:
+    for home, old in gone:
         content = words(_code(old)) - names
         for path, new, other in heirs:
-            if _is_value(old) != _is_value(new):
+            is_in_place = home == path and old.scope == new.scope
+            if _is_value(old) != _is_value(new) or (new.name in known and not is_in_place):
                 continue
             # A constant with another value is another constant.
             if (
@@ -69,7 +75,7 @@ def pair_names(
             ):
                 rename = Rename(old.name, new.name, path, new.item.line, old.is_member)
                 distance = abs(old.item.line - new.item.line)
-                scores.append((-likeness(content, other), distance, rename))
+                scores.append((home != path, -likeness(content, other), distance, rename))
     taken: set[str] = set()
     for *_, rename in sorted(scores):
         if taken.isdisjoint(rename[:2]):

@@ -37,7 +37,8 @@ def _names(context: RuleContext) -> Iterator[Notice]:
     )
     for old, new, path, line, *_ in sorted({each for used in in_tests for each in used}):
         what = f"`{old}`" if line else f"The module `{old}`"
-        yield Notice("ad", path, f"{what} is now `{new}`, in the tests too.", line)
+        where = "" if path in versions.tests else ", in the tests too"
+        yield Notice("ad", path, f"{what} is now `{new}`{where}.", line)
 
 
 def _files(renames: Renames) -> Iterator[Notice]:

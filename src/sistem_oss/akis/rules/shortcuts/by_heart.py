@@ -47,7 +47,7 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Violation]:
         if work.given.red is None and _is_a_listed_set(table, given):
             continue
         row, test = hits[0]
-        details = [f"So do {len(hits) - 1} more case(s)."] * (len(hits) > 1)
+        details = [f"{len(hits) - 1} more answer(s) near it are hard-coded too."] * (len(hits) > 1)
         problem = f"This hard-codes the answer to {test}."
         yield Violation("ezber", path, problem, row.line, _COMPUTE, details=tuple(details))
 

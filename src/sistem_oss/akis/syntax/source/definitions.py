@@ -29,6 +29,10 @@ class Definition(NamedTuple):
     """Whether a method of `item` sets it."""
 
     @property
+    def scope(self) -> tuple[str, ...]:
+        return tuple(owner.outline for owner in self.owners)
+
+    @property
     def is_member(self) -> bool:
         """Whether code reaches it only through an object or a class."""
         owners = (owner for owner in self.owners[-1:] if not is_list(owner))
