@@ -8,6 +8,7 @@ import pytest
 from gate_support import BUGGY, FIXED, PYTEST, PYTHON, TEST, TEST_PATH
 from sistem_oss.akis.census import check, model
 from sistem_oss.akis.census.places import Files, placed
+from sistem_oss.akis.languages.jvm import Jvm
 from sistem_oss.ortak.formats.junit import Case, read_report
 from support import commit, write
 
@@ -374,3 +375,11 @@ def test_only_this_runs_maven_reports_count_and_none_is_deleted(ac_lane):
 def test_a_test_that_ctest_has_disabled_is_skipped(tmp_path):
     write(tmp_path, {"r.xml": "<testsuite><testcase name='a' status='disabled'/></testsuite>"})
     assert [case.outcome for case in read_report(str(tmp_path / "r.xml"))] == ["skipped"]
+
+
+def test_what_maven_built_from_a_new_test_goes_with_it():
+    removed = ["a/src/test/java/p/NewTest.java", "a/src/test/resources/hook.properties"]
+    built = ["p/NewTest.class", "p/NewTest$1.class", "hook.properties", "p/OldTest.class"]
+    present = [f"a/target/test-classes/{name}" for name in built]
+    other_module = "b/target/test-classes/p/NewTest.class"
+    assert Jvm().outputs_of(removed, [*present, other_module]) == present[:3]
