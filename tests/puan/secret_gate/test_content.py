@@ -277,3 +277,8 @@ def test_a_new_value_is_kept_with_the_label_on_the_line_before():
 def test_a_labelled_run_of_plain_words_is_no_finding(value):
     assert found(f'SECRET_KEY = "{value}"') == []
     assert judge.is_example_leak("generic-api-key", value, f"key: {value}", "a.yml")
+
+
+def test_a_short_key_of_random_small_letters_is_no_run_of_words():
+    keys = [random_text(12, seed, "abcdefghijklmnopqrstuvwxyz") for seed in range(500)]
+    assert sum(bool(found(f'SECRET_KEY = "{key}"')) for key in keys) >= 470

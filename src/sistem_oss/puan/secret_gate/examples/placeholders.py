@@ -25,8 +25,11 @@ _STAND_IN_WORD = re.compile(
     "|sign|only|very|long|string|random|value|dummy|fake|should|this|that|your|with|just|quick"
     "|brown|fox|jump|lazy|dog|keep|know|must|public|work|back|xyz"
 )
-# Letters drawn at random give about three times as much.
-_EVIDENCE_IN_A_LETTER = 0.35
+# Letters drawn at random give about twice as much.
+_EVIDENCE_IN_A_LETTER = 0.5
+# What words seldom hold: a rare letter, or a fourth consonant in a row.
+_UNLIKE_WORDS = re.compile(r"[jxz]|q(?!u)|(?<=[^aeiouy]{3})[^aeiouy]")
+_EVIDENCE_IN_A_RARITY = 3
 
 
 def is_run_of_words(value: str) -> bool:
@@ -36,7 +39,10 @@ def is_run_of_words(value: str) -> bool:
         return False
     rest = _STAND_IN_WORD.sub("", letters[1].lower())
     is_mostly_known = len(rest) < 0.65 * len(letters[1])
-    return is_mostly_known or randomness.evidence(rest) < _EVIDENCE_IN_A_LETTER * len(rest)
+    if is_mostly_known or not randomness.is_random(rest):
+        return True
+    rarities = _EVIDENCE_IN_A_RARITY * len(_UNLIKE_WORDS.findall(rest))
+    return randomness.evidence(rest) + rarities < _EVIDENCE_IN_A_LETTER * len(rest)
 
 
 def is_made_up(token: str) -> bool:
