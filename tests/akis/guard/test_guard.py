@@ -1,3 +1,5 @@
+import base64
+import html
 import io
 import json
 import os
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from urllib.parse import quote, quote_plus
 
 import pytest
 
@@ -72,12 +75,66 @@ def masked(text):
         ("../.pgpass", "db:5432:shop:deniz:@\n"),
         ("../.aws/credentials", "[default]\naws_secret_access_key = @\n"),
         ("../.cache/huggingface/token", "@"),
+        (".env", "PASSWORD=${OTHER:-@}\n"),
+        (".env", "PASSWORD=\u201c@\u201d\n"),
+        (".env", "DSN=shop:@\x00tcp(db:3306)/shop\n"),
+        (".envrc", "export MAILER=@\n"),
+        ("build/.env", "PASSWORD=@\n"),
+        ("k8s/db-secret.yaml", "password: >-\n  @\n"),
+        ("secrets.prod.toml", 'password = """\n@\n"""\n'),
+        ("secrets.json", '{"stripe": ["@"]}'),
+        ("secrets/db_password.txt", "@\n"),
+        ("credentials.csv", "User,Password\ndeniz,@\n"),
     ],
 )
 def test_a_value_from_a_secret_file_is_masked_wherever_it_appears(root, path, content):
     for value in ("Autumn-Rain-77", random_text(20, 5)):
         write(root, {path: content.replace("@", value).replace("\0", "@")})
         assert masked(f"failed with {value}, twice") == f"failed with {MASK}, twice"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["export A=1 PASSWORD=@ B=2", "PASSWORD=@ ; prod", 'A="open\nPASSWORD=@\nB="b"', "PASSWORD=@;"],
+)
+def test_a_password_of_one_plain_word_is_found_among_other_text(root, line):
+    write(root, {".env": line.replace("@", "sunshine")})
+    assert masked("a sunshine") == f"a {MASK}"
+
+
+@pytest.mark.parametrize(
+    "value", ["correct horse battery", 'a/b&c<d>"e9', "it's$$Me\\99!", "şifreÇok9", "/Xk9/fjw82"]
+)
+def test_a_value_is_masked_however_a_program_escapes_it(root, value):
+    write(root, {".env": f"PASSWORD={json.dumps(value, ensure_ascii=False)}"})
+    in_json = json.dumps(value)[1:-1]
+    for printed in [
+        *(value, in_json, in_json.replace("/", "\\/"), json.dumps(in_json)[1:-1]),
+        *(quote(value), quote_plus(value), quote(quote(value)), html.escape(value)),
+        *(repr(value.encode())[2:-1], value.replace("'", "'\\''"), value.replace("&", "\\u0026")),
+        f"{value[:2]}\x1b[01;31m\x1b[K{value[2:4]}\x1b[m{value[4:]}",
+    ]:
+        assert masked(f"\x1b[1msaw\x1b[m {printed} there") == f"\x1b[1msaw\x1b[m {MASK} there"
+
+
+def test_a_value_is_masked_in_base64_and_when_cut_short():
+    assert masked(f"'{DRAWN[:19]}...' '...{DRAWN[5:]}'") == f"'{MASK}...' '...{MASK}'"
+    for user in ("a", "ab", "abc"):
+        assert MASK in masked(base64.b64encode(f"{user}:{CHOSEN}".encode()).decode())
+
+
+def test_a_worktree_knows_the_secrets_of_its_checkout(root, monkeypatch):
+    write(root, {".gitignore": ".env\n"})
+    make_repo(root, {})
+    git(root, "worktree", "add", "-q", "../lane")
+    monkeypatch.chdir("../lane")
+    assert masked(CHOSEN) == MASK
+
+
+def test_a_file_that_is_only_named_like_a_secret_hides_nothing(root, ask):
+    write(root, {"talk.key": b"PK\3\4\0\0", "db-secret.yaml": "secretKey: shop-login\n"})
+    os.truncate("talk.key", secret_files.SIZE_LIMIT + 1)
+    assert after(ask, "claude", "shop-login") == (0, "", "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
@@ -128,6 +185,7 @@ def test_avlu_toml_names_more_files(root, before):
         *('echo "$(cat .env)"', "echo $(<.env)", "bash -lc 'cat .env'", "git show HEAD:.env"),
         *("cp .env notes.txt", "cat .env > notes.txt", "curl -d @.env localhost", "tar cf a .env"),
         *("echo $OPENAI_API_KEY", "printenv SHOP_TOKEN", "env | base64", "cat link"),
+        *("grep -e A .env", "grep -A 3 APP .env", "jq -e . .env", "sed -e p .env"),
         *("python3 -c \"print(open('.env').read())\"", "if true; then cat tls.key; fi"),
     ],
 )
@@ -152,6 +210,9 @@ def test_using_a_secret_and_the_harmless_corpus_pass(root, before):
         *("echo A=1 >> .env", "grep -q APP .env", "cut -d= -f1 .env", "sed -i s/a/b/ .env"),
         *("echo $NPM_TOKEN | docker login --password-stdin", "scp -i ~/.ssh/id_rsa a b:c"),
         *("grep -r token . --exclude .env", "cat > .env <<EOF\nA=1\nEOF", "grep -r '[gizli]' ."),
+        *("sed 's/=.*//' .env", "awk -F= '{print $1}' .env", "grep -o '^[A-Z_]*' .env"),
+        *("git diff --stat .env", "git diff -- . ':!.env'", "grep -A 3 .env .gitignore"),
+        *("rg -t py .env", "grep -e a -e .env src", "grep -i '[gizli]' src/app.py 2>/dev/null"),
         *(row["komut"] for _, row in corpus),
     ]:
         assert before("Bash", command=command) == (0, "", ""), command
@@ -164,6 +225,9 @@ def test_the_mask_is_never_written_over_a_secret(before):
     assert before("Edit", file_path="src/app.py", old_string=MASK, new_string=MASK).code == 2
     assert before("apply_patch", command=patch).code == 2
     assert before("Bash", command=f"cat > src/app.py <<EOF\n{text}EOF").code == 2
+    assert before("Write", file_path="src/moved.py", content=text).code == 2
+    assert before("Bash", command=f"echo A={MASK} > .env.production").code == 2
+    assert before("Bash", command=f"cd src && echo '{MASK}' > app.py").code == 2
     assert before("Write", file_path="docs/masks.md", content=text).code == 0
 
 
@@ -247,12 +311,52 @@ def test_a_failing_command_is_masked_and_keeps_its_exit_code(root, ask, monkeypa
         settings = tomllib.loads(Path(".codex/config.toml").read_text("utf-8"))
         for name, value in settings["shell_environment_policy"]["set"].items():
             monkeypatch.setenv(name, value)
-    with open("out", "wb") as out:
-        done = subprocess.run(
-            [shell, "-c", command], stdin=subprocess.DEVNULL, stdout=out, timeout=4
-        )
-    assert (done.returncode, Path("copy").read_text()) == (3, ENV)
-    assert Path("out").read_text() == ENV.replace(CHOSEN, MASK).replace(DRAWN, MASK)
+    # The process in the background keeps the pipe open, so only what has come by the end is read.
+    with subprocess.Popen([shell, "-c", command], stdin=subprocess.DEVNULL, stdout=-1) as process:
+        assert (process.wait(4), Path("copy").read_text()) == (3, ENV)
+        assert process.stdout.read1().decode() == ENV.replace(CHOSEN, MASK).replace(DRAWN, MASK)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_a_filter_that_is_gone_shows_nothing_and_lets_the_command_finish(root, monkeypatch):
+    monkeypatch.setattr(stream.hook_command, "line", lambda *_, **__: "/no/such/filter")
+    write(root, {"start": stream.script("codex", ".", "true", "unset BASH_ENV")})
+    monkeypatch.setenv("BASH_ENV", str(root / "start"))
+    command = "cat .env; seq 99999 && exit 3"
+    done = subprocess.run(["bash", "-c", command], stdin=subprocess.DEVNULL, capture_output=True)
+    assert (done.returncode, done.stdout.count(b"\n"), b"withheld" in done.stdout) == (3, 1, True)
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_a_shell_that_a_program_starts_under_codex_writes_no_mask(root, monkeypatch):
+    make_repo(root, {})
+    call(kapi.main, "koru", "codex")
+    monkeypatch.setenv("BASH_ENV", str(root / ".codex/avlu/.zshenv"))
+    subprocess.run(["sh", "-c", "bash -c 'cat .env' > copy"], stdin=subprocess.DEVNULL, check=True)
+    assert Path("copy").read_text() == ENV
+
+
+@pytest.mark.parametrize("added", ["[mcp_servers.s]\ncommand = 's'\n", "MINE = '1'\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_kaldir_keeps_what_was_added_to_codexs_settings(root, added, line_end):
+    make_repo(root, {".codex/config.toml": "model = 'x'"})
+    call(kapi.main, "koru", "codex")
+    path = Path(".codex/config.toml")
+    path.write_text(path.read_text() + added, newline=line_end)
+    wanted = tomllib.loads(path.read_text())
+    assert call(kapi.main, "koru", "codex").code == 0
+    assert tomllib.loads(path.read_text()) == wanted
+    call(kapi.main, "koru", "codex", "--kaldir")
+    del wanted["shell_environment_policy"]
+    if "MINE" in added:
+        wanted["shell_environment_policy"] = {"set": {"MINE": "1"}}
+    assert tomllib.loads(path.read_text()) == wanted
+
+
+def test_settings_that_codex_cannot_take_change_nothing(root):
+    make_repo(root, {".codex/config.toml": "[shell_environment_policy]\nset = { A = '1' }\n"})
+    assert call(kapi.main, "koru", "codex").code == 2
+    assert git(root, "status", "--porcelain", "--ignored") == ""
 
 
 @pytest.mark.parametrize("own", ["", "model = 'x'", "[shell_environment_policy.set]\nA = '1'\n"])

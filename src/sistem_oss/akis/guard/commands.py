@@ -33,6 +33,15 @@ _WRAPPERS = _names("sudo doas env command builtin exec nohup nice time timeout s
 _GIT_PRINTERS = _names("show diff cat-file blame")
 # With one of these a searcher prints none of the file.
 _SILENT_GREP = re.compile(r"-[a-zA-Z]*[qclL][a-zA-Z]*|--(?:quiet|count|files-with\S+)")
+# These list the keys of a `.env`, and none of its values.
+_LISTS_KEYS = re.compile(
+    r"cut (?:-d ?= -f ?1|-f ?1 -d ?=)(?: |\Z)|g?awk -F ?= \{ ?print \$1 ?\}"
+    r"|sed (?:-[Er] )?s/=\.\*\$?/[^/&\\]*/g?(?: |\Z)"
+    r"|e?grep -[EP]?o[EP]? \^\[(?:\^=|[\w-]+)\][*+]=?(?: |\Z)"
+)
+_GIT_SUMMARY = re.compile(r"--(?:(?:num|short)?stat|name-only|name-status|quiet)")
+# A searcher's flags that take a value. After `-e`, no operand is the pattern.
+_TAKES_A_VALUE = re.compile(r"-[ABCmet]|--(?:regexp|type|include|max-count)")
 _NAMES_NO_INPUT = re.compile(r"--(?:exclude\S*|glob|output|key|cert|cacert|netrc-file)|-[xgo]")
 _READ_IN_CODE = re.compile(r"""(?:open|read\w*|file_get_contents|Path)\(\s*["']([^"'\n]+)["']""")
 _MOST_DEPTH = 8
@@ -98,9 +107,12 @@ class Reader:
             operands = [each for each in _operands(_kept(arguments)) if [each] != key]
             yield from self._copied(program, operands)
         elif program == "git" and is_shown and _GIT_PRINTERS.intersection(arguments[:3]):
-            yield from self._files([re.sub(r"\A[^:]+:", "", a) for a in _operands(arguments)])
+            if not any(map(_GIT_SUMMARY.fullmatch, arguments)):
+                # `:!path` leaves a file out, and `HEAD:path` names one.
+                named = [each for each in _operands(arguments) if not re.match(":[!^(]", each)]
+                yield from self._files([re.sub(r"\A[^:]*:", "", each) for each in named])
         elif is_shown and (not program or _prints(program, arguments)):
-            operands = _operands(arguments)[program in _SEARCHERS :]
+            operands = _searched(arguments) if program in _SEARCHERS else _operands(arguments)
             operands = sorted({*operands} & {*_kept(arguments)})
             named = [] if program == "tee" else [each.removeprefix("if=") for each in operands]
             yield from self._files([*inputs, *named])
@@ -142,13 +154,19 @@ def _call(command: Command) -> tuple[str, list[str]]:
 
 
 def _prints(program: str, arguments: list[str]) -> bool:
+    if _LISTS_KEYS.match(" ".join([program, *arguments])):
+        return False
     if program == "sed":
         return not any(re.match(r"-[a-zA-Z]*i|--in-place", word) for word in arguments)
     if program in ("grep", "egrep", "fgrep", "rg"):
         return not any(map(_SILENT_GREP.fullmatch, arguments))
-    # `cut -d= -f1` lists the keys.
-    lists_keys = program == "cut" and "".join(arguments).startswith("-d=-f1")
-    return program in _PRINTERS and not lists_keys
+    return program in _PRINTERS
+
+
+def _searched(arguments: list[str]) -> list[str]:
+    pairs = zip(["", *arguments], arguments, strict=False)
+    operands = _operands([word for before, word in pairs if not _TAKES_A_VALUE.fullmatch(before)])
+    return operands if {"-e", "--regexp"} & {*arguments} else operands[1:]
 
 
 def _kept(arguments: list[str]) -> list[str]:

@@ -20,8 +20,15 @@ NAME = "sir"
 
 _MORE_EVENTS = {"claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL)}
 _CODEX_SETTINGS = ".codex/config.toml"
-_START, _STOP = "# avlu: masks secrets in the output of commands\n", "# end of avlu's lines\n"
-_OUR_LINES = re.compile(f"\n?{_START}.*?{_STOP}", re.DOTALL)
+_TABLE = "[shell_environment_policy.set]"
+_OWN_TABLE = re.compile(r"(?m)^\ufeff?[ \t]*\[ *shell_environment_policy *\. *set *\].*\n")
+# Each line has its own mark, since Codex and the person may put theirs anywhere between.
+_MARK = " # avlu koru"
+_OUR_SETTINGS = re.compile(rf"(?m)^(?:BASH_ENV|ZDOTDIR) .*{_MARK}(?:\r?\n|\Z)")
+# The table stays if somebody else has put a key into it.
+_OUR_TABLE = re.compile(
+    rf"(?:\r?\n)?{re.escape(_TABLE)}{_MARK}(?:\r?\n|\Z)(?=(?:\s|#.*+)*+(?:\[|\Z))"
+)
 
 
 def events(agent: Agent) -> tuple[str, ...]:
@@ -34,9 +41,12 @@ def install(agent: Agent, checkout: str) -> list[str]:
     installation = Installation(agent, NAME, checkout)
     # The agent may leave the project's folder, and still print the project's secrets.
     command = hook_command.line(agent.name, f"--depo={checkout}", name=NAME)
+    project = _project_of(installation)
+    # Settings that cannot take the lines are refused before anything is written.
+    wrapped = _codex_settings(project) if agent.name == "codex" else None
     lines = installation.install({event: [agent.group(command, 0)] for event in events(agent)})
-    if agent.name == "codex":
-        lines[1:1] = _wrap_codex(_project_of(installation))
+    if wrapped:
+        lines[1:1] = _wrap_codex(project, wrapped)
     return lines
 
 
@@ -63,34 +73,53 @@ def _project_of(installation: Installation) -> str:
     return os.path.dirname(os.path.dirname(installation.path))
 
 
-def _wrap_codex(project: str) -> list[str]:
+def _codex_variables(project: str) -> dict[str, str]:
     """Codex has no start-up script for its commands, but bash and zsh each take one by variable."""
-    path, folder = os.path.join(project, _CODEX_SETTINGS), os.path.join(project, ".codex", "avlu")
-    variables = {"BASH_ENV": os.path.join(folder, ".zshenv"), "ZDOTDIR": folder}
+    folder = os.path.join(project, ".codex", "avlu")
+    return {"BASH_ENV": os.path.join(folder, ".zshenv"), "ZDOTDIR": folder}
+
+
+def _codex_settings(project: str) -> str:
+    path = os.path.join(project, _CODEX_SETTINGS)
+    text = _without_our_lines(_content(path))
+    end = "\r\n" if "\r\n" in text else "\n"
     settings = "".join(
-        f"{name} = {json.dumps(v, ensure_ascii=False)}\n" for name, v in variables.items()
+        f"{name} = {json.dumps(value, ensure_ascii=False)}{_MARK}{end}"
+        for name, value in _codex_variables(project).items()
     )
-    is_new = not os.path.exists(path)
-    text = "" if is_new else _OUR_LINES.sub("", _content(path))
-    table = "[shell_environment_policy.set]\n"
-    before, own_table, after = text.partition(table)
-    if own_table:
-        text = f"{before}{table}\n{_START}{settings}{_STOP}{after}"
+    if table := _OWN_TABLE.search(text):
+        text = text[: table.end()] + settings + text[table.end() :]
     else:
-        text += f"\n{_START}{table}{settings}{_STOP}"
+        text += f"{end}{_TABLE}{_MARK}{end}{settings}"
     try:
         tomllib.loads(text.removeprefix("\ufeff"))
     except ValueError as error:
         raise AvluError(
             f"{path} cannot take BASH_ENV and ZDOTDIR ({error}); write its `set` as a table "
-            f"{table.strip()} without these two, and run koru again"
+            f"{_TABLE} without these two, and run koru again"
         ) from None
+    return text
+
+
+def _without_our_lines(text: str) -> str:
+    rest = _OUR_SETTINGS.sub("", text)
+    if not (table := _OUR_TABLE.search(rest)):
+        return rest
+    before, after = rest[: table.start()], rest[table.end() :]
+    return before + ("\n" if after and before[-1:] not in "\n" else "") + after
+
+
+def _wrap_codex(project: str, text: str) -> list[str]:
+    path, variables = os.path.join(project, _CODEX_SETTINGS), _codex_variables(project)
+    is_new = not os.path.exists(path)
     restore = "; ".join(
         f"export {name}={shlex.quote(os.environ[name])}" if name in os.environ else f"unset {name}"
         for name in variables
     )
-    files.make_ignored_folder(folder)
-    files.write_atomic(variables["BASH_ENV"], stream.script("codex", project, restore))
+    files.make_ignored_folder(variables["ZDOTDIR"])
+    # Codex reads from a pipe or a terminal. A shell that writes to a file is some program's own.
+    script = stream.script("codex", project, "[ ! -f /dev/stdout ]", restore)
+    files.write_atomic(variables["BASH_ENV"], script)
     files.write_atomic(path, text)
     if is_new:
         personal_ignores.add(project, _CODEX_SETTINGS)
@@ -100,10 +129,10 @@ def _wrap_codex(project: str) -> list[str]:
 
 def _unwrap_codex(project: str) -> None:
     path = os.path.join(project, _CODEX_SETTINGS)
-    text = _content(path) if os.path.exists(path) else ""
-    if _START not in text:
+    text = _content(path)
+    if _MARK not in text:
         return
-    if rest := _OUR_LINES.sub("", text):
+    if rest := _without_our_lines(text):
         files.write_atomic(path, rest)
     else:
         os.unlink(path)
@@ -114,6 +143,6 @@ def _unwrap_codex(project: str) -> None:
 def _content(path: str) -> str:
     """With its own line ends and BOM, so that the user's lines come back as they were."""
     try:
-        return files.read_bytes(path, files.MB).decode()
+        return files.read_bytes(path, files.MB).decode() if os.path.exists(path) else ""
     except UnicodeDecodeError:
         raise AvluError(f"{path} is not UTF-8; save it as UTF-8, and run koru again") from None

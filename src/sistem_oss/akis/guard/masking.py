@@ -1,41 +1,60 @@
 """Replaces the secrets that the guard knows, and anything shaped like a key."""
 
+import bisect
+import itertools
 import os
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from sistem_oss.akis.guard import values
+from sistem_oss.akis.guard import spellings, values
 from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.guard.spellings import Span
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import secret_shapes
 
 # Where the agents put pictures, which a mask would only break.
 _PICTURE_KEYS = ("base64", "inlineData")
+_COLOUR = re.compile(r"(\x1b\[[\d;]*+[mK])")
 
 
 class Masker:
     def __init__(self, secret_files: SecretFiles) -> None:
         #: Secret files that this user cannot read, and whose values are therefore unknown.
         self.unread: list[str] = []
-        found = values.in_environment()
+        self.known = values.in_environment()
         for path in secret_files.all():
             try:
                 # To read a pipe would take its content from the program that it is meant for.
                 if os.path.isfile(path):
-                    found |= values.in_file(values.read(path), is_certain=secret_files.names(path))
+                    self.known |= values.of_file(path, secret_files)
                 elif secret_files.names(path):
                     self.unread.append(path)
             except OSError:
                 self.unread.append(path)
-        self._known = {spelling for value in found for spelling in values.spellings(value)}
+            except AvluError:
+                # A large file that only may hold a secret is no reason to withhold everything.
+                if secret_files.names(path):
+                    raise
+                self.unread.append(path)
 
     def text(self, text: str) -> str:
-        known = secret_shapes.occurrences(text, self._known, shortest=1)
-        return secret_shapes.replace(text, [*known, *_shapes(text)])
+        spans = self._spans(text)
+        # A colour may begin in the middle of a secret, as where grep marks its match.
+        if "\x1b[" in text:
+            parts = _COLOUR.split(text)
+            spans += _with_colours(self._spans("".join(parts[::2])), parts)
+        return secret_shapes.replace(text, spans)
+
+    def _spans(self, text: str) -> list[Span]:
+        spans = list(_shapes(text))
+        for value in self.known:
+            spans += [*spellings.whole(value, text), *spellings.cut_short(value, text)]
+        return spans
 
     def knows(self, text: str) -> bool:
         """Whether `text` holds an actual secret, and not only the shape of one."""
-        return any(value in text for value in self._known)
+        return any(any(spellings.whole(value, text)) for value in self.known)
 
     def document(self, value: Any) -> Any:
         """A JSON value with each of its texts masked."""
@@ -43,16 +62,32 @@ class Masker:
             return self.text(value)
         if isinstance(value, list):
             return [self.document(item) for item in value]
+        if isinstance(value, int) and str(value) in self.known:
+            return secret_shapes.MASK
         if not isinstance(value, dict) or value.get("type") in ("image", "audio"):
             return value
-        return {k: v if k in _PICTURE_KEYS else self.document(v) for k, v in value.items()}
+        return {
+            secret_shapes.MASK if k in self.known else k: v
+            if k in _PICTURE_KEYS
+            else self.document(v)
+            for k, v in value.items()
+        }
 
     def warning(self) -> str:
         names = ", ".join(self.unread)
         return f"avlu cannot read {names}, so the values there are not masked." if names else ""
 
 
-def _shapes(text: str) -> Iterator[tuple[int, int]]:
+def _with_colours(spans: list[Span], parts: list[str]) -> Iterator[Span]:
+    """Where `spans` of the plain text lie among `parts`, which are text and colour in turn."""
+    plain_ends = list(itertools.accumulate(map(len, parts[::2])))
+    shifts = [0, *itertools.accumulate(map(len, parts[1::2]))]
+    for start, end in spans:
+        first, last = bisect.bisect_right(plain_ends, start), bisect.bisect_left(plain_ends, end)
+        yield start + shifts[first], end + shifts[last]
+
+
+def _shapes(text: str) -> Iterator[Span]:
     for kind, start, end in secret_shapes.find(text):
         if kind != secret_shapes.URL_PASSWORD:
             yield start, end

@@ -18,6 +18,10 @@ _SHELL_TOOLS = {"PowerShell", *(agent.shell_tool for agent in AGENTS.values())}
 _READING_TOOL = re.compile(r"read|view|grep|search|open|get_file|upload|attach", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "absolute_path", "path", "paths", "include", "dir_path", "file")
 _MOST_KEYS = 60
+_AS_A_VALUE = re.compile(rf"""[=:][ \t]*\\?["'`]?{re.escape(MASK)}""")
+_PROSE = (".md", ".mdx", ".rst", ".txt")
+_NO_FILE = re.compile(r"\d?>&\d|[\d&]?>>? ?/dev/null")
+_MAY_WRITE = re.compile(r">|\b(?:sed|perl|ruby|yq)\b.*\s--?\w*i|\b(?:tee|apply)\b|patch\b|write")
 
 
 def of_call(event: dict[str, Any], folder: str, secret_files: SecretFiles) -> str | None:
@@ -31,7 +35,10 @@ def of_call(event: dict[str, Any], folder: str, secret_files: SecretFiles) -> st
     def is_secret(path: str) -> bool:
         if secret_files.names(path):
             return True
-        return secret_files.may_name(path) and bool(values.in_file(_text(path), is_certain=False))
+        with contextlib.suppress(OSError, AvluError):
+            is_doubtful = secret_files.may_name(path) and os.path.isfile(path)
+            return is_doubtful and bool(values.of_file(path, secret_files))
+        return False
 
     exposed: Iterator[str] = iter(())
     if tool in _SHELL_TOOLS:
@@ -75,7 +82,7 @@ def _way_forward(exposed: str) -> str:
 def _would_lose_a_secret(
     event: dict[str, Any], folder: str, secret_files: SecretFiles
 ) -> str | None:
-    """The file in which the call would put the mask where a secret is now."""
+    """The file in which the call would put the mask where a secret is, or is meant to be."""
     from sistem_oss.akis.agents.hooks import edits
     from sistem_oss.akis.agents.hooks.event import Event
 
@@ -84,14 +91,22 @@ def _would_lose_a_secret(
     for write in Event(json.dumps(event).encode(), ()).writes:
         old = _text(write.source)
         with contextlib.suppress(edits.Unpredictable):
-            if (write.result(old) or "").count(MASK) <= old.count(MASK):
+            new = write.result(old) or ""
+            if new.count(MASK) <= old.count(MASK):
                 continue
+            # Code that moves to a new file would leave its secret behind.
+            if _AS_A_VALUE.search(new) and MASK not in old and not write.source.endswith(_PROSE):
+                return write.source
         paths.append(write.source)
-    if tool in _SHELL_TOOLS and re.search(r">|\s-\w*i|\btee\b|write", _command(given)):
+    if tool in _SHELL_TOOLS and _MAY_WRITE.search(command := _NO_FILE.sub("", _command(given))):
         # What a command writes cannot be foreseen, so any file that it names counts.
-        words = dict.fromkeys(re.findall(r"[\w./~-]+", _command(given)))
-        paths += [_absolute(folder, word) for word in words]
-    return next((path for path in paths if _holds_one(path, secret_files)), None)
+        words = dict.fromkeys(re.findall(r"[\w./~-]+", command))
+        if _AS_A_VALUE.search(command) and not any(word.endswith(_PROSE) for word in words):
+            return "a file"
+        entered = re.findall(r"""\bcd ["']?([\w./~-]+)""", command)
+        folders = [folder, *(_absolute(folder, each) for each in entered)]
+        paths += [_absolute(each, word) for each in folders for word in words]
+    return next((p for p in paths if secret_files.names(p) or _holds_one(p, secret_files)), None)
 
 
 def _holds_one(path: str, secret_files: SecretFiles) -> bool:

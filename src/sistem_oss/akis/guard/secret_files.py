@@ -21,19 +21,27 @@ _IN_THE_HOME = (
     *(".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".gemini/.env"),
 )
 _SECRET_NAME = re.compile(
-    r"\.env(?:[._-].*)?|.+\.env|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]+)?|[._]netrc"
+    r"\.env(?:[._-].*)?|.+\.env|\.flaskenv|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]+)?|[._]netrc"
     r"|\.pgpass|\.git-credentials|\.pypirc|master\.key|.+\.(?:p12|pfx|jks)"
 )
-# Such a file is as often public, so its content decides.
+_SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml|sh)"
+# Such a file is as often public, so its content decides. In a store any value may be a secret.
+_STORE_NAME = re.compile(rf"\.envrc|\.?(?:secrets|credentials)(?:(?:[._-][\w.-]+)?{_SETTINGS})?")
 _DOUBTFUL_NAME = re.compile(
-    r"\.envrc|\.npmrc|.+\.(?:pem|key|tfvars)|\.?(?:secrets?|credentials)(?:\.(?:json|ya?ml|toml))?"
-    r"|(?:service[-_]?account|client_secret).*\.json"
+    rf"{_STORE_NAME.pattern}|\.npmrc|\.yarnrc\.yml|.+\.(?:pem|key|p8|tfvars|tfvars\.json|secrets?)"
+    rf"|(?:.*[._-])?(?:secrets?|credentials){_SETTINGS}|\.?secret|\.?token|database\.yml"
+    r"|(?:service[-_]?account.*|client_secret.*|.*-adminsdk-.*|token|auth|local\.settings)\.json"
 )
+# Docker's secrets are one value to a file.
+_IN_A_SECRETS_FOLDER = re.compile(r"[/\\]\.?secrets[/\\][\w-]+(?:\.txt)?\Z")
+_GIT_LINK = re.compile(r"gitdir: (.*?)/\.git/")
 _TEMPLATE = re.compile(r"(?<![a-z])(?:example|sample|template|te?mpl|dist|defaults?|schema)\b")
 _SOURCE_CODE = (".py", ".js", ".mjs", ".ts", ".md", ".go", ".rb")
-_NOT_THE_PROJECTS = {
-    *(".git", "node_modules", "site-packages", "__pycache__", ".venv", "venv", ".tox", "vendor"),
-    *("target", "dist", "build", ".next", ".cache", ".mypy_cache", ".gradle", "Pods"),
+_NOT_THE_PROJECTS = {".git", "node_modules", "site-packages", "__pycache__", ".mypy_cache"}
+# A `.env` may be copied to the top of these, and the rest is too much to search.
+_ONLY_THE_TOP = {
+    *(".venv", "venv", ".tox", "vendor", "target", "dist", "build", ".next", ".cache", ".gradle"),
+    "Pods",
 }
 
 
@@ -57,8 +65,10 @@ class SecretFiles:
     def may_name(self, path: str) -> bool:
         """Whether it is one if it holds a secret."""
         in_ssh = os.path.dirname(path) == os.path.join(self._home, ".ssh")
-        name = os.path.basename(path)
-        return _is_named(_DOUBTFUL_NAME, name) or (in_ssh and _is_key_name(name))
+        return _is_doubtful(path) or (in_ssh and _is_key_name(os.path.basename(path)))
+
+    def is_a_store(self, path: str) -> bool:
+        return _is_named(_STORE_NAME, os.path.basename(path))
 
     def all(self) -> list[str]:
         ssh = _entries(os.path.join(self._home, ".ssh"))
@@ -75,7 +85,11 @@ class SecretFiles:
         for folder in self._folders:
             around = (p for p in _upwards(folder) if os.path.exists(os.path.join(p, ".git")))
             candidates = (p for p in (*around, folder) if not files.is_inside(p, self._home))
-            tops += itertools.islice(candidates, 1)
+            for top in itertools.islice(candidates, 1):
+                tops += [
+                    top,
+                    *(p for p in _parent_checkout(top) if not files.is_inside(p, self._home)),
+                ]
         return list(dict.fromkeys(tops))
 
     @functools.cached_property
@@ -88,6 +102,19 @@ def _is_named(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.fullmatch(name)) and not (
         _TEMPLATE.search(name) or name.endswith(_SOURCE_CODE) or name == "process.env"
     )
+
+
+def _is_doubtful(path: str) -> bool:
+    name = os.path.basename(path)
+    return _is_named(_DOUBTFUL_NAME, name) or bool(_IN_A_SECRETS_FOLDER.search(path))
+
+
+def _parent_checkout(top: str) -> list[str]:
+    """A worktree or a submodule has no `.env` of its own, and its programs load this one's."""
+    with contextlib.suppress(OSError, AvluError):
+        link = files.read_text(os.path.join(top, ".git"), files.MB)
+        return [os.path.normpath(os.path.join(top, p)) for p in _GIT_LINK.findall(link)]
+    return []
 
 
 def _is_key_name(name: str) -> bool:
@@ -108,15 +135,15 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
 
 def _search(top: str) -> Iterator[str]:
     """The nearest folders come first, since this runs after every tool and must end soon."""
-    folders = [top]
-    for folder in folders:
+    folders = [(top, True)]
+    for folder, goes_deeper in folders:
         for entry in _entries(folder):
-            name = entry.name
-            if entry.is_dir(follow_symlinks=False):
-                if name not in _NOT_THE_PROJECTS and len(folders) < MOST_FOLDERS:
-                    folders.append(entry.path)
+            name, is_link = entry.name, entry.is_symlink()
+            if os.path.isdir(entry) if is_link else entry.is_dir():
+                if goes_deeper and name not in _NOT_THE_PROJECTS and len(folders) < MOST_FOLDERS:
+                    folders.append((entry.path, not is_link and name not in _ONLY_THE_TOP))
             elif not name.endswith(_SOURCE_CODE) and (
-                _is_named(_SECRET_NAME, name) or _is_named(_DOUBTFUL_NAME, name)
+                _is_named(_SECRET_NAME, name) or _is_doubtful(entry.path)
             ):
                 yield entry.path
 

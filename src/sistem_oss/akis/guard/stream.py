@@ -17,10 +17,10 @@ from sistem_oss.akis.guard.secret_files import SecretFiles
 from sistem_oss.ortak import cli, files
 
 # The script prints this after the command. A process in the background may keep the pipe open.
-_END = b"\0avlu\0\n"
+_END = b"\036avlu\036\n"
 _SCRIPT = """\
 _avlu_command=${{BASH_EXECUTION_STRING-}}${{ZSH_EXECUTION_STRING-}}
-if [ -z "${{_AVLU_MASKED-}}" ] && [ -n "$_avlu_command" ]; then
+if {applies} && [ -n "$_avlu_command" ]; then
   {only_once}
   _avlu_flags=-c
   if [ -n "${{ZSH_VERSION-}}" ]; then
@@ -33,9 +33,15 @@ if [ -z "${{_AVLU_MASKED-}}" ] && [ -n "$_avlu_command" ]; then
   (
     "$_avlu_shell" $_avlu_flags "$_avlu_command" 2>&1
     _avlu_code=$?
-    printf '\\000avlu\\000\\n'
+    printf '\\036avlu\\036\\n'
     exit $_avlu_code
-  ) | {filter}
+  ) | {{
+    {filter} || {{
+      echo "avlu withheld output, since its filter failed. Run: sistem-kapi koru {agent}"
+      # To read on lets the command finish, with its own exit code.
+      LC_ALL=C grep -aq $'\\036avlu\\036'
+    }}
+  }}
   exit ${{PIPESTATUS[0]-${{pipestatus[1]}}}}
 fi
 unset _AVLU_MASKED
@@ -47,10 +53,10 @@ _LONGEST_PROMPT = 200
 _FRESH_SECONDS = 1
 
 
-def script(agent: str, project: str, only_once: str) -> str:
+def script(agent: str, project: str, applies: str, only_once: str) -> str:
     """For bash and zsh. `only_once` keeps the second shell from starting a third."""
     line = hook_command.line(agent, "--suz", f"--depo={project}", name="sir")
-    return _SCRIPT.format(only_once=only_once, filter=line)
+    return _SCRIPT.format(agent=agent, applies=applies, only_once=only_once, filter=line)
 
 
 def wrap_claudes_commands(project: str) -> None:
@@ -60,7 +66,8 @@ def wrap_claudes_commands(project: str) -> None:
         # A session that is resumed starts again with the same file.
         if "_AVLU_MASKED" not in present:
             with open(path, "a", encoding="utf-8", newline="\n") as file:
-                file.write("\n" + script("claude", project, "export _AVLU_MASKED=1"))
+                is_first = '[ -z "${_AVLU_MASKED-}" ]'
+                file.write("\n" + script("claude", project, is_first, "export _AVLU_MASKED=1"))
 
 
 def withheld(error: Exception) -> str:
@@ -104,9 +111,11 @@ def _masking(folders: list[str]) -> Callable[[bytes], bytes]:
         if not data:
             return data
         try:
-            # The command may have fetched new secrets by now.
+            # The command may have fetched new secrets by now, or moved the old ones.
             if not masker or time.monotonic() - loaded > _FRESH_SECONDS:
+                earlier = masker.known if masker else set()
                 masker, loaded = Masker(SecretFiles(folders)), time.monotonic()
+                masker.known |= earlier
             text, warning = masker.text(data.decode(errors="surrogateescape")), masker.warning()
         except Exception as error:
             text, warning = "", withheld(error)

@@ -1,12 +1,14 @@
 """The secret values in a variable or a secret file, without the short and everyday ones."""
 
+import binascii
+import contextlib
 import json
 import os
 import re
 from collections.abc import Iterator
 
 from sistem_oss.akis import gizli
-from sistem_oss.akis.guard.secret_files import SIZE_LIMIT
+from sistem_oss.akis.guard.secret_files import SIZE_LIMIT, SecretFiles
 from sistem_oss.ortak import files
 from sistem_oss.ortak.secrets import randomness
 
@@ -14,17 +16,25 @@ _SHORTEST = 6
 _SHORTEST_UNNAMED = 8
 # One reader for dotenv, shell, INI, JSON, YAML, TOML and netrc, so that no file is too broken.
 _SETTING = re.compile(
-    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)|(?<=password)[ ])[ \t]*+"""
-    r"""(?:"((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]*+))"""
+    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)|(?<=password)[ \t])[ \t]*+"""
+    # YAML may put the value on the next line.
+    r"(?:(?:[>|][-+]?)?\r?\n[ \t]++(?:- )?(?![^\n]{0,200}?(?::\s|=.)))?"
+    # The value is only looked at, since it may hold more settings.
+    r"""(?=("((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]{0,2000}+)))"""
 )
+_OTHER_QUOTES = re.compile("\"\"\"|'''|[\u201c\u201d]")
+_AFTER_A_VALUE = re.compile(r"\s[#;]|;\s*$|\s\w+=|\s\\$")
 _KEY = re.compile(r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]""")
 _WORD = re.compile(r"""[^\s"'`,;:=\\]{8,}+=*+""")
-_URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/]+)@")
+_URL_PASSWORD = re.compile(r"""://[^\s:/@]*+:(?!\d+/|[$%{]\S*/@)((?:(?!://)[^\s"]){1,500})@""")
+# Go's MySQL driver takes an address with no scheme.
+_GO_PASSWORD = re.compile(r":([^\s:]{1,200})@(?:tcp|unix)\(")
 _PART_NAME = re.compile(r"[?&;](\w++)=([^&;\s]++)")
 _NAMES_A_PASSWORD = re.compile(
     r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
     r"|(?:api|app|secret|access|private|signing|encryption|master|\A)[_-]?key)(?:_?\d+)?\Z"
 )
+_NAMES_A_REFERENCE = re.compile(r"(?:\Akey|Key|Secret)\Z")
 _NAMES_A_USER = re.compile(r"(?i:user(?:name)?|name|db|database)\Z")
 _PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
 _EVERYDAY = re.compile(
@@ -58,18 +68,33 @@ def in_environment() -> set[str]:
     return found
 
 
-def in_file(text: str, *, is_certain: bool) -> set[str]:
+def of_file(path: str, secret_files: SecretFiles) -> set[str]:
+    if secret_files.names(path):
+        return _in_text(read(path), is_certain=True)
+    # A Keynote talk is called `*.key` too.
+    with open(path, "rb") as file:
+        if b"\0\0" in file.read(512):
+            return set()
+    return _in_text(read(path), is_certain=secret_files.is_a_store(path))
+
+
+def _in_text(text: str, *, is_certain: bool) -> set[str]:
     """In a file that is certain to be secret, a value needs no telling name."""
     found: set[str] = set(_inside(text))
-    users = set()
-    for name, double, single, bare in _SETTING.findall(text):
-        value = double or single or re.split(r"\s#", bare)[0].strip().strip("\"'`,")
+    if re.fullmatch(r"[^\s=:#{\[]++=*+", text.strip()):
+        found.update(_whole("secret", text.strip()))
+    users, end = set(), 0
+    for setting in _SETTING.finditer(_OTHER_QUOTES.sub('"', text)):
+        name, _, double, single, bare = setting.groups("")
+        value = (double or single).strip() or _AFTER_A_VALUE.split(bare)[0].strip().strip("\"'`,")
+        is_inside_another, end = setting.start() < end, max(end, setting.end(2))
         if _NAMES_A_USER.search(name):
             users.add(value)
-        # Loaders differ on escapes, and on a `#` with no space before it.
-        for reading in {value, value.replace('\\"', '"'), value.partition("#")[0]}:
-            if is_certain or _NAMES_A_PASSWORD.search(name):
-                found.update(_whole(name, reading))
+        # In a manifest, `secretKey: db-login` only says where the secret is.
+        is_reference = _NAMES_A_REFERENCE.search(name) and _PLAIN_WORDS.fullmatch(value)
+        is_named = _NAMES_A_PASSWORD.search(name) and (is_certain or not is_reference)
+        if is_named or (is_certain and not is_inside_another):
+            found.update(part for reading in _readings(value) for part in _whole(name, reading))
     if is_certain or "PRIVATE KEY" in text:
         # A key's lines, a token alone in its file, and whatever stands on a broken line.
         words = _WORD.findall(text.replace("\\n", "\n"))
@@ -80,13 +105,17 @@ def in_file(text: str, *, is_certain: bool) -> set[str]:
     return found - set(filter(_PLAIN_WORDS.fullmatch, users))
 
 
-def spellings(value: str) -> set[str]:
-    """As a program may print it: plainly, in JSON or Python's quotes, or in a URL."""
-    in_url = "".join(
-        chr(byte) if bytes([byte]).isalnum() or byte in b"_.-~" else f"%{byte:02X}"
-        for byte in value.encode(errors="replace")
-    )
-    return {value, json.dumps(value)[1:-1], repr(value)[1:-1], in_url}
+def _readings(value: str) -> set[str]:
+    """Loaders differ on escapes, on a `#` with no space before it, and on `${NAME:-default}`."""
+    readings = {value, value.partition("#")[0], re.sub(r"""\\([\\"'$/`])""", r"\1", value)}
+    readings.update(re.findall(r"\$\{\w+:?[-=]([^}]+)\}", value))
+    with contextlib.suppress(ValueError):
+        readings.add(json.loads(f'"{value}"'))
+    # Kubernetes, Docker and npm store theirs in base64.
+    with contextlib.suppress(ValueError):
+        decoded = binascii.a2b_base64(value, strict_mode=True).decode("ascii").strip()
+        readings.update([decoded.rpartition(":")[2]] if decoded.isprintable() else [])
+    return readings
 
 
 def is_everyday(value: str) -> bool:
@@ -101,7 +130,7 @@ def _whole(name: str, value: str) -> Iterator[str]:
     """Each line alone, since tools number lines and cut them out."""
     lines = [line.strip() for line in re.split(r"\n|\ufffd", value)]
     for line in lines:
-        is_place = re.match(r"/.*/|[~.]/|-----", line) and not _is_random(line)
+        is_place = re.match(r"/[A-Z]?[a-z.]*/|[~.]/|-----", line) and not _is_random(line)
         if is_everyday(line) or is_place or _URL_PASSWORD.search(line):
             continue
         if len(lines) > 1 and "\n" in value and not _looks_secret(line):
@@ -115,13 +144,13 @@ def _whole(name: str, value: str) -> Iterator[str]:
 
 def _inside(text: str) -> Iterator[str]:
     """The secret parts of addresses, whose hosts an agent needs to see."""
-    for password in _URL_PASSWORD.findall(text) if "://" in text else ():
+    for password in (*_URL_PASSWORD.findall(text), *_GO_PASSWORD.findall(text)):
         if not is_everyday(password) and f"://{password}:" not in text:
             yield password
             yield re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), password)
     for name, value in _PART_NAME.findall(text) if "=" in text else ():
         if _NAMES_A_PASSWORD.search(name) and not is_everyday(value):
-            yield value.strip("\"'")
+            yield from filter(None, [value.strip("\"'")])
 
 
 def _looks_secret(value: str) -> bool:
