@@ -3,6 +3,7 @@
 import os
 
 from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
 
 
 def locate(*below: str) -> str:
@@ -16,6 +17,11 @@ def locate(*below: str) -> str:
 
 def make(*below: str) -> str:
     """Create a folder there. All of avlu's part is for the owner alone."""
-    files.make_private_folder(locate())
-    os.makedirs(path := locate(*below), exist_ok=True)
+    try:
+        files.make_private_folder(locate())
+        os.makedirs(path := locate(*below), exist_ok=True)
+    except OSError as error:
+        raise AvluError(
+            f"cannot write to {locate()}: {error.strerror}; set XDG_STATE_HOME to another folder"
+        ) from None
     return path

@@ -21,13 +21,18 @@ _TOOLS_NAMES = {name.removesuffix("/") for name in _TOOLS_OWN}
 def files_of(changes: Changes) -> dict[str, os.stat_result]:
     """By their paths, without caches, packages and agents' reports."""
     found, work = {}, set(changes.changed)
-    for top in checkout.untracked(Store(changes.root), _TOOLS_OWN):
-        for place in _files_at(os.path.normpath(os.path.join(changes.root, top))):
-            path = os.fsencode(place[len(changes.root) + 1 :].replace(os.sep, "/"))
-            if decode(path) not in work and not is_report(path):
-                with contextlib.suppress(OSError):
-                    found[decode(path)] = os.lstat(place)
+    for place in untracked_in(changes.root):
+        path = os.fsencode(place[len(changes.root) + 1 :].replace(os.sep, "/"))
+        if decode(path) not in work and not is_report(path):
+            with contextlib.suppress(OSError):
+                found[decode(path)] = os.lstat(place)
     return found
+
+
+def untracked_in(root: str) -> Iterator[str]:
+    """The whole path of each file that git's index lacks, but for caches and packages."""
+    for top in checkout.untracked(Store(root), _TOOLS_OWN):
+        yield from _files_at(os.path.normpath(os.path.join(root, top)))
 
 
 def _files_at(top: str) -> Iterator[str]:

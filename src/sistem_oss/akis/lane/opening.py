@@ -63,6 +63,8 @@ def open_lane(
             own_packages.give(lend_from, root, set_up=plan.set_up or "")
         if plan.set_up:
             set_up(root, plan.set_up, plan.options.passed_variables)
+        if lend_from and plan.set_up:
+            own_packages.point_settings_at(root)
         is_red = _record(job, root, base, census, "set-up" if plan.set_up else None)
         undo.pop_all()
     return Opened(Lane(Job(job_folder), root), is_red)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sistem_oss.akis.model.terms import Options
+from sistem_oss.ortak.errors import AvluError
 
 SWITCHES = {
     "kanit": "require a new test that runs the change, and fails without it",
@@ -32,8 +33,11 @@ def given(args: argparse.Namespace) -> Options:
 
 def of_table(table: Mapping[str, Any]) -> Options:
     proof, red, strict, mutates = (bool(table.get(name)) for name in SWITCHES)
-    names = (name.strip() for typed in table.get("izin", ()) for name in typed.split(","))
-    return Options(proof, red, strict, mutates, tuple(filter(None, names)))
+    names = [name for typed in table.get("izin", ()) for name in typed.replace(",", " ").split()]
+    if any(mark in name for name in names for mark in "$=:/"):
+        # It is not repeated, since it may be the secret itself.
+        raise AvluError("`izin` takes a variable's name, such as DATABASE_URL, with no $ or value")
+    return Options(proof, red, strict, mutates, tuple(names))
 
 
 def as_flags(options: Options) -> list[str]:

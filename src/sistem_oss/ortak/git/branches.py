@@ -158,7 +158,8 @@ def fast_forward(root: str, branch: str, old: str, new: str) -> str | None:
         result = call.attempt(place, *words, env=call.online())
     reason = " ".join(result.stderr.decode(errors="replace").split())[:600]
     if not result.ok and "would be overwritten" not in reason:
-        raise AvluError(f"git could not move {branch}: {reason}")
+        hint = ". It may have written part of the merge: see `git status`" * ("write" in reason)
+        raise AvluError(f"git could not move {branch}: {reason}{hint}")
     return None if result.ok else reason
 
 

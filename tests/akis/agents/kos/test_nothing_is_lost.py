@@ -190,3 +190,39 @@ def test_what_was_made_in_a_submodule_or_among_the_reports_is_kept(repo, tmp_pat
     git(tmp_path, "clone", "-qb", "mine", str(kept(closed, "The commits of lib")), "again")
     assert (tmp_path / "again/b").read_text() == "mine"
     assert (kept(closed, "Files that") / ".akis/notes.md").read_text() == "notes"
+
+
+@pytest.mark.parametrize(
+    ("popping", "left"),
+    [
+        ("git stash; git stash pop", "stash@{0}: On main: idea"),
+        pytest.param("git -C $FILES/../wt stash pop", "", marks=pytest.mark.slow),
+    ],
+    ids=["the-writer", "the-person"],
+)
+def test_only_the_person_takes_a_stash(repo, popping, left):
+    repo.write({"src/lib.py": "VALUE = 2\n"})
+    repo.git("stash", "-qm", "idea")
+    assert repo.kos(f"sleep 0.02; {popping}; {FIX}").code == 0
+    assert repo.git("stash", "list") == left
+
+
+@pytest.mark.slow
+def test_settings_that_the_set_up_copied_name_the_lane(repo):
+    repo.write({"dev.log": "mine", ".env": f"DATABASE={repo.root}/dev.log\n"})
+    empty = '. ./.env; : > "$DATABASE"'
+    assert repo.kos(f"{FIX}; {empty}", f"--hazirlik=cp {repo.root}/.env .", done=empty).code == 0
+    assert (repo.root / "dev.log").read_text() == "mine"
+
+
+@pytest.mark.parametrize("typed", ["$TOKEN", "TOKEN=hush", "postgres://bob:hush@db/shop"])
+def test_a_value_is_not_taken_for_the_name_of_a_variable(repo, typed):
+    done = gate("kur", "claude", "--bitti=true", f"--izin={typed}")
+    assert done.code == 2 and "variable's name" in done.err and "hush" not in done.err
+    assert not (repo.root / ".claude").exists()
+
+
+def test_a_state_folder_that_cannot_be_made_is_named_with_the_way_out(repo, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(repo.root / "app.py"))
+    done = repo.kos(FIX)
+    assert done.code == 2 and "set XDG_STATE_HOME" in done.err

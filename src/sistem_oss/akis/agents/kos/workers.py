@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sistem_oss.akis import gizli
 from sistem_oss.akis.agents.adapters import AGENTS, IN_A_LANE, hook_command, settings_file
 from sistem_oss.akis.agents.adapters.agent import Agent
+from sistem_oss.akis.agents.kos import stashes
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.runs.shell import own_packages, shell
@@ -46,7 +47,7 @@ class Worker(NamedTuple):
         # An active environment of another checkout would test that checkout's code.
         env |= moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root), passed)
         env |= own_packages.variables(lane.root, env, passed)
-        with _hooks(self.hooked, lane) as flags:
+        with stashes.kept(lane.root), _hooks(self.hooked, lane) as flags:
             result = process.run(
                 [*self.argv, *flags],
                 cwd=lane.root,

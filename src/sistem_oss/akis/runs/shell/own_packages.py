@@ -1,11 +1,13 @@
 """Gives a fresh lane its own copy of what it would otherwise share with the user's checkout."""
 
+import contextlib
 import os
 from collections.abc import Collection, Iterable, Mapping
 
+from sistem_oss.akis.changes import ignored
 from sistem_oss.akis.runs.shell import cache, dependencies
 from sistem_oss.akis.runs.shell.mirror import Mirror
-from sistem_oss.akis.runs.shell.places import Places, link, moved, moved_paths
+from sistem_oss.akis.runs.shell.places import Places, link, moved, moved_paths, settings_relocator
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import checkout, relatives
@@ -55,6 +57,16 @@ def give(source: str, lane: str, *, set_up: str = "", is_new: bool = True) -> No
         files.make_ignored_folder(place)
     inherited = {old: moved(new, places.moves) for old, new in _moves_of(source).items()}
     files.write_json(os.path.join(places.top, _MOVES), places.moves | inherited)
+
+
+def point_settings_at(lane: str) -> None:
+    """A set-up command may have copied an `.env` that names the user's own database."""
+    relocate = settings_relocator(_moves_of(lane))
+    for place in ignored.untracked_in(lane):
+        if os.path.isfile(place) and not os.path.islink(place):
+            with contextlib.suppress(AvluError, PermissionError):
+                if (text := files.read_bytes(place, files.MB)) != (own := relocate(text)):
+                    files.write_atomic(place, own)
 
 
 def renew(source: str, lane: str, *, set_up: str) -> None:
