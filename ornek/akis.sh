@@ -4,7 +4,7 @@
 #   akis.sh <is> <wt> <sozlesme.md> <glob> <writer command> [<reviewer command>]
 #
 # Run it in the repository. <glob> is what the writer owns, one glob a line. Each command runs in
-# the worktree and gets its prompt on stdin; a bare claude, codex or gemini gets the right flags.
+# the worktree and gets its prompt on stdin; a bare agent's name, such as claude, gets its flags.
 # The writer leaves its report in .akis/rapor.md, and the reviewer prints its own.
 # Exit 0: accepted. 1: refused. 2: could not check.
 #
@@ -15,5 +15,8 @@
 flags=(--serit "$1" "$2" --sozlesme "$3" --sahiplik "$4" --reviewer "${6:-}" --kip kilitli)
 flags+=(--tur "${AKIS_TUR:-2}" --sure 30d --defter "${AKIS_DEFTER:-$(dirname "$1")/defter.jsonl}")
 for name in ${AKIS_IZIN:-}; do flags+=(--izin "$name"); done
-case $5 in claude | codex | gemini) flags+=(--ajan "$5") ;; *) flags+=(-- bash -c "$5") ;; esac
+case $5 in
+claude | codex | gemini | copilot) flags+=(--ajan "$5") ;;
+*) flags+=(-- bash -c "$5") ;;
+esac
 exec sistem-kapi kos "$(basename "$1")" "${flags[@]}"
