@@ -93,7 +93,9 @@ class JavaScriptLines:
                 if origin.text and origin.text.lstrip("\ufeff").split() != source.new.split():
                     return None
                 offsets = source_maps.offsets_of_lines(origin, script, source.new, source.changed)
-                found[source] = _Place(offsets, origin.points[0][0], origin.points[-1][0], True)
+                # A runner's wrapper shares the first line, and the map does not know of it.
+                start = max(origin.points[0][0], script.find("\n"))
+                found[source] = _Place(offsets, start, origin.points[-1][0], True)
         return found if origins and (not own or own in found) else None
 
     def _doubt(self, source: Source, unmapped: set[str]) -> str:
