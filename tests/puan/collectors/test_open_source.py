@@ -79,6 +79,9 @@ def test_a_system_is_green_when_all_of_its_jobs_are(jobs, values):
 def test_the_runners_labels_tell_the_system_before_the_name_does(project):
     ubuntu = run({"Python 3.12": "success", "windows docs": "success"}, labels=["ubuntu-24.04"])
     assert "Windows not run, Linux green" in ci_rows(project, ubuntu)[0]["aciklama"]
+    same_name = run({"Python 3.12": "success"}, labels=["ubuntu-24.04"])
+    same_name["jobs"] += run({"Python 3.12": "failure"}, labels=["windows-2025"])["jobs"]
+    assert "Windows red, Linux green" in ci_rows(project, same_name)[0]["aciklama"]
     own_runner = run(GREEN, labels=["self-hosted"])
     assert ci_rows(project, own_runner)[0]["deger"] == 2
 

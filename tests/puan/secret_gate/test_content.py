@@ -272,7 +272,14 @@ def test_a_new_value_is_kept_with_the_label_on_the_line_before():
 
 
 @pytest.mark.parametrize(
-    "value", ["mysuperjwtkeyfordjango", "QUICKLYTHEYVOTEDAGAIN", "devsigningfoxjumps2024"]
+    "value",
+    [
+        "mysuperjwtkeyfordjango",
+        "QUICKLYTHEYVOTEDAGAIN",
+        "devsigningfoxjumps2024",
+        "2024myjwtkeyonly",
+        "mysqlrootpwdxyz",
+    ],
 )
 def test_a_labelled_run_of_plain_words_is_no_finding(value):
     assert found(f'SECRET_KEY = "{value}"') == []

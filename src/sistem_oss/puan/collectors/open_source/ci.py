@@ -116,14 +116,16 @@ def _newest_run(workspace: Workspace) -> list[Reading]:
 
 def _jobs(root: str, run: str) -> list[Job]:
     jobs = _gh(root, "run", "view", run, "--json", "jobs")["jobs"]
-    labels: dict[str, str] = {}
     # Only the REST API tells a job's runner. Where it does not answer, names still count.
     with contextlib.suppress(AvluError):
+        labelled = []
         for page in range(1, math.ceil(len(jobs) / _JOBS_ON_A_PAGE) + 1):
             query = f"jobs?per_page={_JOBS_ON_A_PAGE}&page={page}"
             listed = _gh(root, "api", f"repos/{{owner}}/{{repo}}/actions/runs/{run}/{query}")
-            labels |= {job["name"]: " ".join(job["labels"]) for job in listed["jobs"]}
-    return [Job(str(j["name"]), str(j["conclusion"]), labels.get(j["name"], "")) for j in jobs]
+            labelled += listed["jobs"]
+        # The jobs of a matrix may share one name, so a name cannot join the two lists.
+        jobs = labelled or jobs
+    return [Job(str(j["name"]), str(j["conclusion"]), " ".join(j.get("labels", ()))) for j in jobs]
 
 
 def _of_newest_commit(listed: list[dict[str, Any]]) -> list[dict[str, Any]]:

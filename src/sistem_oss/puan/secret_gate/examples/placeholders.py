@@ -18,12 +18,12 @@ _STOCK_PASSWORD = re.compile(
     r"p[a@4][s$5]{2}(?:w[o0]r?d)?|pwd|s[e3]cr[e3]t|token|test|anon|hunter2|parola|sifre|12345|abc123",
     re.IGNORECASE,
 )
-_LETTERS = re.compile(r"([a-z]+|[A-Z]+|[a-z]*(?:[A-Z][a-z]+)+)\d{0,4}!?")
+_LETTERS = re.compile(r"\d{0,4}([a-z]+|[A-Z]+|[a-z]*(?:[A-Z][a-z]+)+)\d{0,4}!?")
 # People build stand-ins from these, and their letters are too unusual to pass for words by sound.
 _STAND_IN_WORD = re.compile(
     "key|jwt|token|secret|super|pass|word|change|app|api|dev|prod|local|test|auth|web|django|flask"
     "|sign|only|very|long|string|random|value|dummy|fake|should|this|that|your|with|just|quick"
-    "|brown|fox|jump|lazy|dog|keep|know|must|public|work|back|xyz"
+    "|brown|fox|jump|lazy|dog|keep|know|must|public|work|back|xyz|mysql|root|admin|qwerty|asdf|zxcv"
 )
 # Letters drawn at random give about twice as much.
 _EVIDENCE_IN_A_LETTER = 0.5
