@@ -95,7 +95,13 @@ def test_a_value_from_a_secret_file_is_masked_wherever_it_appears(root, path, co
 
 @pytest.mark.parametrize(
     "line",
-    ["export A=1 PASSWORD=@ B=2", "PASSWORD=@ ; prod", 'A="open\nPASSWORD=@\nB="b"', "PASSWORD=@;"],
+    [
+        "export A=1 PASSWORD=@ B=2",
+        "PASSWORD=@ ; prod",
+        'A="open\nPASSWORD=@\nB="b"',
+        "PASSWORD=@;",
+        "machine a password @ machine b",
+    ],
 )
 def test_a_password_of_one_plain_word_is_found_among_other_text(root, line):
     write(root, {".env": line.replace("@", "sunshine")})
@@ -134,7 +140,10 @@ def test_a_worktree_knows_the_secrets_of_its_checkout(root, monkeypatch):
 def test_a_file_that_is_only_named_like_a_secret_hides_nothing(root, ask):
     write(root, {"talk.key": b"PK\3\4\0\0", "db-secret.yaml": "secretKey: shop-login\n"})
     os.truncate("talk.key", secret_files.SIZE_LIMIT + 1)
-    assert after(ask, "claude", "shop-login") == (0, "", "")
+    prose = "the password associated with it, Forgot your password?"
+    write(root, {".envrc": "dotenv\n", "config/database.yml": f"password:\n  # {prose}\n"})
+    write(root, {"en/credentials.json": '{"forgotPassword": "Forgot your password?"}'})
+    assert after(ask, "claude", f"shop-login dotenv {prose}") == (0, "", "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
@@ -295,6 +304,12 @@ def test_a_stream_is_masked_however_it_is_cut():
         assert shown == masker.text(text.decode())
 
 
+def test_neither_a_space_nor_a_very_long_line_cuts_a_secret(monkeypatch):
+    monkeypatch.setattr(stream, "_LONGEST_LINE", 20)
+    assert next(stream.pieces([b"correct ", b"horse\n"])) == b"correct horse\n"
+    assert list(stream.pieces([b"a" * 20 + b",Tulip-", b"42"]))[1] == b"Tulip-42"
+
+
 @pytest.mark.parametrize("shell", ["bash", pytest.param("zsh", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_failing_command_is_masked_and_keeps_its_exit_code(root, ask, monkeypatch, agent, shell):
@@ -332,6 +347,8 @@ def test_a_shell_that_a_program_starts_under_codex_writes_no_mask(root, monkeypa
     make_repo(root, {})
     call(kapi.main, "koru", "codex")
     monkeypatch.setenv("BASH_ENV", str(root / ".codex/avlu/.zshenv"))
+    asked = ["bash", "-c", "echo $0 $1", "a", "b c"]
+    assert subprocess.check_output(asked, stdin=subprocess.DEVNULL) == b"a b c\n"
     subprocess.run(["sh", "-c", "bash -c 'cat .env' > copy"], stdin=subprocess.DEVNULL, check=True)
     assert Path("copy").read_text() == ENV
 

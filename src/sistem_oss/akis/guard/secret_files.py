@@ -30,7 +30,7 @@ _STORE_NAME = re.compile(rf"\.envrc|\.?(?:secrets|credentials)(?:(?:[._-][\w.-]+
 _DOUBTFUL_NAME = re.compile(
     rf"{_STORE_NAME.pattern}|\.npmrc|\.yarnrc\.yml|.+\.(?:pem|key|p8|tfvars|tfvars\.json|secrets?)"
     rf"|(?:.*[._-])?(?:secrets?|credentials){_SETTINGS}|\.?secret|\.?token|database\.yml"
-    r"|(?:service[-_]?account.*|client_secret.*|.*-adminsdk-.*|token|auth|local\.settings)\.json"
+    r"|(?:service[-_]?account.*|client_secret.*|.*-adminsdk-.*|token|local\.settings)\.json"
 )
 # Docker's secrets are one value to a file.
 _IN_A_SECRETS_FOLDER = re.compile(r"[/\\]\.?secrets[/\\][\w-]+(?:\.txt)?\Z")

@@ -31,7 +31,7 @@ if {applies} && [ -n "$_avlu_command" ]; then
     shopt -q login_shell && _avlu_flags=-lc
   fi
   (
-    "$_avlu_shell" $_avlu_flags "$_avlu_command" 2>&1
+    "$_avlu_shell" $_avlu_flags "$_avlu_command" ${{1+"$0" "$@"}} 2>&1
     _avlu_code=$?
     printf '\\036avlu\\036\\n'
     exit $_avlu_code
@@ -50,6 +50,7 @@ _KEY_START, _KEY_END = b"-----BEGIN ", rb"-----END [A-Z0-9 ]*-----|" + _END
 _LONGEST_KEY = 16_000
 _LONGEST_LINE = 16 * files.MB
 _LONGEST_PROMPT = 200
+_PROMPT_ENDS = (b": ", b"? ", b"> ", b"$ ", b"# ", b"] ", b") ")
 _FRESH_SECONDS = 1
 
 
@@ -92,8 +93,10 @@ def pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
     for chunk in chunks:
         held += chunk
         cut = len(held) - len(chunk) + chunk.rfind(b"\n") + 1 if b"\n" in chunk else 0
-        if (len(held) < _LONGEST_PROMPT and held.endswith(b" ")) or len(held) > _LONGEST_LINE:
+        if len(held) < _LONGEST_PROMPT and held.endswith(_PROMPT_ENDS):
             cut = len(held)
+        elif not cut and len(held) > _LONGEST_LINE:
+            cut = max(held.rfind(sign) for sign in (b" ", b",", b"\r")) + 1 or len(held)
         key = held.rfind(_KEY_START, max(cut - _LONGEST_KEY, 0), cut)
         if key >= 0 and not re.search(_KEY_END, held[key:cut]):
             cut = held.rfind(b"\n", 0, key) + 1
@@ -113,7 +116,7 @@ def _masking(folders: list[str]) -> Callable[[bytes], bytes]:
         try:
             # The command may have fetched new secrets by now, or moved the old ones.
             if not masker or time.monotonic() - loaded > _FRESH_SECONDS:
-                earlier = masker.known if masker else set()
+                earlier: set[str] = masker.known if masker else set()
                 masker, loaded = Masker(SecretFiles(folders)), time.monotonic()
                 masker.known |= earlier
             text, warning = masker.text(data.decode(errors="surrogateescape")), masker.warning()

@@ -16,14 +16,16 @@ _SHORTEST = 6
 _SHORTEST_UNNAMED = 8
 # One reader for dotenv, shell, INI, JSON, YAML, TOML and netrc, so that no file is too broken.
 _SETTING = re.compile(
-    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)|(?<=password)[ \t])[ \t]*+"""
+    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)"""
+    # In netrc only a space follows the name, as it does in any sentence about passwords.
+    r"""|(?<=password)[ \t]++(?="|\S++(?:[ \t\r]*+(?:\n|\Z)|\s++(?:machine|login|#))))[ \t]*+"""
     # YAML may put the value on the next line.
-    r"(?:(?:[>|][-+]?)?\r?\n[ \t]++(?:- )?(?![^\n]{0,200}?(?::\s|=.)))?"
+    r"(?:(?:[>|][-+]?)?\r?\n[ \t]++(?:- )?(?!#|[^\n]{0,200}?(?::\s|=.)))?"
     # The value is only looked at, since it may hold more settings.
     r"""(?=("((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]{0,2000}+)))"""
 )
 _OTHER_QUOTES = re.compile("\"\"\"|'''|[\u201c\u201d]")
-_AFTER_A_VALUE = re.compile(r"\s[#;]|;\s*$|\s\w+=|\s\\$")
+_AFTER_A_VALUE = re.compile(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$")
 _KEY = re.compile(r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]""")
 _WORD = re.compile(r"""[^\s"'`,;:=\\]{8,}+=*+""")
 _URL_PASSWORD = re.compile(r"""://[^\s:/@]*+:(?!\d+/|[$%{]\S*/@)((?:(?!://)[^\s"]){1,500})@""")
@@ -37,15 +39,16 @@ _NAMES_A_PASSWORD = re.compile(
 _NAMES_A_REFERENCE = re.compile(r"(?:\Akey|Key|Secret)\Z")
 _NAMES_A_USER = re.compile(r"(?i:user(?:name)?|name|db|database)\Z")
 _PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
+_SENTENCE = re.compile(r"[A-Z][^\W\d_]*+(?: [^\W\d_]++)++[.?!:]?")
 _EVERYDAY = re.compile(
     r"(?i:true|false|localhost|postgres(?:ql)?|mysql|redis|password|secret|default|example|testing"
     r"|development|production|(?:en|dis)abled|required|optional|undefined|change[-_]?(?:me|this)"
-    r"|your[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
+    r"|mypass|your[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
 )
 # Such as `eu-west-1`, `gpt-4o-mini`, `db2.internal:5432`, a locale, a flag, a place or a time zone.
 _NAME_OR_PLACE = re.compile(
     r"[a-z\d]{1,10}|[a-z\d]*+[._:,@+/-][a-z\d._:,@+/-]*+|[a-z]{2}_[A-Z]{2}\b.*|-.*"
-    r"|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++"
+    r"|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++|\$\{?[A-Z_]++\}?[/:].*"
 )
 
 
@@ -69,20 +72,23 @@ def in_environment() -> set[str]:
 
 
 def of_file(path: str, secret_files: SecretFiles) -> set[str]:
-    if secret_files.names(path):
-        return _in_text(read(path), is_certain=True)
-    # A Keynote talk is called `*.key` too.
+    is_secret_file = secret_files.names(path)
     with open(path, "rb") as file:
-        if b"\0\0" in file.read(512):
+        # A Keynote talk is called `*.key` too.
+        if not is_secret_file and b"\0\0" in file.read(512):
             return set()
-    return _in_text(read(path), is_certain=secret_files.is_a_store(path))
+    text = read(path)
+    found = _in_text(text, is_certain=is_secret_file or secret_files.is_a_store(path))
+    if re.fullmatch(r"[^\s=:#{\[]++=*+", text.strip()):
+        # A value alone in its file has the file's name.
+        found.update(_whole(os.path.basename(path).removesuffix(".txt"), text.strip()))
+    # So may a translation be called `credentials.json`.
+    return found if is_secret_file else {each for each in found if not _SENTENCE.fullmatch(each)}
 
 
 def _in_text(text: str, *, is_certain: bool) -> set[str]:
     """In a file that is certain to be secret, a value needs no telling name."""
     found: set[str] = set(_inside(text))
-    if re.fullmatch(r"[^\s=:#{\[]++=*+", text.strip()):
-        found.update(_whole("secret", text.strip()))
     users, end = set(), 0
     for setting in _SETTING.finditer(_OTHER_QUOTES.sub('"', text)):
         name, _, double, single, bare = setting.groups("")
