@@ -100,6 +100,8 @@ def test_a_local_or_hidden_note_changes_no_answer(tmp_path, provider, seed):
 PLACES = {
     "body": ("a.md", "The wifi.\npassword: {}\nAsk Ada."),
     "aside": ("a.md", "The wifi.\npassword: %% since May %% {}\nAsk Ada."),
+    "aside in a sentence": ("a.md", "The wifi password is %% since May %% {}\nAsk Ada."),
+    "tags": ("a.md", "The wifi.\n<b>password</b>: <code>{}</code>\nAsk Ada."),
     "property": ("a.md", "---\npassword: {}\ntitle: Wifi\n---\nThe wifi."),
     "field": ("a.md", "password:: {}\n\nThe wifi."),
     "title": ("a.md", "# Wifi password: {}\nThe wifi."),
@@ -141,3 +143,44 @@ def test_a_key_matches_nothing_whoever_made_the_index(tmp_path, monkeypatch, sec
     assert nothing["records"] == also_nothing["records"] == []
     assert note_found["records"][0]["kesit"] == "Found [gizli] there."
     assert secret not in anlam("ara", tmp_path, "found", "--sozcuk").out
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Wifi %% {}\nmore %%\nThe router.",
+        '---\ndescription: "wifi %% {} %%"\n---\n',
+        "---\nload: 100%%\n---\nThe wifi %% {} %%",
+        "The wifi.\n%%\ntitle:: {}\n%%",
+        "The wifi.\n%% #{} %%",
+        "The wifi ![[#^b]]\n\n%%\n\n{} ^b\n\n%%",
+        "1. ```\n   x\n   ```\n\nThe wifi {} #private\n\n1. ```\n   y\n   ```",
+    ],
+)
+def test_an_aside_gives_a_model_no_title_fact_or_snippet(tmp_path, provider, text):
+    root = write(tmp_path, {"a.md": text.format("osprey")})
+    assert anlam("dizin", root).code == 0
+    shown, *guesses = told(root, [{"soru": "wifi"}, {"soru": "osprey"}, {"etiket": ["osprey"]}])
+    assert "osprey" not in json.dumps(shown) + str(provider.texts)
+    assert [guess["records"] for guess in guesses] == [[], []]
+
+
+def test_the_terminal_still_filters_by_a_tag_in_an_aside(tmp_path):
+    root = write(tmp_path, {"a.md": "The wifi.\n%% #osprey %%"})
+    assert by_words(root, "", "--etiket", "osprey") == ["a.md"]
+
+
+@pytest.mark.parametrize(
+    "name", ["plan 2", "Copy of plan", "plan_backup", "plan-DESKTOP-4F2K9QX", "Backup/may/plan"]
+)
+def test_a_likely_copy_is_held_back_only_if_it_has_the_text_of_its_note(tmp_path, name):
+    def listed():
+        return [record["source"] for record in told(tmp_path, [{}])[0]["records"]]
+
+    text = "See the doctor at the harbour clinic every week in spring."
+    write(tmp_path, {"plan.md": text, f"{name}.md": text.replace("week", "month")})
+    assert len(listed()) == 2
+    write(tmp_path, {"plan.md": note(text, private="true")})
+    assert listed() == []
+    write(tmp_path, {f"{name}.md": "Dig the beds in autumn."})
+    assert listed() == [f"{name}.md"]

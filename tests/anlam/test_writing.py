@@ -108,6 +108,12 @@ def test_secrets_reach_neither_the_file_nor_its_name(tmp_path, yaz):
     [
         ("Staging", FACT, False),
         ("Database port", f"  {FACT.upper()[:-1].replace(' A ', ' ')}!\r\n", False),
+        ("Staging", "Note: our " + FACT[4:].replace(", and is", " \u2014 and it is now"), False),
+        ("Staging", FACT.replace(" every night", " each night").replace(" from a", ""), False),
+        ("Staging", FACT.replace(" on port 5432", " on port"), True),
+        ("Staging", FACT.replace("night", "week"), True),
+        ("Staging", FACT.replace("night", "night and noon"), True),
+        ("Staging", FACT.replace("is restored", "isn\u2019t restored"), True),
         ("Staging 2", FACT, True),
         ("Staging", FACT.replace("5432", "5433"), True),
         ("Staging", FACT.replace("is restored", "is not restored"), True),
@@ -117,6 +123,11 @@ def test_only_a_note_with_no_news_is_a_near_copy(tmp_path, yaz, title, text, is_
     write(tmp_path, {"db.md": f"# Staging\n\n{FACT}\n"})
     answer = yaz(title, text).json
     assert (answer["yeni"], answer["source"] != "db.md") == (is_new, is_new)
+
+
+def test_leaving_out_a_negation_is_news(tmp_path, yaz):
+    assert yaz("Staging", FACT.replace("is restored", "is never restored")).json["yeni"]
+    assert yaz("Staging", FACT).json["yeni"]
 
 
 def test_a_local_note_is_no_twin(tmp_path, yaz):

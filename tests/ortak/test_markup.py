@@ -14,6 +14,11 @@ def seen(text):
     [
         ("a <!-- b\n# c --> d", "a  d"),
         ("a%% b\n\n```\nc\n```\n%%d", "a d"),
+        ("a\n%%\nnever closed\n\nb", "a\n"),
+        ("a\n<!-- never closed", "a\n"),
+        ("a <!-- b <!-- c --> d", "a  d"),
+        ("a {>> b <<}{% comment %} c {% endcomment %}\n[d]: # (e)", "a \n"),
+        ("- ```js\n  f()\n  ```\n- a %% b %%", "- ```js\n  f()\n  ```\n- a "),
         ('See [the plan](docs/plan_(2).md "Plan").', "See the plan."),
         ("[![Build](https://x.test/b.svg)](https://x.test) ok", " ok"),
         ("![leaf](data:image/png;base64,QUJD) ![[leaf.v2.PNG|200]] ![a][b]", "  "),
@@ -57,8 +62,8 @@ def test_only_blanks_are_put_in_and_no_offset_moves():
 
 
 @pytest.mark.parametrize(
-    "unit", ["<!--", "<svg ", "<a b ", "![[a.", "](", "[[a|", "``a", "![", "["]
+    "unit", ["<!--", "<svg ", "<a b ", "![[a.", "](", "[[a|", "``a", "![", "[", "{>>", "{% comment"]
 )
 def test_unclosed_markup_is_read_in_linear_time(unit):
     """A pattern that is quadratic would take minutes here."""
-    assert markup.visible(unit * 100_000 + "\nosprey").endswith("osprey")
+    assert markup.visible("x" + unit * 100_000 + "\nosprey").endswith("osprey")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from sistem_oss.ortak.secrets import notes, secret_shapes
@@ -63,3 +65,16 @@ def test_blanking_keeps_offsets_and_lines():
     blanked = notes.blank(text)
     assert blanked.split() == ["a", "password:", "z"]
     assert [*map(len, blanked.split("\n"))] == [*map(len, text.split("\n"))]
+
+
+def test_the_quick_look_for_labels_passes_no_secret_by(monkeypatch):
+    labels = """password pw pwd PIN PİN şifre ŞİFRE parola kennwort contraseña secret credentials
+        creds login api API APİ myApi access auth oauth Authorization key token anahtar bearer
+        Cookie DB_PASS passphrase author spin rapid""".split()  # noqa: SIM905
+    forms = ["{}: {}", "{}={}", "{} {}", "{} is {}", "{}:: {}", "| {} | {} |", "x --{} {}"]
+    forms += ["{}: id={}", "{} - {}", "curl -u {}:{}", "curl -b {}={}", "mysql -u{} -p{}"]
+    texts = [form.format(label, random_text(24, 5)) for label in labels for form in forms]
+    quick = [notes.find(text) for text in texts]
+    monkeypatch.setattr(notes, "_SIGNS", [re.compile(b"")])
+    assert quick == [notes.find(text) for text in texts]
+    assert sum(map(bool, quick)) > len(texts) / 2

@@ -117,11 +117,12 @@ def _pages(index: Index, texts: dict[Hit, str]) -> Iterator[tuple[Page, int]]:
 
 
 def _with_blocks(index: Index, texts: dict[Hit, str]) -> dict[Hit, str]:
+    from sistem_oss.anlam import shown
     from sistem_oss.anlam.index import links
 
     table = index.table
     return {
-        hit: links.with_blocks(index.database, table, index.text, hit.note, text)
+        hit: links.with_blocks(index.database, table, index.text, hit.note, shown.for_model(text))
         for hit, text in texts.items()
         # The note may have been edited since it was found.
         if table.paths[hit.note : hit.note + 1] == [hit.source]
@@ -140,7 +141,7 @@ def _masked(hit: Hit, text: str) -> str:
     if hit.has_secret:
         from sistem_oss.anlam import shown
 
-        return shown.masked(text)
+        return shown.for_model(text)
     return masking.mask(text) if masking.provider_keys() else text
 
 

@@ -1,21 +1,18 @@
 """A whole note as a model may read it."""
 
-import re
-
 from sistem_oss.anlam import masking
 from sistem_oss.ortak.formats import front_matter, markup
-
-_ASIDE_AFTER_A_LABEL = re.compile(r"[:=|][ *]*+(?:%%|<!--)")
-
-
-def masked(text: str) -> str:
-    """Without the secrets that `for_model` takes out. Most texts keep their asides and offsets."""
-    return for_model(text) if _ASIDE_AFTER_A_LABEL.search(text) else masking.mask(text)
 
 
 def for_model(text: str) -> str:
     """Without asides and secrets, and with each line where it was."""
     # An aside may stand between a label and its value, or hold the label.
     text = masking.mask(text)
+    bare = without_asides(text)
+    return text if bare == text else masking.mask(bare)
+
+
+def without_asides(text: str) -> str:
+    """A `%%` in the front matter does not pair with one in the body."""
     body_start = front_matter.parse(text).body_start
-    return masking.mask("".join(map(markup.without_asides, (text[:body_start], text[body_start:]))))
+    return "".join(map(markup.without_asides, (text[:body_start], text[body_start:])))

@@ -11,7 +11,7 @@ from sistem_oss.kasa import paths, states, supersession
 from sistem_oss.kasa.kinds import registry
 from sistem_oss.kasa.links import Resolver
 from sistem_oss.kasa.note import Note
-from sistem_oss.kasa.scope import settings
+from sistem_oss.kasa.scope import copies, settings
 from sistem_oss.kasa.scope.policy import Policy
 from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
@@ -20,6 +20,7 @@ from sistem_oss.ortak.formats import front_matter
 
 # A note that is not UTF-8 is never indexed, but what it supersedes must stay hidden.
 _LIKELY_ENCODINGS = ("utf-8", "cp1254", "utf-16-le", "utf-16-be")
+_KEPT_BACK = frozenset((states.PRIVATE, states.UNTRUSTED, states.LOCAL, states.IGNORED))
 
 
 class Contents:
@@ -41,6 +42,7 @@ class Contents:
         self.superseded_by = replaced.by
         self.notes = {n.path: _with(n, replaced.reasons.get(n.path, {})) for n in readable}
         """All the others, in any state, and outside the chosen folders too."""
+        self._close_suspected_copies()
         # A copy's name is longer than its original's, which may be a copy too.
         for copy in sorted((n for n in readable if n.copy_of), key=lambda n: len(n.path)):
             self.notes[copy.path] = self._as_closed_as_original(copy)
@@ -64,6 +66,17 @@ class Contents:
     @functools.cached_property
     def resolver(self) -> Resolver:
         return Resolver(self._readable)
+
+    def _close_suspected_copies(self) -> None:
+        kept_back: dict[str, list[Note]] = {}
+        for note in self.notes.values():
+            if not _KEPT_BACK.isdisjoint(note.reasons):
+                kept_back.setdefault(paths.key(note.path.rpartition("/")[2]), []).append(note)
+        for copy in [note for note in self.notes.values() if note.may_copy and note.sendable]:
+            namesakes = kept_back.get(paths.key(copy.may_copy), ())
+            if originals := [note.path for note in namesakes if _looks_copied(copy, note)]:
+                reason = f"it looks like a copy of {min(originals)}; if it is none, rename it"
+                self.notes[copy.path] = _with(copy, {states.LOCAL: reason})
 
     def _as_closed_as_original(self, copy: Note) -> Note:
         """An old copy lacks the marks that its note got later."""
@@ -122,13 +135,13 @@ def read(
 
 def is_always_judged(note: Note) -> bool:
     """Whether it must be among the notes of a `Contents` that is made of only some."""
-    return bool(note.supersedes or note.copy_of or why_unread(note))
+    return bool(note.supersedes or note.copy_of or note.may_copy or why_unread(note))
 
 
 def possible_names(note: Note) -> Iterator[str]:
     """The notes with these names must be judged together with this one."""
     yield from supersession.possible_names(note)
-    yield from filter(None, [note.copy_of])
+    yield from filter(None, [note.copy_of, note.may_copy])
 
 
 def unopened_cause(unopened: Sequence[str]) -> str:
@@ -143,6 +156,14 @@ def unopened_cause(unopened: Sequence[str]) -> str:
 def why_unread(note: Note) -> str | None:
     """The line for stderr, if the note could not be read."""
     return note.reasons.get(states.UNREADABLE) or note.reasons.get(states.UNOPENED)
+
+
+def _looks_copied(copy: Note, original: Note) -> bool:
+    if original.sketch is not None:
+        return copies.are_alike(copy.sketch or (), original.sketch)
+    # Only a rule holds the original back, so nothing is known of its text.
+    folder, _, name = copy.path.rpartition("/")
+    return name == copy.may_copy or folder == original.path.rpartition("/")[0]
 
 
 def _with(note: Note, reasons: states.Reasons) -> Note:

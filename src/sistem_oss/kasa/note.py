@@ -46,6 +46,10 @@ class Note(NamedTuple):
     """The name of the kind in whose way its links are written."""
     copy_of: str = ""
     """The path of the note that its name makes it a copy of, if any."""
+    may_copy: str = ""
+    """As `copies.suspected` gives it."""
+    sketch: tuple[int, ...] | None = None
+    """Of its text, if it may be a copy or holds itself back."""
 
     @property
     def title(self) -> str:
@@ -120,6 +124,7 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         reasons = {states.GENERATED: "it is generated"}
     original = copies.original(path)
     day = _day(original or path, said, of_parts + inline)
+    may_copy = copies.suspected(path)
     note = Note(
         path=path,
         text=text,
@@ -138,6 +143,8 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         other_names=tuple(dict.fromkeys(filter(None, other_names))),
         kind=kind.name,
         copy_of=copies.duplicated(path),
+        may_copy=may_copy,
+        sketch=copies.sketch(text[front.body_start :]) if may_copy or reasons else None,
     )
     if original:
         # The names belong to the note. A copy that shared them would make each one ambiguous.

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from sistem_oss.anlam import shown
+from sistem_oss.anlam import masking, shown
 from sistem_oss.anlam.index.reader import Reader
 from sistem_oss.anlam.text import inflection, terms
 from sistem_oss.kasa import paths
@@ -47,7 +47,7 @@ def phrase(reader: Reader, text: str, among: set[int]) -> set[int]:
 def _seen(reader: Reader, note: int) -> str:
     name, text = paths.stem(reader.index.table.paths[note]), reader.index.text(note) or ""
     if reader.for_model:
-        name, text = shown.masked(name), shown.masked(text)
+        name, text = masking.mask(name), shown.for_model(text)
     return f"{name}\n{markup.visible(text)}"
 
 

@@ -3,7 +3,7 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from sistem_oss.anlam import masking, shown
 from sistem_oss.anlam.index.catalogue import ANSWERS_TO, LINKS_TO, Catalogue, key_of
@@ -89,19 +89,19 @@ def _inbound(
     `oku` wants the links without a text too.
     """
     keys = {key for note in notes for key in catalogue[note].names}
-    found = [
-        (source, key, name, text)
-        for source in filter(table.is_open, catalogue.filed_under(LINKS_TO, keys))
-        for key, name, text in catalogue[source].links
-        if key in keys and (text or for_oku)
-    ]
-    namesakes = catalogue.filed_under(ANSWERS_TO, {key for _, key, _, _ in found})
+    found: dict[int, list[tuple[int, str, str]]] = defaultdict(list)
+    for source in filter(table.is_open, catalogue.filed_under(LINKS_TO, keys)):
+        for key, name, text in catalogue[source].links:
+            if key in keys and (text or for_oku):
+                found[key].append((source, name, text))
+    namesakes = catalogue.filed_under(ANSWERS_TO, found)
     opened = set(filter(table.is_open, namesakes))
     # A note that is not open must not take a link from one that is: a model would notice.
     for rivals, targets in ((opened, opened), (namesakes, namesakes - opened)):
         numbers = {table.paths[note]: note for note in targets if note in notes}
-        if numbers:
-            resolver = links.Resolver(catalogue[note].note for note in rivals)
-            for source, _, name, text in found:
-                if target := numbers.get(resolver.resolve(name, table.paths[source]) or ""):
-                    yield source, target, text
+        named = found.keys() & {key for note in numbers.values() for key in catalogue[note].names}
+        cards = map(catalogue.__getitem__, rivals)
+        resolver = links.Resolver(card.note for card in cards if not named.isdisjoint(card.names))
+        for source, name, text in chain.from_iterable(map(found.__getitem__, named)):
+            if target := numbers.get(resolver.resolve(name, table.paths[source]) or ""):
+                yield source, target, text

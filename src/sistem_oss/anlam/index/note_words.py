@@ -1,7 +1,8 @@
 """Cutting notes into the rows of words that the index stores."""
 
+import functools
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 from sistem_oss.anlam.index import postings
 from sistem_oss.anlam.text import chunks, terms
@@ -22,7 +23,7 @@ class _Tokens(dict[bytes, str]):
     """For each token its words, each with a space behind it. A token is folded only once."""
 
     def __missing__(self, token: bytes) -> str:
-        self[token] = words = "".join(f"{word} " for word in terms.of_token(token))
+        self[token] = words = " ".join([*terms.of_token(token), ""])
         return words
 
 
@@ -51,6 +52,16 @@ class NoteWords:
             self.rows[postings.first_row(number, postings.FILTER)] = filter_words
         return body_words
 
+    def add_secrets(self, number: int, words: str, whole: Note) -> None:
+        """Index for the terminal alone these `words`, and all that the `whole` note filters by."""
+        self.add_labels(number, postings.SECRET, _in_pieces(words))
+        self.rows[postings.first_row(number, postings.SECRET)] = " ".join(_filter_words(whole))
+
+    def add_secret_tags(self, number: int, tags: Iterable[str]) -> None:
+        self.rows[postings.first_row(number, postings.SECRET)] = " ".join(
+            chain(*map(_tag_words, tags))
+        )
+
     def add_labels(self, number: int, field: int, labels: Iterable[str]) -> None:
         first = postings.first_row(number, field)
         for ordinal, label in enumerate(islice(labels, _MOST_LABELS)):
@@ -70,7 +81,7 @@ class NoteWords:
         return "".join(map(self._tokens.__getitem__, terms.tokens(text)))
 
 
-def in_pieces(text: str) -> Iterator[str]:
+def _in_pieces(text: str) -> Iterator[str]:
     """A long text as labels."""
     for start, end, _ in chunks.pieces(text, [(0, len(text), "")], PASSAGE_SIZE):
         yield text[start:end]
@@ -88,7 +99,7 @@ def _labels(
     yield postings.HEADING, [heading for heading in headings if heading not in ("", title)]
     yield postings.TAG, note.values("tags", "tag")
     if text := "\n".join(_property_values(note)):
-        yield postings.PROPERTY, in_pieces(text)
+        yield postings.PROPERTY, _in_pieces(text)
     yield postings.FOLDER, [note.path.rpartition("/")[0]]
 
 
@@ -102,14 +113,19 @@ def _property_values(note: Note) -> Iterator[str]:
 
 
 def _filter_words(note: Note) -> set[str]:
+    words = {postings.filter_word(postings.PROJECT, fold(project)) for project in note.projects}
+    for key, value in note.properties():
+        words.update(_property_words(key, value))
+    return words.union(*map(_tag_words, note.tags))
+
+
+@functools.lru_cache(maxsize=1024)
+def _property_words(key: str, value: str) -> list[str]:
+    return [postings.filter_word(postings.HAS, key, said) for said in (value, "")]
+
+
+@functools.lru_cache(maxsize=1024)
+def _tag_words(tag: str) -> list[str]:
     """A note with the tag `a/b` also has the tag `a`."""
-    tags = (
-        parent for tag in note.tags for parent in accumulate(tag.split("/", 20), "{}/{}".format)
-    )
-    pairs = set(note.properties())
-    return {
-        *(postings.filter_word(postings.HAS, key, value) for key, value in pairs),
-        *(postings.filter_word(postings.HAS, key, "") for key in {key for key, _ in pairs}),
-        *(postings.filter_word(postings.TAGGED, tag) for tag in tags),
-        *(postings.filter_word(postings.PROJECT, fold(project)) for project in note.projects),
-    }
+    parents = accumulate(tag.split("/", 20), "{}/{}".format)
+    return [postings.filter_word(postings.TAGGED, parent) for parent in parents]

@@ -17,7 +17,7 @@ PASSAGE_SHIFT = 12
 FIELD_MASK = (1 << NOTE_SHIFT - FIELD_SHIFT) - 1
 PASSAGE_MASK = (1 << FIELD_SHIFT - PASSAGE_SHIFT) - 1
 BODY, TITLE, ALIAS, HEADING, LINK_TEXT, TAG, PROPERTY, FOLDER, FILTER, SECRET = range(10)
-"""`SECRET` has the words that masking takes out of a note. No other field has them."""
+"""`SECRET` has what a model may not know of a note: masked words, and the tags in its asides."""
 
 OFFSET_STEP = 32
 """A passage of the body is numbered by its offset in these steps. The opening one is number 0."""

@@ -60,7 +60,9 @@ class Reader:
 
     def notes(self, word: str) -> set[int]:
         """The notes that have this very word. The texts of links to a note are not part of it."""
-        notes = set(self._numbers(f"CASE WHEN {_FIELD} != {LINK_TEXT} THEN {_NOTE} END", word))
+        # A note with no secret may still have a tag in an aside.
+        fields = f"{LINK_TEXT}, {SECRET}" if self.for_model else LINK_TEXT
+        notes = set(self._numbers(f"CASE WHEN {_FIELD} NOT IN ({fields}) THEN {_NOTE} END", word))
         self.vouch_for(notes)
         return notes
 

@@ -92,13 +92,18 @@ class _Reader:
             return Reading(*known)
         if not states.is_indexed(note.reasons):
             return Reading(*known, number, signature, catalogue.card_of(note, "").plain())
-        masked = secrets.without_secrets(note, self._kinds)
+        body = markup.Scan(note.body)
+        asides = body.asides()
+        masked = secrets.without_secrets(note, asides, self._kinds)
         shown = masked or note
-        title, seen, masked_path = markup.plain(shown.title), markup.visible(shown.body), ""
+        title, masked_path = markup.plain(shown.title), ""
+        seen = markup.visible(masked.body) if masked else body.visible()
+        if not masked and (unseen := secrets.aside_tags(note, asides, seen)):
+            shown = note._replace(tags=[tag for tag in note.tags if tag not in unseen])
+            self.words.add_secret_tags(number, unseen)
         body_words = self.words.add(number, shown, title, seen)
         if masked:
-            hidden = note_words.in_pieces(secrets.secret_words(note, masked))
-            self.words.add_labels(number, postings.SECRET, hidden)
+            self.words.add_secrets(number, secrets.secret_words(note, masked), note)
             title, masked_path = secrets.readable(title), secrets.readable(masked.path)
             # Its links lend their texts to other notes.
             note = note._replace(text=masked.text, body_start=masked.body_start)

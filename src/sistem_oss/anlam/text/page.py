@@ -32,7 +32,7 @@ class Page:
     def __init__(self, text: str, body_start: int) -> None:
         self.text = text
         self.body_start = body_start
-        self.seen = markup.visible(text)
+        self.seen = markup.visible(text[:body_start]) + markup.visible(text[body_start:])
         self.sections = chunks.sections(self.seen, body_start, chunks.ANY_HEADING)
         self._code = [at for start, end, _ in fences.spans(text) for at in (start, end)]
 

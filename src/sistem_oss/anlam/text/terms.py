@@ -77,6 +77,8 @@ def tokens(text: str) -> list[bytes]:
 
 def of_token(token: bytes) -> list[str]:
     """The words in one token: `useState` is itself and its parts, and CJK is character pairs."""
+    if token.isalpha() and (token.islower() or token.istitle()):
+        return [token[:LONGEST_WORD].lower().decode()]
     text = token.translate(_RESTORED).decode()
     if text.isalpha() and (text.islower() or text.istitle()) and max(text) < "\u0250":
         return [fold(text)[:LONGEST_WORD]]

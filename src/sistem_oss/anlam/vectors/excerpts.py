@@ -4,6 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from sistem_oss.anlam import masking
+from sistem_oss.anlam.shown import for_model
 from sistem_oss.anlam.text import chunks
 from sistem_oss.anlam.vectors.file import KEY_SIZE
 from sistem_oss.kasa import note as note_file
@@ -28,7 +29,9 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
     """Call only for a note that may be sent."""
     # Masked whole, since a cut through a secret would leave two halves that look harmless.
     note = note_file.parse(path, masking.mask(text))
-    title = masking.mask(markup.plain(note.title))
+    # An aside may hold a title or a property too.
+    bare = note_file.parse(path, for_model(text))
+    title = masking.mask(markup.plain(bare.title))
     seen = note.text[: note.body_start] + markup.visible(note.body)
     # A comment may have stood between a label and its secret.
     opening = masking.mask(markup.closed_up(seen[note.body_start :]))[:_OPENING_CHARACTERS]
@@ -47,7 +50,7 @@ def of(path: str, text: str, size: int) -> list[Excerpt]:
         parts.append((start, written, shown if shown == written else masking.mask(shown)))
     if not parts:
         # Many Obsidian notes are only a name and properties.
-        said = [*note.aliases, *note.values("description", "summary", "tags")]
+        said = [*bare.aliases, *bare.values("description", "summary", "tags")]
         summary = "\n".join([title, *said])[:size]
         parts = [(0, summary, summary)]
     # The file name is sent as the title of a note that has none, but is no part of the key, so

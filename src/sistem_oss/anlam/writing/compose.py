@@ -73,7 +73,8 @@ def holds_properties(text: str) -> bool:
     bare = note_file.parse("new.md", head)
     tags = " ".join(f"#{tag}" for tag in whole.tags if f"#{tag}" in fold(text))
     reasons = note_file.parse("new.md", head + tags).reasons
-    return whole._replace(text="", tags=[]) != bare._replace(text="", tags=[], reasons=reasons)
+    whole, bare = (note._replace(text="", tags=[], sketch=None) for note in (whole, bare))
+    return whole != bare._replace(reasons=reasons)
 
 
 def _quoted(value: str) -> str:

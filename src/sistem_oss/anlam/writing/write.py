@@ -68,7 +68,8 @@ def _add(index: Index, draft: Draft, replaces: str) -> Written:
     old = replaces and _replaceable(index, replaces, listing.write_folder)
     path = _free_path(vault, listing, compose.names(draft.title, now))
     content = compose.content(draft, now, old)
-    os.makedirs(os.path.join(vault.root, listing.write_folder), exist_ok=True)
+    # A file's name tells its title.
+    os.makedirs(os.path.join(vault.root, listing.write_folder), 0o700, exist_ok=True)
     files.write_atomic(os.path.join(vault.root, path), content)
     warning = ""
     if not note_file.parse(path, content).sendable:

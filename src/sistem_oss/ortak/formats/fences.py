@@ -5,25 +5,35 @@ from collections.abc import Iterator
 
 CODE_SPAN = re.compile(r"`[^`\n]++`")
 # Starting at a line break lets the scan jump from line to line.
-_FENCE = re.compile(r"\n([ \t\xa0>]*+)(```++|~~~++)([^\n`]*+)(?=\n|\Z)")
+_FENCE = re.compile(
+    r"\n(?P<indent>[ \t\xa0>]*+)(?P<item>(?:[-*+]|\d{1,9}[.)]) ++)?+"
+    r"(?P<marks>```++|~~~++)(?P<rest>[^\n`]*+)(?=\n|\Z)"
+)
 
 
 def spans(text: str) -> Iterator[tuple[int, int, bool]]:
     """The start and end of each block with its two fence lines, and whether it is closed."""
     if "```" not in text and "~~~" not in text:
         return
-    start, opening, quotes = 0, "", 0
+    opening = None
     for fence in _FENCE.finditer("\n" + text):
         if not opening:
-            start, opening, quotes = fence.start(), fence[2], fence[1].count(">")
+            opening = fence
+        elif _closes(fence, opening):
+            yield opening.start(), fence.end() - 1, True
+            opening = None
+    # A block that opens a list item ends with the item, so it cannot take in the rest.
+    if opening and not opening["item"]:
+        yield opening.start(), len(text), False
+
+
+def _closes(fence: re.Match[str], opening: re.Match[str]) -> bool:
+    return (
+        fence["marks"].startswith(opening["marks"])
+        and not (fence["item"] or fence["rest"].strip())
         # A quoted fence inside a block is part of the code.
-        elif (
-            fence[2].startswith(opening) and not fence[3].strip() and fence[1].count(">") <= quotes
-        ):
-            yield start, fence.end() - 1, True
-            opening = ""
-    if opening:
-        yield start, len(text), False
+        and fence["indent"].count(">") <= opening["indent"].count(">")
+    )
 
 
 def without_code(text: str, *, keep_unclosed: bool = False, filler: str = "") -> str:

@@ -16,12 +16,19 @@ _BARE_TAGS = (
     "b|br|center|details|div|em|hr|i|kbd|li|mark|ol|p|small|span|strong|sub|summary|sup|"
     "table|tbody|td|th|thead|tr|u|ul|h[1-6]"
 )
+# One that opens a line and is never closed runs to the end, as it does in a notes app.
 _ASIDE = (
-    r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
-    r"|%%(?:[^%]++|%(?!%))*+%%"
+    r"<!--(?:(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
+    r"|(?<![^\n]<!--)(?:[^-]++|-(?!->))*+(?:-->)?"
+    r"|(?:[^\n>]{0,300}+(?<!--)>){0,9}+[^\n>]{0,300}+>(?<=-->))"
+    r"|%%(?:(?:[^%]++|%(?!%))*+%%|(?<![^\n]%%)(?s:.*+))"
     r"|#\+(?i:BEGIN_COMMENT(?:[^#]++|#(?!\+(?:BEGIN|END)_COMMENT))*+#\+END_COMMENT)"
-    r"|\[(?<![^\n]\[)(?://|comment)\]: *+(?:#|<>) [^\n]*+"
+    r"|\[(?<![^\n]\[)(?:(?://|comment)\]: *+(?:#|<>) |[^\[\]\n]*+\]: *+(?:#|<>) *+[(\"'])[^\n]*+"
+    # CriticMarkup and Liquid.
+    r"|\{(?:>>(?:[^<{]++|<(?!<\})|\{(?!>>))*+<<\}"
+    r"|%-? ?comment\b(?:[^{]++|\{(?!%-? ?(?:end)?comment))*+\{%-? ?endcomment ?-?%\})"
 )
+_ASIDE_STARTS = ("%%", "<!--", "#+", "{", "[//]", "[comment]")
 _ASIDES = patterns.lazy(_ASIDE)
 # Every alternative begins with a fixed character, which lets the scan skip plain prose.
 _INLINE_CODE_OR_UNSEEN = patterns.lazy(
@@ -36,36 +43,60 @@ _INLINE_CODE_OR_UNSEEN = patterns.lazy(
     r"|\^(?<= \^)[A-Za-z0-9-]++(?![^\n])"
     r"|!(?=\[\[)|&nbsp;)"
 )
+_MARKUP_SIGN = patterns.lazy(r"[<\[%{]")
 _WIKI_LINK = patterns.lazy(r"\[\[((?:[^\[\]|\n]++\|)?)([^\[\]\n]++)\]\]")
 _ENCODED_FILE = patterns.lazy(r";base64,[A-Za-z0-9+/=]{64,}+")
 _DRAWING = patterns.lazy(r'[`~]++(?:compressed-json|json\s++\{\s*+"type": ?"excalidraw")')
 
 
+class Scan:
+    """One reading of a text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._blocks = [(start, end) for start, end, _ in fences.spans(text)]
+        # Markup means nothing inside a code block, but a comment may hold a whole block.
+        prose = _replaced(text, [(start, " " * (end - start)) for start, end in self._blocks])
+        self._parts = _INLINE_CODE_OR_UNSEEN.split(prose)
+        """Every second part is inline code or is unseen."""
+
+    def visible(self) -> str:
+        """The text with `BLANK` for all that a reader does not see. Code is seen as written."""
+        text, parts = self._text, self._parts.copy()
+        parts[1::2] = [part if part[0] == "`" else BLANK * len(part) for part in parts[1::2]]
+        seen = _WIKI_LINK.sub(_link_text, "".join(parts))
+        code = [
+            (start, BLANK * (end - start) if _DRAWING.match(text, start) else text[start:end])
+            for start, end in self._blocks
+            if seen[start] != BLANK
+        ]
+        return _ENCODED_FILE.sub(lambda found: BLANK * len(found[0]), _replaced(seen, code))
+
+    def asides(self) -> list[tuple[str, str]]:
+        """Each comment outside other markup, as the plain text that leads up to it and itself."""
+        pairs = zip(self._parts[::2], self._parts[1::2], strict=False)
+        return [pair for pair in pairs if pair[1].startswith(_ASIDE_STARTS)]
+
+    def without_asides(self) -> str:
+        """The text without its comments, and with every line where it was."""
+        text, pieces = self._text, list[str]()
+        position = start = 0
+        for number, part in enumerate(self._parts):
+            # An image's label or a tag may hold a comment too.
+            for aside in _ASIDES.finditer(part) if number % 2 and part[0] != "`" else ():
+                first, last = start + aside.start(), start + aside.end()
+                pieces += text[position:first], "\n" * text.count("\n", first, last)
+                position = last
+            start += len(part)
+        return "".join([*pieces, text[position:]])
+
+
 def visible(text: str) -> str:
-    """`text` with `BLANK` for all that a reader does not see. Code is seen as it is written."""
-    blocks, parts = _scanned(text)
-    parts[1::2] = [part if part[0] == "`" else BLANK * len(part) for part in parts[1::2]]
-    seen = _WIKI_LINK.sub(_link_text, "".join(parts))
-    code = [
-        (start, BLANK * (end - start) if _DRAWING.match(text, start) else text[start:end])
-        for start, end in blocks
-        if seen[start] != BLANK
-    ]
-    return _ENCODED_FILE.sub(lambda found: BLANK * len(found[0]), _replaced(seen, code))
+    return Scan(text).visible()
 
 
 def without_asides(text: str) -> str:
-    """`text` without its comments, and with every line where it was."""
-    pieces: list[str] = []
-    position = start = 0
-    for number, part in enumerate(_scanned(text)[1]):
-        # An image's label or a tag may hold a comment too.
-        for aside in _ASIDES.finditer(part) if number % 2 and part[0] != "`" else ():
-            first, last = start + aside.start(), start + aside.end()
-            pieces += text[position:first], "\n" * text.count("\n", first, last)
-            position = last
-        start += len(part)
-    return "".join([*pieces, text[position:]])
+    return Scan(text).without_asides() if _ASIDES.search(text) else text
 
 
 def closed_up(seen: str) -> str:
@@ -77,15 +108,7 @@ def closed_up(seen: str) -> str:
 
 def plain(line: str) -> str:
     """One line, such as a title, as a reader sees it."""
-    return closed_up(visible(line)).strip() if "<" in line or "[" in line or "%" in line else line
-
-
-def _scanned(text: str) -> tuple[list[tuple[int, int]], list[str]]:
-    """The code blocks, and the text in parts. Every second part is inline code or is unseen."""
-    blocks = [(start, end) for start, end, _ in fences.spans(text)]
-    # Markup means nothing inside a code block, but a comment may hold a whole block.
-    prose = _replaced(text, [(start, " " * (end - start)) for start, end in blocks])
-    return blocks, _INLINE_CODE_OR_UNSEEN.split(prose)
+    return closed_up(visible(line)).strip() if _MARKUP_SIGN.search(line) else line
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -8,6 +8,22 @@ from sistem_oss.ortak.secrets import labelled, passwords, secret_shapes
 from sistem_oss.ortak.text import fold
 
 _LONGEST_LABEL = 80
+# Every label holds one of these, and few notes do. They match lower-case ASCII, in which any other
+# letter is `?`. Each begins at a rare letter of its labels, since the scan stops at every such one.
+_SIGNS = [
+    re.compile(sign)
+    for sign in (
+        rb"k(?:ey|(?<=tok)en|ennwort|(?<=ook)ie)",
+        rb"p(?:ass|w|arola|(?<![a-z]p)[i?]n|(?<=ap)[i?](?![a-z]))",
+        rb"c(?:(?<=sec)ret|red|(?<=acc)ess|ontrase)",
+        rb"h(?:(?<=anah)tar|(?<=auth)(?:or[i?]zat|(?![a-z])))",
+        rb"fre(?<=[i?]fre)",
+        rb"gin(?<=login)",
+        rb"bearer",
+        rb"ysql",
+        rb"-[ub] ",
+    )
+]
 _NAMES_A_SECRET = patterns.lazy("|".join([*labelled.STEMS, "pw", "pin", "kennwort", "contrase"]))
 # What follows a label: `:: `, a wide colon, a dash, or a colon after a remark or a Turkish ending.
 _FIELD = patterns.lazy(
@@ -24,14 +40,30 @@ _COOKIES = patterns.lazy(r"""(?:ookie["']?+[: ]|OOKIE[:=]|-(?<= -)b )[^\n]*+""")
 _COOKIE_VALUE = patterns.lazy(r"""=["']?+([^\s;"']{8,}+)""")
 _TABLE = patterns.lazy(r"^(?:[ >]*+\|[^\n]*+\n?)++", re.MULTILINE)
 _TABLE_START = patterns.lazy(r"\n[ >]*+\|")
-_COMMENT_MARK = patterns.lazy(r"%%|<!--|-->")
+_COMMENT_MARK = patterns.lazy(r"%%|<!--|-->|\{>>|<<\}")
+_STYLE_TAG = patterns.lazy(r"</?(?:[biu]|code|em|font|kbd|mark|samp|span|strong|tt)\b[^<>\n]*+>")
 _CELL = patterns.lazy(r"\|[ ]*+([^|\n]*+)|\n")
 
 
 def find(text: str) -> list[tuple[int, int]]:
     """The start and end of each secret. They may overlap."""
-    spans = [(start, end) for _, start, end in secret_shapes.find(text)]
-    spans += passwords.find(text)
+    spans = [(start, end) for _, start, end in secret_shapes.shaped(text)]
+    return spans + _labelled(text) if _may_hold_label(text) else spans
+
+
+def _may_hold_label(text: str) -> bool:
+    lower = text.encode("ascii", "replace").lower()
+    return any(sign.search(lower) for sign in _SIGNS)
+
+
+def _labelled(text: str) -> list[tuple[int, int]]:
+    spans = [*labelled.find(text), *passwords.find(text)]
+    # As in `<b>password</b>: <code>...</code>`.
+    end = 0
+    while tag := _STYLE_TAG.search(text, end):
+        at, end = text.rfind("\n", 0, tag.start()) + 1, text.find("\n", tag.end()) + 1 or len(text)
+        if _may_hold_label(line := _STYLE_TAG.sub(lambda tag: " " * len(tag[0]), text[at:end])):
+            spans += [(at + a, at + b) for a, b in (*labelled.find(line), *passwords.find(line))]
     # Each label and value is rewritten as a setting, and judged as one.
     for label, value, at in _pairs(text):
         if _NAMES_A_SECRET.search(name := fold(label.partition("(")[0]).strip(" *_`:") + ": "):
@@ -43,7 +75,8 @@ def find(text: str) -> list[tuple[int, int]]:
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
     """`text` with each secret and each `known` value replaced, and its lines in place."""
-    spans = [*find(text), *secret_shapes.occurrences(text, known)]
+    if not (spans := [*find(text), *secret_shapes.occurrences(text, known)]):
+        return text
     return secret_shapes.replace(text, [part for span in spans for part in _parts(text, *span)])
 
 

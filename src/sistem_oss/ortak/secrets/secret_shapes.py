@@ -95,14 +95,19 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
 
     Labelled secrets come last, and may overlap a shape.
     """
+    yield from shaped(text)
+    for start, end in labelled.find(text):
+        yield LABELLED, start, end
+
+
+def shaped(text: str) -> Iterator[tuple[str, int, int]]:
+    """Those of `find` that need no label."""
     for shapes, haystack in ((_TOKENS, _long_words(text)), (_PHRASES, text)):
         for kind, beginnings, rest in shapes if haystack else ():
             for beginning in beginnings:
                 if beginning in haystack:
                     for match in _pattern(beginning, rest).finditer(text):
                         yield kind, match.start(), match.end()
-    for start, end in labelled.find(text):
-        yield LABELLED, start, end
 
 
 def contains(text: str) -> bool:
