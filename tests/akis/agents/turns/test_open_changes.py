@@ -230,3 +230,17 @@ def test_an_old_red_test_gets_one_instruction_and_is_never_mixed_with_new_faults
     repo.hook(prompt() | {"session_id": "red"})
     repo.write({"src/lib.py": "VALUE = 1\n"})
     assert not repo.hook(STOP | {"session_id": "red"}, done, "--kirmizi").block
+
+
+@pytest.mark.parametrize("how", ["unrecorded", pytest.param("killed", marks=slow)])
+def test_a_prompt_that_breaks_off_forgets_no_open_change(bent, monkeypatch, how):
+    assert bent.hook(STOP).block
+    with monkeypatch.context() as patch:
+        if how == "killed":
+            patch.setattr("sistem_oss.akis.agents.turns.handover.carry", None)
+            patch.setattr("sistem_oss.akis.agents.turns.session.Session._keep_only", None)
+        else:
+            patch.setattr("sistem_oss.akis.agents.turns.turn.MOST_UNTRACKED", 0)
+        assert "could not judge" in bent.send(prompt()).out
+    bent.hook(prompt())
+    assert BENT in "".join(bent.hook(STOP))

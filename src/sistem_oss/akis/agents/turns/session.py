@@ -18,6 +18,8 @@ from sistem_oss.ortak.system.lock import locked
 _KEPT_SECONDS = 7 * 86400
 _LOCK = "kilit"
 _SCHEDULED = "planli.json"
+#: Names a turn with open changes whose successor could not be recorded. The next prompt takes it.
+_ASIDE = "bekleyen-"
 
 
 class Session:
@@ -35,17 +37,19 @@ class Session:
             _forget_old_sessions()
             state_folder.make("turlar", os.path.basename(self.folder))
         with locked(os.path.join(self.folder, _LOCK)):
-            self.turns = _loaded(session_folder.below(self.folder))
+            self.turns = _loaded(self._folders())
             yield
 
     def begin(self, checkout: Checkout | None, allowed: Sequence[str]) -> None:
         """Start the next turn in `checkout`, and wherever else changes are open."""
-        earlier = {turn.state.root: turn for turn in self.turns}
+        # A hook that was killed here has left two, and only the older surely knows what is open.
+        earlier = {turn.state.root: turn for turn in reversed(self.turns)}
         if checkout and checkout.root not in earlier:
             earlier |= {turn.state.root: turn for turn in self._inherited(checkout.root)}
         known_red = sorted({test for turn in earlier.values() for test in turn.state.known_red})
         places = {checkout.root: checkout} if checkout else {}
-        for root in (root for root, turn in earlier.items() if turn.open_work):
+        waiting = {root: turn for root, turn in earlier.items() if turn.open_work}
+        for root in waiting:
             if root not in places and (other := snapshot.checkout_at(root)):
                 places[other.root] = other
         self.turns = []
@@ -56,7 +60,7 @@ class Session:
                 turn = Turn.begin(self._new_folder(root), place, globs, known_red)
                 if root in earlier and earlier[root].state.notice:
                     turn.update(notice=earlier[root].state.notice)
-                if root in earlier and earlier[root].open_work:
+                if waiting.pop(root, None):
                     # It would add a fifth to a turn that changes nothing.
                     from sistem_oss.akis.agents.turns import handover
 
@@ -64,6 +68,8 @@ class Session:
                 self.turns.append(turn)
         finally:
             # Judged against an old turn, the person's edits would be the agent's.
+            for folder in (waiting[root].folder for root in waiting.keys() & places.keys()):
+                os.rename(folder, os.path.join(self.folder, _ASIDE + os.path.basename(folder)))
             self._keep_only(self.turns)
 
     def drop_settled(self) -> None:
@@ -106,7 +112,7 @@ class Session:
 
     def _inherited(self, root: str) -> list[Turn]:
         """Take over the latest turn that another session has left open in this checkout."""
-        ended = (turn for turn in _turns_in(root) if turn.state.has_ended)
+        ended = (turn for turn in _turns_in(root) if turn.state.has_ended or _is_aside(turn.folder))
         left = [turn for turn in ended if turn.open_work or turn.state.notice]
         if not left:
             return []
@@ -115,12 +121,15 @@ class Session:
         )
         return _loaded([own])
 
+    def _folders(self) -> list[str]:
+        return [folder for folder in session_folder.below(self.folder) if not _is_aside(folder)]
+
     def _new_folder(self, root: str) -> str:
         return os.path.join(self.folder, f"{time.time_ns()}-{len(self.turns)}-{_key(root)}")
 
     def _keep_only(self, turns: list[Turn]) -> None:
         self.commands.clear()
-        for folder in set(session_folder.below(self.folder)) - {turn.folder for turn in turns}:
+        for folder in set(self._folders()) - {turn.folder for turn in turns}:
             folders.remove(folder)
 
 
@@ -139,6 +148,10 @@ def forget(root: str) -> None:
     """Drop all that is recorded of turns in this checkout."""
     for turn in _turns_in(root):
         folders.remove(turn.folder)
+
+
+def _is_aside(folder: str) -> bool:
+    return os.path.basename(folder).startswith(_ASIDE)
 
 
 def _key(root: str) -> str:
