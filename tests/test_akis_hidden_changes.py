@@ -282,7 +282,8 @@ def test_a_renamed_tests_old_path(lane):
 def test_odd_names(lane, name):
     lane.open({f"tests/{name}": TEST}).write({f"tests/{name}": GUTTED, name: ""})
     assert lane.violations() == {("test", f"tests/{name}"), ("sahiplik", name)}
-    assert len(lane.run("denetle").out.splitlines()) == 3
+    # Two headings, a gap, the two findings with their advice, the old and new line, and the end.
+    assert len(lane.run("denetle").out.splitlines()) == 10
 
 
 def test_the_callers_git_variables(lane, monkeypatch):

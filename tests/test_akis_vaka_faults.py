@@ -145,7 +145,7 @@ def test_a_full_disk_stops_the_run_and_keeps_the_saved_answers(full_after, left,
 
 
 def test_a_read_only_folder_is_refused_before_any_call(monkeypatch):
-    def refuse(path, mode):
+    def refuse(path, mode, **_):
         if mode != "rb":
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
         return open(path, mode)

@@ -1,4 +1,5 @@
 import ast
+import functools
 import graphlib
 import importlib
 import re
@@ -25,7 +26,12 @@ MAY_IMPORT = {
 }
 
 
+@functools.cache
 def imports(source):
+    return list(_imports(source))
+
+
+def _imports(source):
     for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)

@@ -52,7 +52,7 @@ def violations(change: Change, context: RuleContext) -> Iterator[Violation]:
 
 def _locked(change: Change, context: RuleContext) -> Violation:
     path, versions = change.path, context.versions
-    advice = f"Put new tests in new files. {change.undo}"
+    advice = f"Put new tests in new files, and fix the code. {change.undo}"
     if versions.is_gone(path):
         return Violation("test", path, "This test file is gone.", advice=change.undo)
     texts = (versions.old(path), versions.new(path)) if change.is_restorable else ("", "")

@@ -61,7 +61,9 @@ def disagreements(seed, count):
         if bash_accepts(text) and not (
             accepts(text)
             and bash_accepts(rewrite.strict(text))
-            and bash_accepts(rewrite.past_failures(text))
+            and bash_accepts(
+                rewrite.past_failures(text, lambda a, b: ("run", "skip", "stop")[(a + b) % 3])
+            )
         ):
             yield text
 
