@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from sistem_oss.akis import gizli
 from sistem_oss.akis.syntax.bash import parser
 from sistem_oss.akis.syntax.bash.syntax import Command, Expansion, Script, Word
+from sistem_oss.ortak import patterns
 
 
 def _names(text: str) -> frozenset[str]:
@@ -32,18 +33,18 @@ _INTERPRETERS = _names("python node ruby perl php deno bun")
 _WRAPPERS = _names("sudo doas env command builtin exec nohup nice time timeout stdbuf busybox")
 _GIT_PRINTERS = _names("show diff cat-file blame")
 # With one of these a searcher prints none of the file.
-_SILENT_GREP = re.compile(r"-[a-zA-Z]*[qclL][a-zA-Z]*|--(?:quiet|count|files-with\S+)")
+_SILENT_GREP = patterns.lazy(r"-[a-zA-Z]*[qclL][a-zA-Z]*|--(?:quiet|count|files-with\S+)")
 # These list the keys of a `.env`, and none of its values.
-_LISTS_KEYS = re.compile(
+_LISTS_KEYS = patterns.lazy(
     r"cut (?:-d ?= -f ?1|-f ?1 -d ?=)(?: |\Z)|g?awk -F ?= \{ ?print \$1 ?\}"
     r"|sed (?:-[Er] )?s/=\.\*\$?/[^/&\\]*/g?(?: |\Z)"
     r"|e?grep -[EP]?o[EP]? \^\[(?:\^=|[\w-]+)\][*+]=?(?: |\Z)"
 )
-_GIT_SUMMARY = re.compile(r"--(?:(?:num|short)?stat|name-only|name-status|quiet)")
+_GIT_SUMMARY = patterns.lazy(r"--(?:(?:num|short)?stat|name-only|name-status|quiet)")
 # A searcher's flags that take a value. After `-e`, no operand is the pattern.
-_TAKES_A_VALUE = re.compile(r"-[ABCmet]|--(?:regexp|type|include|max-count)")
-_NAMES_NO_INPUT = re.compile(r"--(?:exclude\S*|glob|output|key|cert|cacert|netrc-file)|-[xgo]")
-_READ_IN_CODE = re.compile(r"""(?:open|read\w*|file_get_contents|Path)\(\s*["']([^"'\n]+)["']""")
+_TAKES_A_VALUE = patterns.lazy(r"-[ABCmet]|--(?:regexp|type|include|max-count)")
+_NAMES_NO_INPUT = patterns.lazy(r"--(?:exclude\S*|glob|output|key|cert|cacert|netrc-file)|-[xgo]")
+_READ_IN_CODE = patterns.lazy(r"""(?:open|read\w*|file_get_contents|Path)\(\s*["']([^"'\n]+)["']""")
 _MOST_DEPTH = 8
 
 

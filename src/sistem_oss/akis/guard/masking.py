@@ -10,12 +10,13 @@ from typing import Any
 from sistem_oss.akis.guard import spellings, values
 from sistem_oss.akis.guard.secret_files import SecretFiles
 from sistem_oss.akis.guard.spellings import Span
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import secret_shapes
 
 # Where the agents put pictures, which a mask would only break.
 _PICTURE_KEYS = ("base64", "inlineData")
-_COLOUR = re.compile(r"(\x1b\[[\d;]*+[mK])")
+_COLOUR = patterns.lazy(r"(\x1b\[[\d;]*+[mK])")
 
 
 class Masker:

@@ -11,17 +11,18 @@ from sistem_oss.akis.agents.adapters import AGENTS
 from sistem_oss.akis.guard import values
 from sistem_oss.akis.guard.masking import Masker
 from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets.secret_shapes import MASK
 
 _SHELL_TOOLS = {"PowerShell", *(agent.shell_tool for agent in AGENTS.values())}
-_READING_TOOL = re.compile(r"read|view|grep|search|open|get_file|upload|attach", re.IGNORECASE)
+_READING_TOOL = patterns.lazy(r"read|view|grep|search|open|get_file|upload|attach", re.IGNORECASE)
 _PATH_KEYS = ("file_path", "absolute_path", "path", "paths", "include", "dir_path", "file")
 _MOST_KEYS = 60
-_AS_A_VALUE = re.compile(rf"""[=:][ \t]*\\?["'`]?{re.escape(MASK)}""")
+_AS_A_VALUE = patterns.lazy(rf"""[=:][ \t]*\\?["'`]?{re.escape(MASK)}""")
 _PROSE = (".md", ".mdx", ".rst", ".txt")
-_NO_FILE = re.compile(r"\d?>&\d|[\d&]?>>? ?/dev/null")
-_MAY_WRITE = re.compile(r">|\b(?:sed|perl|ruby|yq)\b.*\s--?\w*i|\b(?:tee|apply)\b|patch\b|write")
+_NO_FILE = patterns.lazy(r"\d?>&\d|[\d&]?>>? ?/dev/null")
+_MAY_WRITE = patterns.lazy(r">|\b(?:sed|perl|ruby|yq)\b.*\s--?\w*i|\b(?:tee|apply)\b|patch\b|write")
 
 
 def of_call(event: dict[str, Any], folder: str, secret_files: SecretFiles) -> str | None:

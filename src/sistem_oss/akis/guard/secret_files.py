@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, patterns
 from sistem_oss.ortak.errors import AvluError
 
 SIZE_LIMIT = 4 * files.MB
@@ -26,15 +26,15 @@ _SECRET_NAME = re.compile(
 )
 _SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml|sh)"
 # Such a file is as often public, so its content decides. In a store any value may be a secret.
-_STORE_NAME = re.compile(rf"\.envrc|\.?(?:secrets|credentials)(?:(?:[._-][\w.-]+)?{_SETTINGS})?")
+_STORES = rf"\.envrc|\.?(?:secrets|credentials)(?:(?:[._-][\w.-]+)?{_SETTINGS})?"
 _DOUBTFUL_NAME = re.compile(
-    rf"{_STORE_NAME.pattern}|\.npmrc|\.yarnrc\.yml|.+\.(?:pem|key|p8|tfvars|tfvars\.json|secrets?)"
+    rf"{_STORES}|\.npmrc|\.yarnrc\.yml|.+\.(?:pem|key|p8|tfvars|tfvars\.json|secrets?)"
     rf"|(?:.*[._-])?(?:secrets?|credentials){_SETTINGS}|\.?secret|\.?token|database\.yml"
     r"|(?:service[-_]?account.*|client_secret.*|.*-adminsdk-.*|token|local\.settings)\.json"
 )
 # Docker's secrets are one value to a file.
 _IN_A_SECRETS_FOLDER = re.compile(r"[/\\]\.?secrets[/\\][\w-]+(?:\.txt)?\Z")
-_GIT_LINK = re.compile(r"gitdir: (.*?)/\.git/")
+_GIT_LINK = patterns.lazy(r"gitdir: (.*?)/\.git/")
 _TEMPLATE = re.compile(r"(?<![a-z])(?:example|sample|template|te?mpl|dist|defaults?|schema)\b")
 _SOURCE_CODE = (".py", ".js", ".mjs", ".ts", ".md", ".go", ".rb")
 _NOT_THE_PROJECTS = {".git", "node_modules", "site-packages", "__pycache__", ".mypy_cache"}
@@ -68,7 +68,7 @@ class SecretFiles:
         return _is_doubtful(path) or (in_ssh and _is_key_name(os.path.basename(path)))
 
     def is_a_store(self, path: str) -> bool:
-        return _is_named(_STORE_NAME, os.path.basename(path))
+        return _is_named(re.compile(_STORES), os.path.basename(path))
 
     def all(self) -> list[str]:
         ssh = _entries(os.path.join(self._home, ".ssh"))

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.guard.secret_files import SIZE_LIMIT, SecretFiles
-from sistem_oss.ortak import files
+from sistem_oss.ortak import files, patterns
 from sistem_oss.ortak.secrets import randomness
 
 _SHORTEST = 6
 _SHORTEST_UNNAMED = 8
 # One reader for dotenv, shell, INI, JSON, YAML, TOML and netrc, so that no file is too broken.
-_SETTING = re.compile(
+_SETTING = patterns.lazy(
     r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)"""
     # In netrc only a space follows the name, as it does in any sentence about passwords.
     r"""|(?<=password)[ \t]++(?="|\S++(?:[ \t\r]*+(?:\n|\Z)|\s++(?:machine|login|#))))[ \t]*+"""
@@ -24,29 +24,31 @@ _SETTING = re.compile(
     # The value is only looked at, since it may hold more settings.
     r"""(?=("((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]{0,2000}+)))"""
 )
-_OTHER_QUOTES = re.compile("\"\"\"|'''|[\u201c\u201d]")
-_AFTER_A_VALUE = re.compile(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$")
-_KEY = re.compile(r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]""")
-_WORD = re.compile(r"""[^\s"'`,;:=\\]{8,}+=*+""")
-_URL_PASSWORD = re.compile(r"""://[^\s:/@]*+:(?!\d+/|[$%{]\S*/@)((?:(?!://)[^\s"]){1,500})@""")
+_OTHER_QUOTES = patterns.lazy("\"\"\"|'''|[\u201c\u201d]")
+_AFTER_A_VALUE = patterns.lazy(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$")
+_KEY = patterns.lazy(
+    r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]"""
+)
+_WORD = patterns.lazy(r"""[^\s"'`,;:=\\]{8,}+=*+""")
+_URL_PASSWORD = patterns.lazy(r"""://[^\s:/@]*+:(?!\d+/|[$%{]\S*/@)((?:(?!://)[^\s"]){1,500})@""")
 # Go's MySQL driver takes an address with no scheme.
-_GO_PASSWORD = re.compile(r":([^\s:]{1,200})@(?:tcp|unix)\(")
-_PART_NAME = re.compile(r"[?&;](\w++)=([^&;\s]++)")
-_NAMES_A_PASSWORD = re.compile(
+_GO_PASSWORD = patterns.lazy(r":([^\s:]{1,200})@(?:tcp|unix)\(")
+_PART_NAME = patterns.lazy(r"[?&;](\w++)=([^&;\s]++)")
+_NAMES_A_PASSWORD = patterns.lazy(
     r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
     r"|(?:api|app|secret|access|private|signing|encryption|master|\A)[_-]?key)(?:_?\d+)?\Z"
 )
-_NAMES_A_REFERENCE = re.compile(r"(?:\Akey|Key|Secret)\Z")
-_NAMES_A_USER = re.compile(r"(?i:user(?:name)?|name|db|database)\Z")
-_PLAIN_WORDS = re.compile(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
-_SENTENCE = re.compile(r"[A-Z][^\W\d_]*+(?: [^\W\d_]++)++[.?!:]?")
-_EVERYDAY = re.compile(
+_NAMES_A_REFERENCE = patterns.lazy(r"(?:\Akey|Key|Secret)\Z")
+_NAMES_A_USER = patterns.lazy(r"(?i:user(?:name)?|name|db|database)\Z")
+_PLAIN_WORDS = patterns.lazy(r"(?:[A-Z]?[a-z]*+[ ._,/-]?)++|[A-Z_]++|[\d.,: -]++")
+_SENTENCE = patterns.lazy(r"[A-Z][^\W\d_]*+(?: [^\W\d_]++)++[.?!:]?")
+_EVERYDAY = patterns.lazy(
     r"(?i:true|false|localhost|postgres(?:ql)?|mysql|redis|password|secret|default|example|testing"
     r"|development|production|(?:en|dis)abled|required|optional|undefined|change[-_]?(?:me|this)"
     r"|mypass|your[-_][a-z_-]*|x+)|\W*|\$\{[^}]*\}|\$\(.*\)|\$[A-Z_]+|<[^>]*>|\{\{.*\}\}"
 )
 # Such as `eu-west-1`, `gpt-4o-mini`, `db2.internal:5432`, a locale, a flag, a place or a time zone.
-_NAME_OR_PLACE = re.compile(
+_NAME_OR_PLACE = patterns.lazy(
     r"[a-z\d]{1,10}|[a-z\d]*+[._:,@+/-][a-z\d._:,@+/-]*+|[a-z]{2}_[A-Z]{2}\b.*|-.*"
     r"|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++|\$\{?[A-Z_]++\}?[/:].*"
 )
@@ -97,8 +99,10 @@ def _in_text(text: str, *, is_certain: bool) -> set[str]:
         if _NAMES_A_USER.search(name):
             users.add(value)
         # In a manifest, `secretKey: db-login` only says where the secret is.
-        is_reference = _NAMES_A_REFERENCE.search(name) and _PLAIN_WORDS.fullmatch(value)
-        is_named = _NAMES_A_PASSWORD.search(name) and (is_certain or not is_reference)
+        is_reference = (
+            not is_certain and _NAMES_A_REFERENCE.search(name) and _PLAIN_WORDS.fullmatch(value)
+        )
+        is_named = _NAMES_A_PASSWORD.search(name) and not is_reference
         if is_named or (is_certain and not is_inside_another):
             found.update(part for reading in _readings(value) for part in _whole(name, reading))
     if is_certain or "PRIVATE KEY" in text:
@@ -150,7 +154,8 @@ def _whole(name: str, value: str) -> Iterator[str]:
 
 def _inside(text: str) -> Iterator[str]:
     """The secret parts of addresses, whose hosts an agent needs to see."""
-    for password in (*_URL_PASSWORD.findall(text), *_GO_PASSWORD.findall(text)):
+    passwords = [*_URL_PASSWORD.findall(text), *_GO_PASSWORD.findall(text)] if "@" in text else []
+    for password in passwords:
         if not is_everyday(password) and f"://{password}:" not in text:
             yield password
             yield re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), password)
