@@ -15,7 +15,7 @@ import pytest
 
 from sistem_oss.akis import kapi
 from sistem_oss.akis.agents.adapters import AGENTS
-from sistem_oss.akis.guard import masking, secret_files, stream
+from sistem_oss.akis.guard import hook, masking, secret_files, stream
 from sistem_oss.akis.guard.masking import Masker
 from sistem_oss.akis.guard.secret_files import SecretFiles
 from sistem_oss.ortak import files
@@ -268,10 +268,12 @@ def test_each_agent_gets_its_result_back_masked(ask, agent):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
-@pytest.mark.parametrize("fault", ["crash", "settings", "size"])
+@pytest.mark.parametrize("fault", ["crash", "slow", "settings", "size"])
 def test_when_the_guard_fails_the_output_is_withheld(root, ask, monkeypatch, agent, fault):
     if fault == "crash":
         monkeypatch.setattr(masking, "_shapes", None)
+    elif fault == "slow":
+        monkeypatch.setattr(hook, "_SECONDS", -1)
     elif fault == "settings":
         write(root, {"avlu.toml": "[guvenlik]\ndosya = ["})
     else:

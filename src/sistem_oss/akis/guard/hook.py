@@ -20,6 +20,8 @@ BEFORE_THE_MODEL = "PostToolBatch"
 
 # Codex and Gemini CLI can only replace a result with the reason of a refusal.
 _NOT_AN_ERROR = "The tool ran. This is its output, with secrets masked by avlu:\n"
+# An agent that ends a slow hook sends the output as it is. Copilot CLI waits only 30 seconds.
+_SECONDS = 20.0
 # Claude Code checks a replaced result against the tool's schema.
 _SHAPE_KEYS = ("type", "mode", "status", "filePath")
 
@@ -57,7 +59,7 @@ def _after_tool(agent: Agent, event: dict[str, Any], secret_files: SecretFiles) 
         # Gemini CLI and Copilot CLI send more than the model gets.
         result = result.get("llmContent", result.get("text_result_for_llm", result))
     try:
-        masker = Masker(secret_files)
+        masker = Masker(secret_files, _SECONDS)
         masked, warning = masker.document(result), masker.warning()
         # Copilot CLI shows a hook's message to nobody.
         if warning and agent.name == "copilot":
@@ -87,7 +89,7 @@ def _last_look(event: dict[str, Any], secret_files: SecretFiles) -> None:
     """No hook can replace the error of an MCP tool, so the turn ends here."""
     results = [call.get("tool_response") for call in event.get("tool_calls", ())]
     try:
-        if not Masker(secret_files).knows(json.dumps(results)):
+        if not Masker(secret_files, _SECONDS).knows(json.dumps(results)):
             return
         cause = "holds a secret that cannot be masked"
     except Exception as failure:

@@ -4,6 +4,7 @@ import bisect
 import itertools
 import os
 import re
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,7 +21,9 @@ _COLOUR = patterns.lazy(r"(\x1b\[[\d;]*+[mK])")
 
 
 class Masker:
-    def __init__(self, secret_files: SecretFiles) -> None:
+    def __init__(self, secret_files: SecretFiles, seconds: float = float("inf")) -> None:
+        """Past `seconds` from now, masking raises `AvluError`."""
+        self._deadline = time.monotonic() + seconds
         #: Secret files that this user cannot read, and whose values are therefore unknown.
         self.unread: list[str] = []
         self.known = values.in_environment()
@@ -49,13 +52,19 @@ class Masker:
 
     def _spans(self, text: str) -> list[Span]:
         spans = list(_shapes(text))
-        for value in self.known:
+        for value in self._in_time():
             spans += [*spellings.whole(value, text), *spellings.cut_short(value, text)]
         return spans
 
     def knows(self, text: str) -> bool:
         """Whether `text` holds an actual secret, and not only the shape of one."""
-        return any(any(spellings.whole(value, text)) for value in self.known)
+        return any(any(spellings.whole(value, text)) for value in self._in_time())
+
+    def _in_time(self) -> Iterator[str]:
+        for value in self.known:
+            if time.monotonic() > self._deadline:
+                raise AvluError(f"searching it for {len(self.known):,} secrets takes too long")
+            yield value
 
     def document(self, value: Any) -> Any:
         """A JSON value with each of its texts masked."""
