@@ -44,8 +44,8 @@ def findings(commit, verdict):
     # Where the commit changes an expectation, the old tests fail on its source.
     if bare := commit.judge("--mutasyon"):
         is_named = any(notice["tur"] == "mutant" for notice in bare["dikkat"])
-        tally["named without the tests" if is_named else "NOT named without the tests"] += 1
-        print("    NOT named without the tests\n" * (not is_named), end="")
+        tally[outcome := "NOT " * (not is_named) + "named without the tests"] += 1
+        print(f"    {outcome}", flush=True)
     return tally
 
 

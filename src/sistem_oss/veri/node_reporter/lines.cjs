@@ -22,10 +22,12 @@ const WAITS =
   /[\\/](npm|npx|yarn|pnpm|corepack|tsc|tsd|eslint|prettier|xo|standard|c8|nyc|jest|processChild|threadChild|vitest)(-cli)?(\.[cm]?js)?$/
 const RUNS_ELSEWHERE =
   /^(google-)?(chrom|headless.shell|msedge|firefox|pw_run|electron|workerd|bun$|deno$)/i
+const KEPT_BYTES = 200e6
 
 let plan, inspector
 let session = null
 let stops = 0
+let heapAtStart = 0
 // V8 has one set of counters, and reading them resets them. So they are left to the project's tool.
 let isTheirs = false
 const compiled = new Map()
@@ -79,6 +81,7 @@ const start = () => {
   writeFileSync(`${report}.unfinished`, '')
   if (session || isTheirs || theirFolder) return
   session = connected()
+  heapAtStart = process.memoryUsage().heapUsed
   ask(session, 'Profiler.enable')
   ask(session, 'Profiler.startPreciseCoverage', { callCount: true, detailed: true })
 }
@@ -113,7 +116,9 @@ const finish = (test) => {
   if (isTheirs || !existsSync(`${report}.unfinished`)) return
   if (session) {
     write(ask(session, 'Profiler.takePreciseCoverage').result, test)
-    // While it counts, V8 frees no code. That would keep every test file of jest in memory.
+    // While it counts, V8 frees no code, which keeps each test file of jest in memory. But to stop
+    // and start again costs two walks of the heap.
+    if (process.memoryUsage().heapUsed < heapAtStart + KEPT_BYTES) return
     ask(session, 'Profiler.stopPreciseCoverage')
     session.disconnect()
     session = null
