@@ -212,3 +212,15 @@ def test_a_build_does_not_outlive_its_copy(root):
     built = write(Path(cache.of_checkout(str(root))), {"target/mutant": ""}) / "target"
     copies.forget(str(root))
     assert not built.exists()
+
+
+def test_a_build_that_is_out_of_date_in_the_checkout_is_so_in_the_copy(root):
+    os.utime(write(root, {"built.db": "one"}) / "built.db", (1, 1))
+    write(copy_of(root), {"built.db": "built again"})
+    copy = copy_of(write(root, {"app.py": "pulled"}))
+    assert (copy / "built.db").stat().st_mtime_ns < (copy / "app.py").stat().st_mtime_ns
+
+
+def test_a_file_that_was_new_at_the_last_copy_is_compared_and_left_alone(root):
+    first, second = ((copy_of(root) / "app.py").stat().st_ctime_ns for _ in range(2))
+    assert first == second

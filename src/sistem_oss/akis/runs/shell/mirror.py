@@ -5,6 +5,7 @@ target. So no relative path in it ends at the user's data.
 """
 
 import contextlib
+import filecmp
 import marshal
 import os
 import re
@@ -197,15 +198,20 @@ class Mirror:
         if known := self._earlier.get(place):
             own = _status(place)
             is_same = own is not None and known[0] == stamp and known[1] == _stamp(own)
-            if is_same and known[2]:
-                self._record[place] = known
+            if is_same and (known[2] or _are_equal(source, place)):
+                self._record[place] = (known[0], known[1], self._is_settled(stamp))
                 self._large_total += status.st_size * is_limited
                 return
-            if not is_installed:
-                # Build tools go by file times, so a file is newer just if the copy had another.
+            is_built = files.is_inside(self.places.root, source) and self._is_ignored(source)
+            if not (is_installed or is_built):
+                # Build tools go by file times, so a source is newer just if the copy had another.
+                # What was built keeps its own time, or an outdated build would look fresh.
                 modified = own.st_mtime_ns if own and is_same else self._now
         file = _File(source, place, stamp, status.st_mode, status.st_size, modified, is_installed)
         (self._large if is_limited else self._waiting)[place] = file
+
+    def _is_settled(self, stamp: _Stamp) -> bool:
+        return self._now - max(stamp[:2]) > _SETTLED_NS
 
     def _copy_all(self, waiting: list[_File]) -> None:
         in_packages = dependencies.relocator(self.places.moves)
@@ -224,8 +230,8 @@ class Mirror:
             for file in (waiting[number] for number in share):
                 try:
                     if _copy(file, rewriter(file)):
-                        is_settled = self._now - max(file.stamp[:2]) > _SETTLED_NS
-                        record[file.place] = (file.stamp, _stamp(os.lstat(file.place)), is_settled)
+                        own = _stamp(os.lstat(file.place))
+                        record[file.place] = (file.stamp, own, self._is_settled(file.stamp))
                     else:
                         left_out.append(file.source)
                 except _CHANGED_MEANWHILE:
@@ -255,6 +261,14 @@ def _copy(file: _File, relocate: Callable[[bytes], bytes] | None) -> bool:
     os.chmod(file.place, file.mode & 0o777)
     os.utime(file.place, ns=(file.modified, file.modified))
     return True
+
+
+def _are_equal(source: str, place: str) -> bool:
+    """Copying it again would move its folder's time, which build tools watch."""
+    filecmp.clear_cache()
+    with contextlib.suppress(OSError):
+        return filecmp.cmp(source, place, shallow=False)
+    return False
 
 
 def _make_folder(place: str, mode: int) -> list[str]:
