@@ -136,11 +136,13 @@ def is_busy(root: str) -> str | None:
 
 
 def history(root: str, base: str, heads: list[str]) -> tuple[list[str], str]:
-    """The paths that the commits after `base` touch, and the lines that they add."""
+    """The paths that the commits after `base` touch, and their messages and added lines."""
     log = ("log", "--format=", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
     paths = call.split_paths(call.output(root, *log, "-z", "--name-only", *heads, f"^{base}", "--"))
     patch = call.output(root, *log, "-p", "-U0", *heads, f"^{base}", "--").decode(errors="replace")
-    return paths, "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
+    messages = call.output(root, "log", "--format=%B", *heads, f"^{base}", "--")
+    added = (line[1:] for line in patch.split("\n") if line.startswith("+"))
+    return paths, "\n".join([messages.decode(errors="replace"), *added])
 
 
 def fast_forward(root: str, branch: str, old: str, new: str) -> str | None:

@@ -226,3 +226,17 @@ def test_a_state_folder_that_cannot_be_made_is_named_with_the_way_out(repo, monk
     monkeypatch.setenv("XDG_STATE_HOME", str(repo.root / "app.py"))
     done = repo.kos(FIX)
     assert done.code == 2 and "set XDG_STATE_HOME" in done.err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "script",
+    ["cp .env .env.bak", "echo Rose77garden > src/a", "git commit -qam 'With Rose77garden'"],
+    ids=["env-file", "url", "message"],
+)
+def test_a_weak_password_of_the_users_reaches_no_branch(repo, monkeypatch, script):
+    monkeypatch.setenv("SHOP", "postgres://bob:" + "Rose77garden" + "@db.example.invalid/shop")
+    repo.kos(f"{FIX}; {script}", "--tur=1", "--hazirlik=echo DB_PASSWORD=Tulip424 > .env")
+    assert gate("kapat", "fix").code == 0
+    history = repo.git("log", "-p", "avlu/fix")
+    assert "b + a" in history and "Rose77garden" not in history and "Tulip424" not in history

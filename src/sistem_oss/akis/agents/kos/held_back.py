@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.changes import ignored
@@ -15,7 +15,8 @@ from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.secrets import randomness, secret_shapes
 
 # A variable with a secret's name may hold a plain word or a path.
-_DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~]\S{11,}")
+_DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~]\S{7,}")
+_VARIABLE = re.compile(r"""(?m)^(?:export )?(\w+) *= *["']?([^\s"']+)""")
 _WORD = re.compile(r"[A-Za-z0-9+/_-]{16,}")
 
 
@@ -27,10 +28,19 @@ def untracked(changes: Changes, paths: list[str]) -> set[str]:
     return lay_there | checkout.ignored(Store(changes.root), new)
 
 
-def secrets_in(text: str) -> Iterator[tuple[str, str]]:
+def known_secrets(changes: Changes) -> dict[str, str]:
+    """The secrets of the environment and of the lane's private `.env` files, with their names."""
+    variables = list(os.environ.items())
+    for path in untracked(changes, [n for n in os.listdir(changes.root) if n.startswith(".env")]):
+        variables += _VARIABLE.findall(changes.text_on_disk(path) or "")
+    found = ((each, n) for n, value in variables for each in gizli.secret_values({n: value}))
+    return {value: name for value, name in found if _DISTINCTIVE.fullmatch(value)}
+
+
+def secrets_in(text: str, known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """The kind and the text of each secret that is no placeholder."""
-    for name in gizli.withheld(os.environ):
-        if _DISTINCTIVE.fullmatch(value := os.environ[name]) and value in text:
+    for value, name in known.items():
+        if value in text:
             yield f"the value of {name}", value
     for kind, start, end in secret_shapes.find(text):
         if any(map(randomness.is_random, _WORD.findall(text, start, end))):
@@ -40,9 +50,12 @@ def secrets_in(text: str) -> Iterator[tuple[str, str]]:
 def new_secrets(changes: Changes) -> Iterator[Violation]:
     """One for each file that would be committed. A person's approval of the file settles it."""
     passed_over = {*untracked(changes, changes.differing), *changes.terms.frozen}
+    known = known_secrets(changes)
     for path in (path for path in changes.differing if path not in passed_over):
         text = changes.text_on_disk(path) or ""
-        new = (found for found in secrets_in(text) if found[1] not in changes.base.text(path))
+        new = (
+            found for found in secrets_in(text, known) if found[1] not in changes.base.text(path)
+        )
         if found := next(new, None):
             yield Violation(
                 "sir",
