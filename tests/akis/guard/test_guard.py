@@ -296,6 +296,21 @@ def test_what_cannot_be_masked_stops_the_turn(ask):
     assert ask("claude", "PostToolBatch", tool_calls=calls).json["continue"] is False
 
 
+def test_a_last_look_that_runs_out_of_time_ends_the_turn(ask, monkeypatch):
+    calls = [{"tool_response": "nothing secret"}]
+    assert ask("claude", "PostToolBatch", tool_calls=calls) == (0, "", "")
+    monkeypatch.setattr(hook, "_SECONDS", -1)
+    assert "takes too long" in ask("claude", "PostToolBatch", tool_calls=calls).json["stopReason"]
+
+
+def test_translations_placeholders_and_comments_are_no_secrets(root):
+    write(root, {"en/auth.json": '{"password": "Kennwort-vergessen"}'})
+    write(root, {".env.local": "DB_PASSWORD=mypass\n"})
+    write(root, {"config/database.yml": "password:\n  #ask-Deniz-2024\n"})
+    text = "Kennwort-vergessen mypass #ask-Deniz-2024"
+    assert masked(text) == text
+
+
 def test_a_stream_is_masked_however_it_is_cut():
     text = f"a {CHOSEN} b\n{KEY}\nPassword: \n{fake_key()}\nend {DRAWN}".encode()
     chance, masker = random.Random(0), Masker(SecretFiles(["."]))
