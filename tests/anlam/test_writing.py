@@ -130,6 +130,11 @@ def test_leaving_out_a_negation_is_news(tmp_path, yaz):
     assert yaz("Staging", FACT).json["yeni"]
 
 
+def test_a_comment_mark_that_is_never_closed_hides_nothing(tmp_path, yaz):
+    source = yaz("Marks", "A comment opens with\n<!--\nin the osprey wiki.").json["source"]
+    assert by_words(tmp_path, "osprey") == [source]
+
+
 def test_a_local_note_is_no_twin(tmp_path, yaz):
     write(tmp_path, {"db.md": note(FACT, private="true")})
     assert yaz("db", FACT).json["yeni"]

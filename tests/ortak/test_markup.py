@@ -42,6 +42,7 @@ def test_what_a_reader_does_not_see(text, expected):
 @pytest.mark.parametrize(
     "text",
     [
+        "%%time\nrun()",
         "Up 100%% and <!-- never closed",
         "If a <b and c = d, then e > f. Use List<T> or <name>, a[b[0]] (really), x^2",
         "Write `<!-- x -->` or `[a](b)`.",

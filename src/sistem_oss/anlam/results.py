@@ -121,9 +121,10 @@ def _with_blocks(index: Index, texts: dict[Hit, str]) -> dict[Hit, str]:
     from sistem_oss.anlam.index import links
 
     table = index.table
+    bare = {hit: shown.without_asides(text) for hit, text in texts.items()}
     return {
-        hit: links.with_blocks(index.database, table, index.text, hit.note, shown.for_model(text))
-        for hit, text in texts.items()
+        hit: links.with_blocks(index.database, table, index.text, hit.note, text)
+        for hit, text in bare.items()
         # The note may have been edited since it was found.
         if table.paths[hit.note : hit.note + 1] == [hit.source]
     }

@@ -76,9 +76,11 @@ class Note(NamedTuple):
 
     def properties(self) -> Iterator[tuple[str, str]]:
         """Each key and value at any depth and in any field, as `property_key` and `value_key`."""
-        own, of_parts = properties.field_lines(self.body)
-        fields = [(key, [value, *properties.items(value)]) for key, value in own + of_parts]
-        pairs = [*self.fields.items(), *fields, *properties.inline_fields(self.body)]
+        pairs = list(self.fields.items())
+        if ":: " in self.text:
+            own, of_parts = properties.field_lines(self.body)
+            pairs += [(key, [value, *properties.items(value)]) for key, value in own + of_parts]
+            pairs += properties.inline_fields(self.body)
         for key, value in properties.nested_pairs(pairs):
             for text in texts(value):
                 yield properties.property_key(key), properties.value_key(text)

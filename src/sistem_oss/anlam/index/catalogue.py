@@ -44,7 +44,7 @@ class Card(NamedTuple):
 
 
 def from_plain(values: tuple[Any, ...]) -> Card:
-    return Card(Note(*values[0]), *values[1:])
+    return Card(Note._make(values[0]), *values[1:])
 
 
 def card_of(note: Note, seen: str) -> Card:

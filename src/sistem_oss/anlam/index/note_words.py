@@ -47,7 +47,8 @@ class NoteWords:
                 self.rows[row] = (self.rows.get(row, "") + words)[:_LONGEST_ROW]
                 body_words += words.count(" ")
         for field, labels in _labels(note, title, sections):
-            self.add_labels(number, field, labels)
+            if labels:
+                self.add_labels(number, field, labels)
         if filter_words := " ".join(_filter_words(note)):
             self.rows[postings.first_row(number, postings.FILTER)] = filter_words
         return body_words
@@ -103,6 +104,7 @@ def _labels(
     yield postings.FOLDER, [note.path.rpartition("/")[0]]
 
 
+@functools.lru_cache(maxsize=1024)
 def _shown(heading: str) -> str:
     return markup.closed_up(heading).strip()
 

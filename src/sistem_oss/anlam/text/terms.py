@@ -131,7 +131,7 @@ def _outside_words(character: str) -> str:
 def _words_of_run(run: str) -> list[str]:
     if "\u05d0" <= run[0] <= "\u06ff":
         run = re.sub(_ARABIC_ARTICLE, "", run).translate(_ALIKE) or run
-    if max(run) < "\u0e00":
+    if len(run) == 1 or max(run) < "\u0e00":
         return [run[:LONGEST_WORD]]
     words = []
     for index, part in enumerate(re.split(f"([{_UNSPACED_SCRIPTS}]+)", run)):

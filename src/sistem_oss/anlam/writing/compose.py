@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sistem_oss.anlam import masking
 from sistem_oss.kasa import note as note_file
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import markup
 from sistem_oss.ortak.text import fold
 
 TEXT_LIMIT = 200_000
@@ -59,9 +60,10 @@ def content(note: Draft, now: datetime, supersedes: str) -> str:
     lines += [f"tags: [{', '.join(map(_quoted, note.tags))}]"] if note.tags else []
     lines += [f"supersedes: {_quoted(supersedes)}"] if supersedes else []
     head = "---\n" + "\n".join(lines) + "\n---\n\n"
-    if not holds_properties(note.text):
+    hides_its_end = not markup.without_asides(f"{note.text}\n.").endswith("\n.")
+    if not (holds_properties(note.text) or hides_its_end):
         return f"{head}{note.text}\n"
-    # No reader takes code for properties, and the text needs no change to become code.
+    # No reader takes code for properties or an aside, and the text needs no change to become code.
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", note.text)), default=0))
     return f"{head}{fence}text\n{note.text}\n{fence}\n"
 

@@ -64,7 +64,7 @@ class Logseq(Kind):
 
     @staticmethod
     def block_references(text: str) -> Iterator[tuple[str, str, int, int]]:
-        if "((" not in text:
+        if "((" not in text or not re.search(r"\(\([0-9a-f]{8}-", text):
             return
         # In `[label](((id)))` the label is what a reader sees.
         for found in re.finditer(

@@ -17,11 +17,12 @@ _BARE_TAGS = (
     "table|tbody|td|th|thead|tr|u|ul|h[1-6]"
 )
 # One that opens a line and is never closed runs to the end, as it does in a notes app.
+# `%%time` opens a notebook's cell instead.
 _ASIDE = (
     r"<!--(?:(?:[^<-]++|<(?!!--)|-(?!->))*+-->"
     r"|(?<![^\n]<!--)(?:[^-]++|-(?!->))*+(?:-->)?"
     r"|(?:[^\n>]{0,300}+(?<!--)>){0,9}+[^\n>]{0,300}+>(?<=-->))"
-    r"|%%(?:(?:[^%]++|%(?!%))*+%%|(?<![^\n]%%)(?s:.*+))"
+    r"|%%(?:(?:[^%]++|%(?!%))*+%%|(?<![^\n]%%)(?![a-z]++(?:\n| -))(?s:.*+))"
     r"|#\+(?i:BEGIN_COMMENT(?:[^#]++|#(?!\+(?:BEGIN|END)_COMMENT))*+#\+END_COMMENT)"
     r"|\[(?<![^\n]\[)(?:(?://|comment)\]: *+(?:#|<>) |[^\[\]\n]*+\]: *+(?:#|<>) *+[(\"'])[^\n]*+"
     # CriticMarkup and Liquid.

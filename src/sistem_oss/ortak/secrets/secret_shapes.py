@@ -61,6 +61,7 @@ _TOKENS = (
     ),
     (JWT, ("eyJ",), rf"(?<![_-]eyJ)[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}+\.[{_TOKEN}]{{8,}}"),
 )
+_TOKEN_BEGINNINGS = [beginning for _, beginnings, _ in _TOKENS for beginning in beginnings]
 _PHRASES = (
     ("Slack webhook", ("hooks.slack.com/services/",), rf"[{_WORD}/]{{20,}}"),
     (
@@ -102,8 +103,10 @@ def find(text: str) -> Iterator[tuple[str, int, int]]:
 
 def shaped(text: str) -> Iterator[tuple[str, int, int]]:
     """Those of `find` that need no label."""
-    for shapes, haystack in ((_TOKENS, _long_words(text)), (_PHRASES, text)):
-        for kind, beginnings, rest in shapes if haystack else ():
+    words = _long_words(text)
+    tokens = _TOKENS if any(map(words.__contains__, _TOKEN_BEGINNINGS)) else ()
+    for shapes, haystack in ((tokens, words), (_PHRASES, text)):
+        for kind, beginnings, rest in shapes:
             for beginning in beginnings:
                 if beginning in haystack:
                     for match in _pattern(beginning, rest).finditer(text):
