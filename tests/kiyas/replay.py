@@ -4,19 +4,36 @@
 
 CLONE is a spare clone with the project's packages installed. Each commit is checked out in it.
 CMD only says which commits are green; the gate finds its own command. The clone's git directory
-keeps the answers. The approval that an `onay` prints is run too, and must be accepted.
+keeps the answers. The approval that an `onay` prints is run too, and must be accepted. After a
+`kabul` with no rename, the parent's test files must pass on the commit's source.
 Each verdict goes to standard error, as a line of JSON. The exit code is 1 if one was wrong.
 """
 
 import argparse
 import json
+import re
 import shlex
+import subprocess
 import sys
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from history import GATE, git, run
+from timing import installed
+
+TEST_FILE = re.compile(r"(^|/)(tests?|testdata)/|(^|/)test_|_test\.go$|\.(test|spec)\.")
+
+
+def run(*argv, cwd):
+    return subprocess.run(
+        argv, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+
+
+def git(root, *arguments):
+    done = run("git", *arguments, cwd=root)
+    done.check_returncode()
+    return done.stdout
 
 
 def green_commits(root, tests, selection):
@@ -33,6 +50,18 @@ def green_commits(root, tests, selection):
             yield commit
 
 
+def old_tests_pass(root, tests):
+    """With the parent's version of each test file that changed. The gate is not asked."""
+    changed = git(root, "diff", "--name-only", "-z", "--no-renames", "HEAD^").split("\0")
+    files = list(filter(TEST_FILE.search, changed))
+    if not files:
+        return True
+    git(root, "restore", "--source", "HEAD^", "--staged", "--worktree", "--", *files)
+    failed = run("bash", "-c", tests, cwd=root).returncode
+    git(root, "restore", "--source", "HEAD", "--staged", "--worktree", "--", *files)
+    return not failed
+
+
 def judge(root, *argv):
     done = run(*argv, "--json", cwd=root)
     return json.loads(done.stdout or "{}") | {"exit": done.returncode, "stderr": done.stderr}
@@ -46,6 +75,10 @@ def replay(root, commit, options):
         verdict["approved"] = judge(root, options.gate, *approval)
         if verdict["approved"]["exit"]:
             verdict["karar"] = "onay, but refused once approved"
+    elif verdict["karar"] == "kabul":
+        is_renamed = any(notice["tur"] == "ad" for notice in verdict["dikkat"])
+        if not (is_renamed or old_tests_pass(root, options.tests)):
+            verdict["karar"] = "kabul, but an old test fails"
     if options.other:
         verdict["other"] = judge(root, options.other, *arguments)
     return verdict
@@ -61,7 +94,7 @@ def main():
     parser.add_argument("clone", type=Path)
     parser.add_argument("--tests", required=True)
     parser.add_argument("--commits", type=int, default=10)
-    parser.add_argument("--gate", default=GATE)
+    parser.add_argument("--gate", default=installed("sistem-kapi"))
     parser.add_argument("--other", help="a second sistem-kapi, whose exit codes are compared")
     parser.add_argument("selection", nargs="*", default=["origin/HEAD"])
     options = parser.parse_intermixed_args()
