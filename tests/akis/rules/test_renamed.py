@@ -253,6 +253,27 @@ def test_only_the_changed_line_of_a_rename_is_told():
         assert (found.old, found.new) == ("assert total == 9", f"assert total {new}")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        (
+            "assert (\n        total(4, 5)\n        == 9\n    )",
+            "print(\n        total(4, 5)\n    )",
+            ("assert ( total(4, 5) == 9", "print( total(4, 5) )"),
+        ),
+        (
+            'run(\n        "set ?", [1]\n    )',
+            'run("set 2")',
+            ('"set ?", [1]', 'run("set 2")'),
+        ),
+    ],
+)
+def test_a_statement_of_many_lines_is_told_once_and_with_its_content(old, new, told):
+    before, after = f"def test_a():\n    {old}\n", f"\n\ndef test_a():\n    {new}\n"
+    [found] = judged({TESTS: before}, {TESTS: after}).violations
+    assert (found.old, found.new) == told
+
+
 def test_without_a_census_a_person_decides_on_a_move():
     [found] = judged(*PASSES["file"], census=None).violations
     assert (found.rule, found.path, found.approvable) == ("test", TESTS, True)
@@ -332,7 +353,7 @@ def test_the_hook_lets_an_edit_complete_a_rename_or_a_move(ac_lane, monkeypatch)
 
     changes = sed(PYTHON, *TOTAL)
     assert refusal(TESTS, PASSES["titles"][1][TESTS]) == ""
-    assert "rename it in the source first" in refusal(TESTS, changes[TESTS])
+    assert "rename it there first" in refusal(TESTS, changes[TESTS])
     assert "write its new place first" in refusal(TESTS, TOP)
     ac_lane.write({SHOP: changes[SHOP], "tests/test_cart.py": SPLIT["tests/test_cart.py"]})
     assert refusal(TESTS, changes[TESTS]) == refusal(TESTS, TOP) == ""

@@ -213,7 +213,11 @@ class _Comparison:
             and shown(self.old_lines, old) == shown(self.new_lines, new)
         ):
             old, new = old + 1, new + 1
-        return self._beside(old, new, f"{what} changed")
+        finding = self._beside(old, new, f"{what} changed")
+        return finding._replace(
+            old=finding.old and _continued(self.old_lines, old, item),
+            new=_continued(self.new_lines, new, successor),
+        )
 
     def _beside(self, old_line: int, line: int, reason: str) -> Finding:
         finding, before = self._at(line, reason), shown(self.old_lines, old_line)
@@ -239,6 +243,15 @@ def _counts_more(old: Item, new: Item, syntax: Syntax) -> bool:
     before = re.fullmatch(syntax.check_count, old.head)
     after = before and re.fullmatch(syntax.check_count, new.head)
     return bool(before and after and old.outline == new.outline and int(after[1]) > int(before[1]))
+
+
+def _continued(lines: list[str], line: int, item: Item) -> str:
+    """A line such as `assert (` says nothing without the rest of its statement."""
+    text = shown(lines, line)
+    if text.endswith(("(", "[", "{")):
+        rest = lines[line : min(item.parts[-1].last_line, line + _SHOWN_CHARACTERS)]
+        return shown([" ".join([text, *map(str.strip, rest)])], 1)
+    return text or "(an empty line)"
 
 
 def shown(lines: list[str], line: int) -> str:

@@ -15,7 +15,7 @@ from sistem_oss.akis.model.verdict import Violation
 _ASK = "Undo that, or say why the task needs it."
 # A hook sees one write at a time.
 _IF_MOVED = " To move a test, write its new place first."
-_IF_RENAMED = " To rename something, rename it in the source first."
+_IF_RENAMED = " If the source defines that name, rename it there first."
 _PROSE = ("README", "README.md", "README.rst", "README.txt")
 _FINDINGS_SHOWN = 3
 _LONGEST_NAME = 50
@@ -85,6 +85,9 @@ def _findings(change: Change, old: str, new: str, context: RuleContext) -> list[
 
 def _told(found: list[Finding], path: str, holder: str, old: str, new: str) -> Iterator[Violation]:
     """The advice follows the last one. A file that moved is approved under its old path."""
+    # Of two arguments on one line, one may be gone and the other changed.
+    changed = {(each.test, each.old) for each in found if not each.is_gone}
+    found = [each for each in found if not (each.is_gone and (each.test, each.old) in changed)]
     shown = found[:_FINDINGS_SHOWN]
     advice = _ASK + _IF_MOVED * all(each.is_gone and not each.test for each in found)
     advice += _IF_RENAMED * all(map(_swaps_a_name, found))
