@@ -15,6 +15,8 @@ def seen(text):
         ("a <!-- b\n# c --> d", "a  d"),
         ("a%% b\n\n```\nc\n```\n%%d", "a d"),
         ("a\n%%\nnever closed\n\nb", "a\n"),
+        ("<!--\n```sh\nb\n``` -->\na\n```\nc\n```", "\na\n```\nc\n```"),
+        ("<!-- ```\nb\n``` -->\na", "\na"),
         ("a\n<!-- never closed", "a\n"),
         ("a <!-- b <!-- c --> d", "a  d"),
         ("a {>> b <<}{% comment %} c {% endcomment %}\n[d]: # (e)", "a \n"),

@@ -9,6 +9,8 @@ _FENCE = re.compile(
     r"\n(?P<indent>[ \t\xa0>]*+)(?P<item>(?:[-*+]|\d{1,9}[.)]) ++)?+"
     r"(?P<marks>```++|~~~++)(?P<rest>[^\n`]*+)(?=\n|\Z)"
 )
+# A comment that holds a block often ends on the block's last line.
+_COMMENT_ENDS = ("-->", "%%")
 
 
 def spans(text: str) -> Iterator[tuple[int, int, bool]]:
@@ -18,9 +20,10 @@ def spans(text: str) -> Iterator[tuple[int, int, bool]]:
     opening = None
     for fence in _FENCE.finditer("\n" + text):
         if not opening:
-            opening = fence
+            opening = None if fence["rest"].strip() in _COMMENT_ENDS else fence
         elif _closes(fence, opening):
-            yield opening.start(), fence.end() - 1, True
+            end = fence.end("marks") if fence["rest"].strip() else fence.end()
+            yield opening.start(), end - 1, True
             opening = None
     # A block that opens a list item ends with the item, so it cannot take in the rest.
     if opening and not opening["item"]:
@@ -30,7 +33,8 @@ def spans(text: str) -> Iterator[tuple[int, int, bool]]:
 def _closes(fence: re.Match[str], opening: re.Match[str]) -> bool:
     return (
         fence["marks"].startswith(opening["marks"])
-        and not (fence["item"] or fence["rest"].strip())
+        and not fence["item"]
+        and fence["rest"].strip() in ("", *_COMMENT_ENDS)
         # A quoted fence inside a block is part of the code.
         and fence["indent"].count(">") <= opening["indent"].count(">")
     )
