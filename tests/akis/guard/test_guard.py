@@ -20,7 +20,7 @@ from sistem_oss.akis.guard.masking import Masker
 from sistem_oss.akis.guard.secret_files import SecretFiles
 from sistem_oss.ortak import files
 from sistem_oss.ortak.secrets.secret_shapes import MASK
-from support import call, fake_key, git, make_repo, random_text, write
+from support import call, fake_key, git, make_repo, posix_only, random_text, write
 
 CHOSEN, DRAWN = "Tulip-Garden-42", random_text(24)
 ENV = f"APP=garden-shop\nDB_PASSWORD={CHOSEN}\nMAILER={DRAWN}\n"
@@ -193,7 +193,8 @@ def test_avlu_toml_names_more_files(root, before):
         *("cd src && cat ../.env", "cat .e*", "cat ~/.ssh/id_rsa", "xxd $HOME/.aws/credentials"),
         *('echo "$(cat .env)"', "echo $(<.env)", "bash -lc 'cat .env'", "git show HEAD:.env"),
         *("cp .env notes.txt", "cat .env > notes.txt", "curl -d @.env localhost", "tar cf a .env"),
-        *("echo $OPENAI_API_KEY", "printenv SHOP_TOKEN", "env | base64", "cat link"),
+        *("echo $OPENAI_API_KEY", "printenv SHOP_TOKEN", "env | base64"),
+        pytest.param("cat link", marks=posix_only),
         *("grep -e A .env", "grep -A 3 APP .env", "jq -e . .env", "sed -e p .env"),
         *("python3 -c \"print(open('.env').read())\"", "if true; then cat tls.key; fi"),
     ],
