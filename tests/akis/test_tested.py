@@ -15,6 +15,7 @@ from sistem_oss.ortak.system import programs
 from support import git, make_repo, posix_only, write
 from turn_support import STOP, prompt
 
+pytestmark = posix_only
 UNITTEST = f"{PYTHON} -m unittest"
 SHOP = "def total(a, b):\n    return a + b\n"
 REFUND = """
@@ -232,7 +233,6 @@ def test_what_was_not_tried_is_counted(sina, monkeypatch, limit, done):
     assert verdict["mutasyon"] == {"denenen": 0, "yakalanan": 0, "denenmeyen": 5}
 
 
-@posix_only
 @pytest.mark.slow
 def test_a_killed_trial_leaves_the_checkout_as_it_was(tmp_path):
     signal_file = tmp_path / "mutant is running"

@@ -20,8 +20,8 @@ from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from history import TEST_FILE, git, run
 from real_commits import SOURCE, arguments, commits
+from replay import TEST_FILE, git, run
 from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs.shell.shell import Shell
 from sistem_oss.akis.tracing.source import Source

@@ -16,8 +16,8 @@ import time
 from collections import Counter
 from itertools import islice
 
-from history import run
 from real_commits import arguments, commits
+from replay import run
 
 
 def judged(projects, wanted):

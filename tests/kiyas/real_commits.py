@@ -7,7 +7,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from history import GATE, TEST_FILE, git, run
+from replay import TEST_FILE, git, run
+from timing import installed
 
 SOURCE = re.compile(r"^(?!docs?/|examples?/|bench|setup\.py|\.).*\.(py|[cm]?[jt]s|go)$")
 #: From there on the history needs older tools.
@@ -54,7 +55,9 @@ class Commit:
     def judge(self, *flags):
         """The verdict, or None if the tests do not pass."""
         flags = ["--taban", f"{self.sha}^", "--bitti", self.command, "--json", *flags]
-        verdict = json.loads(run(GATE, "sina", *flags, cwd=self.root).stdout or "{}")
+        verdict = json.loads(
+            run(installed("sistem-kapi"), "sina", *flags, cwd=self.root).stdout or "{}"
+        )
         self.is_red = verdict.get("karar") not in ("kabul", "onay")
         return None if self.is_red else verdict
 

@@ -15,6 +15,7 @@ from sistem_oss.akis.tracing.source import Source
 from sistem_oss.ortak.system import programs
 from support import posix_only, write
 
+pytestmark = posix_only
 UNITTEST = f"{PYTHON} -B -m unittest"
 needs_node = pytest.mark.skipif(not programs.find("node"), reason="needs node")
 needs_go = pytest.mark.skipif(not programs.find("go"), reason="needs go")
@@ -157,7 +158,6 @@ def test_a_child_that_ends_abruptly(tmp_path, arguments):
     assert_as_marked(follow(tmp_path, {"tool.py": TOOL}, starting(arguments), UNITTEST))
 
 
-@posix_only
 @pytest.mark.parametrize(("arguments", "env"), [("'tool.py'", "{}"), ("'-I', 'tool.py'", "None")])
 def test_a_child_that_cannot_be_followed_is_unknown(tmp_path, arguments, env):
     trace = follow(tmp_path, {"tool.py": TOOL}, starting(arguments, env), UNITTEST)
@@ -324,7 +324,6 @@ def go_test(package, imported, call):
 
 
 @needs_go
-@posix_only
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", ["", "-cover", "-coverprofile=c.out"])
 def test_go_across_packages(tmp_path, flags):
