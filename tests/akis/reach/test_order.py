@@ -49,3 +49,11 @@ def test_guarded_work(command, files, guarded):
     order = Order(command, Tree(files))
     assert (order.has_tests, " ".join(order.guarded_work)) == (True, guarded)
     assert not (guarded and order.ends_in_tests)
+
+
+@pytest.mark.parametrize(
+    ("command", "work"),
+    [("./check && ./deploy", ["deploy"]), ("cd a && ./check | tee log && ruff check", [])],
+)
+def test_with_no_known_runner_the_first_step_is_the_test(command, work):
+    assert Order(command, Tree({})).work_after_the_test == work

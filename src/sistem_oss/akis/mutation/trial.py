@@ -36,8 +36,7 @@ def run(changes: Changes, census: Census | None, trace: Trace, writers: SuiteRun
     trial = _Trial(trace, census, writers)
     if not trial.mutants:
         return trial.result("")
-    # With no runner that we know, the whole command is the test.
-    if (order := Order(done, changes.base)).has_tests and (work := listed(order.guarded_work)):
+    if work := listed(Order(done, changes.base).work_after_the_test):
         return trial.result(f"with broken code the done command could go on to {work}")
     with (
         shells.in_copy(changes, dict) as (shell, copy),

@@ -52,6 +52,14 @@ class Order:
         """The programs that the tests guard. Linters and type checkers are not among them."""
         return list(dict.fromkeys(call.tool for call in self._guarded if not _checks(call)))
 
+    @property
+    def work_after_the_test(self) -> list[str]:
+        """The same. With no runner that avlu knows, the command's first step is the test."""
+        if self.has_tests:
+            return self.guarded_work
+        work = [call for call in self._others(self._calls) if not _checks(call)]
+        return list(dict.fromkeys(call.tool for call in work if call.step != work[0].step))
+
     def after_failure(self, start: int, end: int) -> AfterFailure:
         """What becomes of a stretch of the command, if something before it has failed."""
         others = self._others(call for call in self._calls if start <= call.step[0] < end)
