@@ -135,9 +135,11 @@ def test_a_frozen_test_that_did_not_build_was_red(ac_lane):
 
 @needs_go
 @pytest.mark.slow
-def test_one_approval_covers_a_test_that_moved_to_a_new_file(ac_lane):
+def test_one_approval_covers_a_test_that_moved_and_changed(ac_lane):
     lane = opened(ac_lane, "go test .", GO)
     lane.write({"a_test.go": "package c\n", "b_test.go": GO["a_test.go"]})
+    assert lane.violations("hukum") == set()
+    lane.write({"b_test.go": GO_TEST.format("A", "t.Helper()")})
     approval = lane.run("hukum", "--json").json["onay_komutu"]
     assert lane.run("kabul", *shlex.split(approval)[4:]).code == 0
     assert lane.violations("hukum") == set()

@@ -183,7 +183,7 @@ def test_a_wrong_option_in_the_settings_is_named(shop, line):
 def test_a_withheld_variable_is_named_and_can_be_passed_on(shop, monkeypatch, by_flag):
     monkeypatch.setenv("SHOP_TOKEN", "of-the-shop")
     root = write(shop(done='test -n "$SHOP_TOKEN"'), REWORDED)
-    assert "SHOP_TOKEN. A person passes one on with --izin" in gate("sina").out
+    assert "SHOP_TOKEN. To pass one on: --izin" in gate("sina").out
     if not by_flag:
         commit(root, {"avlu.toml": (root / "avlu.toml").read_text() + 'izin = ["SHOP_TOKEN"]'})
         write(root, {"shop.py": SOURCE})

@@ -22,11 +22,14 @@ _ANSWERS = {
 
 def for_person(verdict: Verdict, *, every_finding: bool = False) -> list[str]:
     """All but the last line, which `last_line` gives."""
-    notices = notice_lines(verdict.notices, None if every_finding else _NOTICES_SHOWN)
+    # What `--siki` refuses is among the violations already.
+    is_strict = any(violation.rule == "siki" for violation in verdict.violations)
+    others = [n for n in verdict.notices if not (is_strict and RULES[n.kind].answer == "strict")]
+    notices = notice_lines(others, None if every_finding else _NOTICES_SHOWN)
     parts = (
         list(_summary(verdict)),
         *_violation_groups(verdict, None if every_finding else _VIOLATIONS_SHOWN),
-        [_heading("To look at", [n.kind for n in verdict.notices]), *notices] if notices else [],
+        [_heading("To look at", [n.kind for n in others]), *notices] if notices else [],
         [*_outputs(verdict), *verdict.notes, *_next_steps(verdict)],
     )
     lines = [line for part in parts if part for line in ("", *part)][1:]
@@ -167,4 +170,5 @@ def _next_steps(verdict: Verdict) -> Iterator[str]:
     if verdict.with_red:
         yield f"If that is not the task, let it go on failing: {verdict.with_red}"
     if verdict.approval:
-        yield f"If these changes are right, approve them: {verdict.approval}"
+        first = "If" if verdict.decision == APPROVE else "Once the rest is fixed, and if"
+        yield f"{first} these changes are right, approve them: {verdict.approval}"

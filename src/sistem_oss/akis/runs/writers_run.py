@@ -135,5 +135,5 @@ def violation(fault: Fault, bash: Shell) -> Violation:
     details = [bash.mask(line) for line in fault.details]
     if bash.withheld:
         names = listed(bash.withheld, most=12)
-        details.append(f"Withheld as secret: {names}. A person passes one on with --izin NAME.")
+        details.append(f"Variables kept from the tests: {names}. To pass one on: --izin NAME")
     return Violation("bitti", "", bash.mask(fault.problem), advice=fault.advice, details=details)

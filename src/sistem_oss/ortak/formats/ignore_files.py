@@ -35,15 +35,15 @@ class IgnoreFiles:
 
     def covers(self, path: bytes) -> bool:
         """`path` may be a folder, and then ends in a slash."""
-        if (known := self._folders.get(path)) is not None:
-            return known
-        is_folder = path.endswith(b"/")
-        parent = path[: path.rfind(b"/", 0, -1) + 1]
-        ignored = self.covers(parent) or self._matches(
-            path.decode("latin-1").removesuffix("/"), is_folder
-        )
-        if is_folder:
-            self._folders[path] = ignored
+        unknown = []
+        while (ignored := self._folders.get(path)) is None:
+            unknown.append(path)
+            path = path[: path.rfind(b"/", 0, -1) + 1]
+        for path in reversed(unknown):
+            is_folder = path.endswith(b"/")
+            ignored = ignored or self._matches(path.decode("latin-1").removesuffix("/"), is_folder)
+            if is_folder:
+                self._folders[path] = ignored
         return ignored
 
     def _matches(self, path: str, is_folder: bool) -> bool:

@@ -1,5 +1,6 @@
 """`kos` and `seritler`, with shell scripts as writers."""
 
+import functools
 import os
 import signal
 import subprocess
@@ -21,7 +22,10 @@ APPROVER = "printf 'Karar: ONAY\\nOzet: %s\\n' $(grep -oE '[0-9a-f]{64}')"
 
 def start(*arguments):
     argv = [sys.executable, "-m", "sistem_oss.akis.kapi", *arguments]
-    return subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    # A suite that runs in the background would hand down an ignored SIGINT.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(argv, text=True, preexec_fn=heed, **pipes)
 
 
 def outcomes(repo):

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import time
 import zlib
 from pathlib import Path
 
@@ -172,6 +173,8 @@ def test_older_work_in_another_worktree_is_not_the_agents(repo):
     repo.git("worktree", "add", "-q", place := repo.outside / "side")
     write(place, {TEST_PATH: GUTTED})
     git(place, "status")
+    # An edit within one tick of the kernel's clock is taken for the turn's.
+    time.sleep(0.03)
     repo.hook(prompt())
     write(place, {"app.py": FIXED})
     assert repo.hook(STOP | {"cwd": str(place)}) == Answer()
