@@ -114,7 +114,7 @@ def test_the_gates_library_example(capsys):
 
 
 def test_the_readmes_server_lets_an_agent_write_a_note(tmp_path):
-    command = re.search(r"^claude mcp add \w+ -- sistem-anlam (.*)", read("README.md"), re.M)[1]
+    command = re.search(r'^claude mcp add .* sistem-anlam\)" (.*)', read("README.md"), re.M)[1]
     words = [word.replace("~/notes", str(tmp_path)) for word in shlex.split(command)]
     note = {"name": "yaz", "arguments": {"baslik": "Staging", "metin": "It listens on port 5432."}}
     calls = [{"method": "initialize"}, {"method": "tools/call", "params": note}]
