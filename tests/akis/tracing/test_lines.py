@@ -25,9 +25,11 @@ def follow(root, sources, others, command, tools=None):
     """The trace of a green run, in which each of `sources` is new."""
     write(root, sources | others)
     project = Project(str(root.resolve()), tools or re.findall(r"\w+", command), command)
+    # A script is not traced under another tracer, such as the one that measures this suite.
+    env = {k: v for k, v in os.environ.items() if not k.startswith("COVERAGE_PROCESS")}
     with tracer.following(Source(path, "", text) for path, text in sources.items()) as follower:
         run = suite.run_script(
-            project, find_bash(), command, env=os.environ, timeout=120, prepare=follower.prepare
+            project, find_bash(), command, env=env, timeout=120, prepare=follower.prepare
         )
         assert run.result.ok, run.result.log(str)
         return follower.finish(has_results=bool(run.cases))
