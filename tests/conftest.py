@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -28,6 +29,8 @@ OWN_NAMES = (
 @pytest.fixture(scope="session", autouse=True)
 def a_strangers_machine(tmp_path_factory):
     """An empty home, and none of the developer's keys or git settings."""
+    # A suite that runs in the background would hand down an ignored Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(
         "[user]\nname = test\nemail = test@example.invalid\n"

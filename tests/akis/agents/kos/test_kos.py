@@ -1,6 +1,5 @@
 """`kos` and `seritler`, with shell scripts as writers."""
 
-import functools
 import os
 import signal
 import subprocess
@@ -22,10 +21,7 @@ APPROVER = "printf 'Karar: ONAY\\nOzet: %s\\n' $(grep -oE '[0-9a-f]{64}')"
 
 def start(*arguments):
     argv = [sys.executable, "-m", "sistem_oss.akis.kapi", *arguments]
-    # A suite that runs in the background would hand down an ignored SIGINT.
-    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    return subprocess.Popen(argv, text=True, preexec_fn=heed, **pipes)
+    return subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
 def outcomes(repo):
