@@ -153,6 +153,7 @@ def test_a_key_matches_nothing_whoever_made_the_index(tmp_path, monkeypatch, sec
         "---\nload: 100%%\n---\nThe wifi %% {} %%",
         "The wifi.\n%%\ntitle:: {}\n%%",
         "The wifi.\n%% #{} %%",
+        "---\n# owner: {0}\ntitle: Ada's wifi # {0}'s\nnote: | # {0}\n  text\n#{0}\n---\nThe wifi.",
         "The wifi ![[#^b]]\n\n%%\n\n{} ^b\n\n%%",
         "1. ```\n   x\n   ```\n\nThe wifi {} #private\n\n1. ```\n   y\n   ```",
     ],
@@ -161,7 +162,9 @@ def test_an_aside_gives_a_model_no_title_fact_or_snippet(tmp_path, provider, tex
     root = write(tmp_path, {"a.md": text.format("osprey")})
     assert anlam("dizin", root).code == 0
     shown, *guesses = told(root, [{"soru": "wifi"}, {"soru": "osprey"}, {"etiket": ["osprey"]}])
-    assert "osprey" not in json.dumps(shown) + str(provider.texts)
+    with Searcher(Vault(root), for_model=True) as searcher:
+        page = [] if "#private" in text else oku.read(searcher.index, "a.md", None, None, 1)
+    assert "osprey" not in json.dumps([shown, page]) + str(provider.texts)
     assert [guess["records"] for guess in guesses] == [[], []]
 
 
@@ -184,3 +187,45 @@ def test_a_likely_copy_is_held_back_only_if_it_has_the_text_of_its_note(tmp_path
     assert listed() == []
     write(tmp_path, {f"{name}.md": "Dig the beds in autumn."})
     assert listed() == [f"{name}.md"]
+
+
+VISIT = "- See the doctor at the harbour clinic every week in spring.\n"
+
+
+def served(root):
+    return sorted(record["source"] for record in told(root, [{}])[0]["records"])
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        {"plan.md": note(f"# Plan\n{VISIT}", private="true", updated="2026-01-02")},
+        {"plan.md": f"# Plan\n#private\n{VISIT}\n- Added later.\n"},
+        {"plan.md": f"visibility:: private\n\n{VISIT}".replace("\n", "\r\n")},
+        {"Secrets/visits.md": VISIT},
+        {"plan.md": VISIT, ".gitignore": "plan.md"},
+    ],
+)
+def test_a_copy_under_any_name_follows_its_note(tmp_path, closing):
+    write(tmp_path, {"scratch.md": f"# Scratch\n{VISIT}", "other.md": VISIT + "- And more."})
+    assert served(tmp_path) == ["other.md", "scratch.md"]
+    assert served(write(tmp_path, closing)) == ["other.md"]
+    # The copy is judged again, though neither it nor its note has changed.
+    assert served(write(tmp_path, {"a/scratch.md": "Dig."})) == ["a/scratch.md", "other.md"]
+    assert "says nothing but" in anlam("durum", tmp_path, "--neden", "scratch.md").out
+    (tmp_path / next(iter(closing))).unlink()
+    assert "scratch.md" in served(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"_site/plan.md": VISIT, ".gitignore": "_site"},
+        {"plan (conflicted copy).md": VISIT},
+        {"private/backup/plan.md": VISIT},
+        {"b.md": note(VISIT, private="true", patient="Ada")},
+        {"hafiza/b.md": note(VISIT, tags="private", yazan="ajan")},
+    ],
+)
+def test_a_backup_a_sibling_or_an_agent_does_not_hold_an_open_note_back(tmp_path, others):
+    assert served(write(tmp_path, {"plan.md": VISIT, **others})) == ["plan.md"]

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from sistem_oss.ortak.formats import front_matter
+from sistem_oss.ortak.formats import front_matter, plain_yaml
 
 
 def fields(block):
@@ -106,3 +106,9 @@ def test_noise_never_raises():
     for _ in range(6000):
         text = "---\n" + "".join(rng.choices(pieces, k=rng.randrange(30))) + "\n---\n"
         assert 0 <= front_matter.parse(text).body_start <= len(text)
+
+
+def test_a_hash_that_is_text_is_no_comment():
+    block = "a: \"b # c\"\nd: [e, 'f # g']\nh: |\n  # i\n\n  j # k\ntags: #l #m\nn: [[o #p]] C#"
+    assert plain_yaml.without_comments(block) == block
+    assert plain_yaml.without_comments(f"# x\n{block} # it's y\n  #z") == f"\n{block}\n "

@@ -32,6 +32,11 @@ def test_a_chosen_password_is_masked_and_its_label_stays(form):
         assert notes.mask("ğ\n" + form.replace("@", value)) == "ğ\n" + form.replace("@", MASK)
 
 
+@pytest.mark.parametrize("value", ["[[sunshine]]", "#[[Tulip 42]]", "[hunter2]", "['hunter2']"])
+def test_a_password_in_brackets_is_masked_with_them(value):
+    assert notes.mask(f"- password:: {value}\npw: {value}") == f"- password:: {MASK}\npw: {MASK}"
+
+
 @pytest.mark.parametrize("form", ["passphrase: @", 'password = "@"'])
 def test_a_passphrase_is_masked_whole(form):
     assert notes.mask(form.replace("@", "plum river oak lantern")) == form.replace("@", MASK)
@@ -42,7 +47,11 @@ def test_a_passphrase_is_masked_whole(form):
     [
         *("password: see the safe", "Password - somewhere safe", "şifre: kasada yazılı"),
         *("The password is case-sensitive.", "The password is SHA-256 hashed", "password: str"),
-        *("Change your password every 90 days.", "password: ${DB_PASSWORD}", "password: [[Keys]]"),
+        *(
+            "Change your password every 90 days.",
+            "password: ${DB_PASSWORD}",
+            "password: [optional]",
+        ),
         *("password = os.environ['PW']", "password = getpass()", "Password: in 1Password"),
         *("PASSWORD_MIN_LENGTH=1200", "password_file: secrets2.conf", "pwd: /srv/app2"),
         *("Şifreleme: AES256GCM", "password hashing: argon2id", "Password changed 2024-05-01"),

@@ -39,14 +39,15 @@ def _asides_matter(note: Note, asides: Asides, kinds: Kinds) -> bool:
         if before[-1:] != "\n" or before.rstrip().endswith((":", "=")) or ":: " in aside:
             break
     else:
-        if markup.without_asides(front) == front:
+        if shown.bare_front(front) == front:
             return False
     bare = note_file.parse(note.path, shown.without_asides(note.text), kinds)
     return _facts(bare) != _facts(note) or masking.mask(bare.text) != bare.text
 
 
 def _facts(note: Note) -> tuple[object, ...]:
-    return markup.plain(note.title), set(note.properties())
+    in_front = properties.tags((), note.text[: note.body_start])
+    return markup.plain(note.title), set(note.properties()), in_front
 
 
 def readable(text: str) -> str:

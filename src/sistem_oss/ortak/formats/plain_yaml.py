@@ -34,6 +34,15 @@ _SIMPLE = patterns.lazy(
     rf"(\w[\w-]{{0,80}}+):(?: ++({_WORDS})|( *+\n( *+)- {_WORDS}(?:\n\4- {_WORDS})*+))[ \n]*+"
 )
 _LONGEST_REMEMBERED = 200
+# A `#` is text in a block scalar, in quotes and in a link. `tags: #a #b` is meant as text too.
+_TEXT_OR_COMMENT = patterns.lazy(
+    r"^(?P<margin>[ -]*+)[^\n#]*?[ ][|>][-+\d]{0,2}+(?P<remark>[ \t]++#.*+)?"
+    r"(?:\n++(?P=margin) .*+)++"
+    r"|(?:^|[:,\[{-])[ \t]*+(?:\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\n]|'')*+')"
+    rf"|{_VERBATIM}|[:-](?:[ ,]++#[\w/-]++)++[ \t]*+$"
+    r"|(?P<comment>(?:^|[ \t])#.*+)",
+    re.MULTILINE,
+)
 
 
 class Entry(NamedTuple):
@@ -51,6 +60,15 @@ def entries(block: str) -> list[Entry]:
     for part in _NEXT_KEY.split(block):
         found += _remembered(part) if len(part) <= _LONGEST_REMEMBERED else _entries(part)
     return found
+
+
+def without_comments(block: str) -> str:
+    """Each line stays where it was."""
+
+    def text(found: re.Match[str]) -> str:
+        return found[0].replace(found["comment"] or found["remark"] or "", "", 1)
+
+    return _TEXT_OR_COMMENT.sub(text, block) if "#" in block else block
 
 
 @functools.lru_cache(maxsize=1024)

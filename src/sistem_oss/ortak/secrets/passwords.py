@@ -46,6 +46,8 @@ _NOT_THE_PASSWORD = patterns.lazy(
     r"(?i:_(?:file|path|url|hash|min|max|len|length|policy|reset|field|name|id|expiry|regex))"
 )
 _QUOTED = patterns.lazy(r"(?:\*\*|[\"'`“«])++([^\n]{1,200}?)(?:\*\*|[\"'`”»])++(?![^\W_])")
+# Outliners put values in `[[ ]]`. A link to the note that holds the password is little loss.
+_BRACKETED = patterns.lazy(r"#?\[\[([^\[\]\n]{1,200}+)\]\]|\[([^\s\[\]]{1,200}+)\](?![(\[])")
 # The value ends with its line, its table cell, its tag, or a comment.
 _REST = patterns.lazy(r"(?:(?! \||</| #| //| <!--)[^\r\n]){0,300}+")
 _TOKEN = patterns.lazy(r"(?:(?![;&]\w{2,30}=)\S)++")
@@ -118,6 +120,9 @@ def _value(text: str, start: int, *, is_certain: bool) -> Span | None:
         value = quoted[1]
         is_password = _may_be_one(value) if is_certain or value.isalpha() else _looks_chosen(value)
         return quoted.span(1) if is_password else None
+    if inside := _BRACKETED.match(text, start):
+        is_one = _may_be_one if is_certain and inside[1] else _looks_chosen
+        return inside.span() if is_one(inside[1] or inside[2]) else None
     spans = _words(text, start)
     words = [text[slice(*span)] for span in spans]
     if not words or _REFERENCE.match(words[0]):
