@@ -5,7 +5,7 @@ import random
 import subprocess
 import sys
 import time
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -243,3 +243,9 @@ def test_a_full_disk_leaves_no_half_note(tmp_path):
     )
     assert (failed.code, "cannot write" in failed.err) == (2, True)
     assert os.listdir(tmp_path / "hafiza") == []
+
+
+def test_plain_prose_of_any_length_is_saved_as_it_is():
+    text = "The staging database listens on the usual port.\n" * 30
+    saved = compose.content(compose.draft("Staging", text, []), datetime(2026, 1, 2), "")
+    assert saved.endswith(f"---\n\n{text}")
