@@ -108,6 +108,7 @@ def test_no_mask_lays_an_aside_bare():
     "settings",
     [
         {"dendron.yml": PRIVATE_VAULT},
+        {"dendron.yml": PRIVATE_VAULT.replace("mine", "mien") + "    - fsPath: open\n"},
         {"dendron.yml": "", "dendronrc.yml": PRIVATE_VAULT.replace("\n", "\r\n")},
         {"dendron.yml": PRIVATE_VAULT + "  symbols:\n    '': ' '\n"},
         {"logseq/config.edn": '{;; :hidden ["/open"]\n :hidden ["/x;y"\n "/Mine"]}'},
@@ -125,6 +126,7 @@ def test_what_the_app_keeps_back_is_local_from_any_root(tmp_path, settings):
     [
         {"dendron.yml": PRIVATE_VAULT.replace("fsPath:", "fsPath")},
         {"dendron.yml": PRIVATE_VAULT.encode("utf-16")},
+        {"dendron.yml": PRIVATE_VAULT.replace("visibility", "visiblity")},
         {"logseq/config.edn": '{:hidden ["/mine"'},
     ],
 )

@@ -31,6 +31,13 @@ def hooks(*commands, event="PreToolUse", matcher="Read|Bash"):
     return json.dumps({"hooks": {event: [{"matcher": matcher, "hooks": entries}]}})
 
 
+@pytest.mark.parametrize("marker", ["logseq/config.edn", "dendron.yml", "knowledge/a/b.md"])
+def test_the_starter_finds_a_vault_of_any_kind(project, marker):
+    project.write({f"docs/wiki/{marker}": "x", "docs/wiki/pages/a.md": "x"})
+    assert project.run("--baslat").code == 0
+    assert project.workspace().config.settings["hafiza.vault"] == "docs/wiki"
+
+
 def test_the_starter_fills_in_what_it_finds_and_never_overwrites(project):
     found = ["my notes/.obsidian/app.json", "sorular.jsonl", "s/ü/SKILL.md", "hooks/secrets.py"]
     project.write(dict.fromkeys([*found, "coverage.xml"], "x"))

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 
 from sistem_oss.kasa import paths
 from sistem_oss.kasa.kinds import registry
-from sistem_oss.kasa.kinds.beyin import RECEIPTS
 from sistem_oss.kasa.kinds.kind import NOTE_FOLDERS
 from sistem_oss.kasa.scope import ignore_rules
 from sistem_oss.kasa.scope import settings as settings_file
@@ -74,7 +73,7 @@ class Vault:
         facts = {
             "searched": listing.folders,
             "usual": usual,
-            "unusual": [RECEIPTS, *added],
+            "unusual": [*registry.NOT_ALWAYS_NOTES, *added],
             "mirrors": [path for path in added if self._leads_back_inside(path)],
             "sent": settings.sent,
             "unopened": unopened,

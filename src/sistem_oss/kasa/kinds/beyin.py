@@ -5,14 +5,12 @@ from collections.abc import Collection
 from sistem_oss.kasa import paths, states
 from sistem_oss.kasa.kinds.kind import Kind
 
-RECEIPTS = "receipts/"
-
 
 class Beyin(Kind):
     name = "beyin"
     marker = "beyin.py"
     own_folders = ("araclar/beyin-puan",)
-    not_notes = (RECEIPTS,)
+    not_notes = ("receipts/",)
     searches_only_note_folders = True
     reports_folder = results_folder = "araclar/beyin-puan/sonuclar"
 

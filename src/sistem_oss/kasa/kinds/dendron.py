@@ -1,5 +1,6 @@
 """Dendron: a workspace of vaults, with links that put the label first."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -18,12 +19,13 @@ class Dendron(Kind):
         self._names: dict[str, str] = {}
         """Each vault's name, by its folder."""
         self._private: list[str] = []
-        for text in settings:
+        *texts, self._missing = settings
+        for text in texts:
             private = 0
             for vault in _vaults(text or ""):
                 folder = _folder(vault)
                 self._names[folder] = str(vault.get("name") or posixpath.basename(folder[:-1]))
-                if str(vault.get("visibility") or "public").lower() != "public":
+                if _is_private(vault):
                     self._private.append(folder)
                     private += 1
             # A mark that was not read may belong to any vault.
@@ -31,9 +33,24 @@ class Dendron(Kind):
                 self._private.append("")
         self.spelling = self._names or "everywhere"
 
+    @classmethod
+    def read_settings(cls, place: str) -> list[str | None]:
+        """After the files' texts comes the path of a private vault that is not there, if any."""
+        texts = super().read_settings(place)
+        vaults = (v for text in texts if text and _private_marks(text) for v in _vaults(text))
+        private = (_path(vault) for vault in vaults if _is_private(vault))
+        return [*texts, next((p for p in private if not os.path.isdir(f"{place}/{p}")), "")]
+
     def reasons(self, path: str) -> states.Reasons:
-        if paths.key(path).startswith(tuple(self._private)):
+        if (key := paths.key(path)).startswith(tuple(self._private)):
             return {states.LOCAL: "dendron.yml marks its vault as private, or cannot be read"}
+        # Its name may be mistyped. A vault keeps its notes at its top, or in `notes`.
+        folder = key[: key.rfind("/") + 1]
+        if self._missing and not self._names.keys() & {folder, folder.removesuffix("notes/")}:
+            return {
+                states.LOCAL: f"it may belong to the private vault {self._missing}, which is "
+                "not where dendron.yml says; mend its fsPath, or make that folder"
+            }
         return {}
 
     def spells(self, path: str) -> bool:
@@ -63,13 +80,21 @@ def _vaults(text: str) -> Iterator[dict[str, object]]:
             yield from (v for v in listed if isinstance(v, dict) and v.get("fsPath"))
 
 
-def _folder(vault: dict[str, object]) -> str:
+def _is_private(vault: dict[str, object]) -> bool:
+    return str(vault.get("visibility") or "public").lower() != "public"
+
+
+def _path(vault: dict[str, object]) -> str:
     above = f"seeds/{vault['seed']}" if vault.get("seed") else str(vault.get("workspace") or "")
-    folder = posixpath.normpath(paths.key(posixpath.join(above, str(vault["fsPath"]))))
+    return posixpath.join(above, str(vault["fsPath"])).replace("\\", "/")
+
+
+def _folder(vault: dict[str, object]) -> str:
+    folder = posixpath.normpath(paths.key(_path(vault)))
     # Where an absolute path leads in this workspace is not known, so it stands for all of it.
     return "" if folder == "." or folder[0] in "/~" or ":" in folder else folder + "/"
 
 
 def _private_marks(text: str) -> int:
     lines = (line.partition("#")[0].lower() for line in text.split("\n"))
-    return sum("private" in line.partition("visibility")[2] for line in lines)
+    return sum("priv" in line.partition("visib")[2] for line in lines)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from sistem_oss.kasa.kinds.tool_files import optional_text
 from sistem_oss.kasa.states import Reasons
 
 NOTE_FOLDERS = ("knowledge/", "notes/", "tasks/")
@@ -28,7 +29,12 @@ class Kind:
     """The settings that bear on how a note is read."""
 
     def __init__(self, settings: Sequence[str | None] = ()) -> None:
-        """`settings` has the text of each of `settings_files`, or `None` if it is unreadable."""
+        """`settings` is as `read_settings` gives it."""
+
+    @classmethod
+    def read_settings(cls, place: str) -> list[str | None]:
+        """The text of each of `settings_files`, or `None` if it is unreadable."""
+        return [optional_text(os.path.join(place, file)) for file in cls.settings_files]
 
     @classmethod
     def is_at(cls, place: str, note_folders: Collection[str] | None) -> bool:

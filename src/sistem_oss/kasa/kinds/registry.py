@@ -8,7 +8,6 @@ from sistem_oss.kasa.kinds.dendron import Dendron
 from sistem_oss.kasa.kinds.kind import Kind
 from sistem_oss.kasa.kinds.logseq import Logseq
 from sistem_oss.kasa.kinds.obsidian import Obsidian
-from sistem_oss.kasa.kinds.tool_files import optional_text
 from sistem_oss.kasa.states import Reasons
 
 _KINDS = (Dendron, Logseq, Obsidian, Beyin)
@@ -16,6 +15,7 @@ BY_NAME: dict[str, type[Kind]] = {kind.name: kind for kind in (Kind, *_KINDS)}
 MARKER_NAMES = frozenset(kind.marker.partition("/")[0] for kind in _KINDS)
 """A folder with an entry of one of these names may be a vault."""
 OWN_FOLDERS = tuple(f"/{folder}" for kind in _KINDS for folder in kind.own_folders)
+NOT_ALWAYS_NOTES = tuple(folder for kind in _KINDS for folder in kind.not_notes)
 
 Sighting = tuple[str, str, str, list[str | None]]
 """A kind's name, its folder in the vault, the vault's folder in it, and its settings."""
@@ -31,15 +31,15 @@ def sightings(root: str, marked: Iterable[str], note_folders: Collection[str]) -
         places.append((above, "", inside))
         above, name = os.path.split(above)
     return [
-        (kind.name, folder, inside, _settings(place, kind))
+        (kind.name, folder, inside, kind.read_settings(place))
         for place, folder, inside in places
         for kind in _KINDS
         if kind.is_at(place, None if folder or inside else note_folders)
     ]
 
 
-def _settings(place: str, kind: type[Kind]) -> list[str | None]:
-    return [optional_text(os.path.join(place, file)) for file in kind.settings_files]
+def is_vault(place: str, note_folders: Collection[str]) -> bool:
+    return any(kind.is_at(place, note_folders) for kind in _KINDS)
 
 
 def refers_to_blocks(text: str) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from sistem_oss.kasa.kinds import registry
 from sistem_oss.puan.collectors import toolchain
 from sistem_oss.puan.collectors.memory import default_vault
 from sistem_oss.puan.collectors.open_source.coverage_run import USUAL_REPORTS
@@ -18,7 +19,6 @@ _FILES = {
     "guvenlik.saldiri": "saldiri.jsonl",
     "orkestrasyon.defter": "defter.jsonl",
 }
-_VAULT_SIGN = re.compile(r"(?:\A|/)(?:\.obsidian/|beyin\.py\Z|knowledge/.*\.md\Z)")
 # These hold what the project ships or tests with, not what its owner works with.
 _SAMPLES = re.compile(r"(?:\A|/)(?:tests?|examples?|ornek|fixtures|testdata|node_modules|vendor)/")
 _FEWEST_NOTES = 20
@@ -41,14 +41,17 @@ def settings(survey: Survey) -> Iterator[Setting]:
 
 
 def _vault(survey: Survey) -> str | None:
-    if sign := next(filter(None, map(_VAULT_SIGN.search, survey.paths)), None):
-        return sign.string[: sign.start()] or "."
-    # Git often ignores Obsidian's folder.
-    for folder in (".", *sorted(os.listdir(survey.root))):
-        if folder.isprintable() and os.path.isdir(os.path.join(survey.root, folder, ".obsidian")):
+    notes = [path for path in survey.paths if path.endswith(".md")]
+    # Git may ignore a whole vault.
+    below: dict[str, set[str]] = {name: set() for name in (".", *os.listdir(survey.root))}
+    for folder in {posixpath.dirname(path) for path in notes}:
+        while folder:
+            folder, name = posixpath.split(folder)
+            below.setdefault(folder or ".", set()).add(name + "/")
+    for folder in sorted(below, key=lambda folder: (folder != ".", folder.count("/"), folder)):
+        if folder.isprintable() and registry.is_vault(survey.absolute(folder), below[folder]):
             return folder
-    notes = sum(path.endswith(".md") for path in survey.paths)
-    if notes >= max(_FEWEST_NOTES, 0.8 * len(survey.paths)):
+    if len(notes) >= max(_FEWEST_NOTES, 0.8 * len(survey.paths)):
         return "."
     if os.path.isdir(vault := default_vault()):
         return os.path.abspath(vault)
