@@ -203,3 +203,9 @@ def test_fields_count_as_front_matter_unless_they_describe_a_list_item():
     assert (item.reasons, item.aliases) == ({}, [])
     assert {("type", "cay"), ("status", "retired")} <= set(item.properties())
     assert parse("a.md", "```\nstatus:: retired\n```").fields == {}
+
+
+@pytest.mark.parametrize("key", ["created-date", "Created On", "pubDate"])
+def test_a_date_under_a_longer_key(tmp_path, key):
+    write(tmp_path, {"a.md": f"---\n{key}: 2024-12-23\n---\nx"})
+    assert contents.load(Vault(tmp_path)).notes["a.md"].date == "2024-12-23"

@@ -15,7 +15,10 @@ WRITER_KEY = "yazan"
 _TOP_HEADING = re.compile(r"\s*+(?:# ++([^\n]{1,300}+)(?:\n|\Z)|([^\n]{1,300}+)\n={3,}+ *+\n)")
 _TAG_KEYS = ("tags", "tag", "etiket", "etiketler")
 _LIST_KEYS = (*_TAG_KEYS, "alias", "aliases", "project")
-_DATE_KEYS = ("date", "tarih", "created", "createdat", "datecreated", "creationdate", "published")
+_DATE_KEYS = (
+    *("date", "tarih", "created", "createdat", "createdon", "createddate", "createdtime"),
+    *("datecreated", "creationdate", "published", "publishdate", "pubdate"),
+)
 
 
 class Note(NamedTuple):
