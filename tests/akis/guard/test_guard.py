@@ -84,6 +84,9 @@ def masked(text):
         ("secrets.prod.toml", 'password = """\n@\n"""\n'),
         ("secrets.json", '{"stripe": ["@"]}'),
         ("secrets/db_password.txt", "@\n"),
+        ("secrets.xml", "<db><password>@</password></db>"),
+        (".env~", "PASSWORD=@"),
+        ("../.codex/config.toml", '[mcp_servers.s]\nenv = { SHOP_TOKEN = "@" }'),
         ("credentials.csv", "User,Password\ndeniz,@\n"),
     ],
 )
@@ -100,6 +103,11 @@ def test_a_value_from_a_secret_file_is_masked_wherever_it_appears(root, path, co
         "PASSWORD=@ ; prod",
         'A="open\nPASSWORD=@\nB="b"',
         "PASSWORD=@;",
+        "DB_PASSWORD_PROD=@",
+        "HASH_SALT=@",
+        "db:5432:shop:deniz:@",
+        "db: {user: a, password: @, port: 1}",
+        "password: &main @",
         "machine a password @ machine b",
     ],
 )
@@ -150,6 +158,39 @@ def test_a_file_that_is_only_named_like_a_secret_hides_nothing(root, ask):
 def test_a_file_that_is_not_utf8_still_gives_its_values(root, encoding):
     write(root, {".env": f"# café\n{ENV}".encode(encoding)})
     assert masked(f"{CHOSEN} {DRAWN}") == f"{MASK} {MASK}"
+
+
+def test_letters_beyond_ascii_are_read_in_utf16_and_in_a_url(root):
+    text = f"PASSWORD=ÇiçekBahçe24\nDB=postgres://shop:{quote('şifreGüçlü9')}@db/shop"
+    write(root, {".env": text.encode("utf-16")})
+    assert masked("ÇiçekBahçe24 şifreGüçlü9") == f"{MASK} {MASK}"
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".mcp.json", '{"mcpServers": {"s": {"env": {"SHOP_TOKEN": "@"}}}}'),
+        ("shop/local_settings.py", "PASSWORD = '@'\nTOKEN = read_token(2)\nSECRET = other.name"),
+        ("config.php", "['password' => '@']"),
+        ("android/key.properties", "storePassword=@"),
+        (".envs/.production/.postgres", "POSTGRES_PASSWORD=@"),
+        ("api_key.txt", "@"),
+    ],
+)
+def test_settings_are_private_if_git_ignores_them(root, before, path, content):
+    make_repo(root, {})
+    write(root, {path: content.replace("@", "Autumn-Rain-77")})
+    assert masked("Autumn-Rain-77") == "Autumn-Rain-77"
+    write(root, {".gitignore": path})
+    assert masked("Autumn-Rain-77 read_token(2) other.name") == f"{MASK} read_token(2) other.name"
+    assert before("Read", file_path=path).code == 0
+
+
+def test_a_committed_env_with_no_secret_may_be_read(root, before):
+    make_repo(root, {"web/.env": "PORT=8080\n"})
+    write(root, {"web/.env.local": "PORT=8080\n"})
+    paths = ("web/.env", "web/.env.local", ".env")
+    assert [before("Read", file_path=path).code for path in paths] == [0, 2, 2]
 
 
 def test_the_environment_keys_and_escaped_values_are_masked(root, monkeypatch):

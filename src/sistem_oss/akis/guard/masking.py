@@ -26,7 +26,7 @@ class Masker:
         self._deadline = time.monotonic() + seconds
         #: Secret files that this user cannot read, and whose values are therefore unknown.
         self.unread: list[str] = []
-        self.known = values.in_environment()
+        self.known = values.in_environment() | values.in_private_settings(secret_files)
         for path in secret_files.all():
             try:
                 # To read a pipe would take its content from the program that it is meant for.

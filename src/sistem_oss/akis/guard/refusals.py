@@ -34,12 +34,12 @@ def of_call(event: dict[str, Any], folder: str, secret_files: SecretFiles) -> st
         )
 
     def is_secret(path: str) -> bool:
-        if secret_files.names(path):
-            return True
+        is_named = secret_files.names(path)
         with contextlib.suppress(OSError, AvluError):
-            is_doubtful = secret_files.may_name(path) and os.path.isfile(path)
-            return is_doubtful and bool(values.of_file(path, secret_files))
-        return False
+            if (is_named or secret_files.may_name(path)) and os.path.isfile(path):
+                holds_one = bool(values.of_file(path, secret_files))
+                return holds_one or (is_named and not _is_tracked(os.path.realpath(path)))
+        return is_named
 
     exposed: Iterator[str] = iter(())
     if tool in _SHELL_TOOLS:
@@ -64,6 +64,13 @@ def of_prompt(prompt: str, folder: str, secret_files: SecretFiles) -> str | None
                 "Name it without the @, and the agent gets it with its secrets masked."
             )
     return None
+
+
+def _is_tracked(path: str) -> bool:
+    """Many projects commit an `.env` of defaults, or one for their tests."""
+    from sistem_oss.ortak.git import call
+
+    return bool(call.attempt(os.path.dirname(path), "ls-files", "--", path).stdout)
 
 
 def _way_forward(exposed: str) -> str:

@@ -12,6 +12,7 @@ from sistem_oss.ortak.errors import AvluError
 
 SIZE_LIMIT = 4 * files.MB
 MOST_FOLDERS = 2000
+_MOST_SETTINGS_FILES = 200
 
 _IN_THE_HOME = (
     *(".env", ".netrc", "_netrc", ".pgpass", ".my.cnf", ".git-credentials", ".npmrc", ".pypirc"),
@@ -20,8 +21,13 @@ _IN_THE_HOME = (
     *(".cargo/credentials.toml", ".gem/credentials", ".cache/huggingface/token"),
     *(".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".gemini/.env"),
 )
+_SETTINGS_IN_THE_HOME = (
+    *(".claude/settings.json", ".codex/config.toml", ".gemini/settings.json", ".m2/settings.xml"),
+    *(".gradle/gradle.properties", ".config/pypoetry/auth.toml", ".config/composer/auth.json"),
+    *(".terraform.d/credentials.tfrc.json", ".s3cfg", ".pg_service.conf", ".databrickscfg"),
+)
 _SECRET_NAME = re.compile(
-    r"\.env(?:[._-].*)?|.+\.env|\.flaskenv|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]+)?|[._]netrc"
+    r"\.env(?:[._~-].*)?|.+\.env|\.flaskenv|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[\w-]+)?|[._]netrc"
     r"|\.pgpass|\.git-credentials|\.pypirc|master\.key|.+\.(?:p12|pfx|jks)"
 )
 _SETTINGS = r"\.(?:json|ya?ml|toml|ini|cfg|conf|properties|txt|csv|xml|sh)"
@@ -32,11 +38,17 @@ _DOUBTFUL_NAME = re.compile(
     rf"|(?:.*[._-])?(?:secrets?|credentials){_SETTINGS}|\.?secret|\.?token|database\.yml"
     r"|(?:service[-_]?account.*|client_secret.*|.*-adminsdk-.*|token|local\.settings)\.json"
 )
+# Settings may have any name. That git ignores them shows that they are private.
+_MAY_BE_SETTINGS = re.compile(
+    r"local|private|secret|cred|env|mcp|auth|key|token|pass|conf|settings|override|properties|tfstate"
+)
+_SETTINGS_AS_CODE = re.compile(r"(?:local_)?(?:settings|secrets?|credentials|config|keys|local)\.")
+_SETTINGS_FOLDERS = ("secrets", ".secrets", ".env", ".envs", ".local", ".production")
 # Docker's secrets are one value to a file.
 _IN_A_SECRETS_FOLDER = re.compile(r"[/\\]\.?secrets[/\\][\w-]+(?:\.txt)?\Z")
 _GIT_LINK = patterns.lazy(r"gitdir: (.*?)/\.git/")
 _TEMPLATE = re.compile(r"(?<![a-z])(?:example|sample|template|te?mpl|dist|defaults?|schema)\b")
-_SOURCE_CODE = (".py", ".js", ".mjs", ".ts", ".md", ".go", ".rb")
+_SOURCE_CODE = (".py", ".js", ".mjs", ".ts", ".md", ".go", ".rb", ".tsx", ".jsx", ".java", ".rs")
 _NOT_THE_PROJECTS = {".git", "node_modules", "site-packages", "__pycache__", ".mypy_cache"}
 # A `.env` may be copied to the top of these, and the rest is too much to search.
 _ONLY_THE_TOP = {
@@ -74,9 +86,26 @@ class SecretFiles:
         ssh = _entries(os.path.join(self._home, ".ssh"))
         keys = [entry.path for entry in ssh if _is_key_name(entry.name)]
         found = [*self._in_the_home, *keys, *self._configured]
-        for top in self._tops:
-            found += _search(top)
+        found += (path for path, is_secret in self._found.items() if is_secret)
         return [p for p in dict.fromkeys(found) if os.path.exists(p) and not os.path.isdir(p)]
+
+    def settings(self) -> list[str]:
+        """Other files that may hold a password. It is a secret only in one that `is_private`."""
+        found = [path for path, is_secret in self._found.items() if not is_secret]
+        own = (os.path.normpath(f"{self._home}/{name}") for name in _SETTINGS_IN_THE_HOME)
+        return [*own, *found[:_MOST_SETTINGS_FILES]]
+
+    def is_private(self, path: str) -> bool:
+        if path not in self._found:
+            return True
+        # Few projects get here, and git would add a quarter to every call.
+        from sistem_oss.ortak.git import personal_ignores
+
+        return personal_ignores.covers(os.path.dirname(path), "./" + os.path.basename(path))
+
+    @functools.cached_property
+    def _found(self) -> dict[str, bool]:
+        return dict(each for top in self._tops for each in _search(top))
 
     @functools.cached_property
     def _tops(self) -> list[str]:
@@ -133,19 +162,26 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
     return []
 
 
-def _search(top: str) -> Iterator[str]:
-    """The nearest folders come first, since this runs after every tool and must end soon."""
+def _search(top: str) -> Iterator[tuple[str, bool]]:
+    """The secret and the settings files, each with whether it is one of the first.
+
+    The nearest folders come first, since this runs after every tool and must end soon.
+    """
     folders = [(top, True)]
     for folder, goes_deeper in folders:
+        is_for_settings = os.path.basename(folder) in _SETTINGS_FOLDERS
         for entry in _entries(folder):
             name, is_link = entry.name, entry.is_symlink()
             if os.path.isdir(entry) if is_link else entry.is_dir():
                 if goes_deeper and name not in _NOT_THE_PROJECTS and len(folders) < MOST_FOLDERS:
                     folders.append((entry.path, not is_link and name not in _ONLY_THE_TOP))
-            elif not name.endswith(_SOURCE_CODE) and (
-                _is_named(_SECRET_NAME, name) or _is_doubtful(entry.path)
-            ):
-                yield entry.path
+            elif name.endswith(_SOURCE_CODE):
+                if goes_deeper and _SETTINGS_AS_CODE.match(name):
+                    yield entry.path, False
+            elif _is_named(_SECRET_NAME, name) or _is_doubtful(entry.path):
+                yield entry.path, True
+            elif goes_deeper and (is_for_settings or _MAY_BE_SETTINGS.search(name.lower())):
+                yield entry.path, False
 
 
 def _configured(top: str) -> list[str]:

@@ -6,26 +6,34 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.guard.secret_files import SIZE_LIMIT, SecretFiles
 from sistem_oss.ortak import files, patterns
+from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import randomness
 
 _SHORTEST = 6
 _SHORTEST_UNNAMED = 8
-# One reader for dotenv, shell, INI, JSON, YAML, TOML and netrc, so that no file is too broken.
+_LARGEST_SETTINGS = 64_000
+# One reader for dotenv, shell, INI, JSON, YAML, TOML, XML and netrc, so that no file is too broken.
 _SETTING = patterns.lazy(
-    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+[=:](?!//)"""
+    r"""(?<![\w.-])([\w.-]{1,200}+)["']?+(?:[ \t]*+(?:=>|[=:](?!//))|>(?=[^<\n]++</)"""
     # In netrc only a space follows the name, as it does in any sentence about passwords.
     r"""|(?<=password)[ \t]++(?="|\S++(?:[ \t\r]*+(?:\n|\Z)|\s++(?:machine|login|#))))[ \t]*+"""
-    # YAML may put the value on the next line.
-    r"(?:(?:[>|][-+]?)?\r?\n[ \t]++(?:- )?(?!#|[^\n]{0,200}?(?::\s|=.)))?"
+    # YAML may put an anchor or a tag before the value, or the value on the next line.
+    r"(?:(?:&|!!)\w++[ \t]++)?(?:(?:[>|][-+]?)?\r?\n[ \t]++(?:- )?(?!#|[^\n]{0,200}?(?::\s|=.)))?"
     # The value is only looked at, since it may hold more settings.
     r"""(?=("((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]{0,2000}+)))"""
 )
+# A value after a label or in an address, or one alone. Most settings have none, and this is quick.
+_WORTH_READING = patterns.lazy(
+    r"""(?:pass|pwd|secret|token|key)\w*+["']?\s*+[=:>]++\s*+(?:["']|[a-z_.]*+[^\s(\[,;])"""
+    r"|://[^/\s@]++@|\A\S++\s*+\Z"
+)
 _OTHER_QUOTES = patterns.lazy("\"\"\"|'''|[\u201c\u201d]")
-_AFTER_A_VALUE = patterns.lazy(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$")
+_AFTER_A_VALUE = patterns.lazy(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$|</\w")
 _KEY = patterns.lazy(
     r"""(?m)^[ \t]*+(?:export )?["']?([A-Za-z_][\w.-]{0,60})["']?[ \t]*+[=:][^=\n]"""
 )
@@ -33,10 +41,13 @@ _WORD = patterns.lazy(r"""[^\s"'`,;:=\\]{8,}+=*+""")
 _URL_PASSWORD = patterns.lazy(r"""://[^\s:/@]*+:(?!\d+/|[$%{]\S*/@)((?:(?!://)[^\s"]){1,500})@""")
 # Go's MySQL driver takes an address with no scheme.
 _GO_PASSWORD = patterns.lazy(r":([^\s:]{1,200})@(?:tcp|unix)\(")
+_PGPASS = patterns.lazy(r"(?m)^[\w.*/-]++:(?:\d++|\*):[\w*-]++:[\w.*@-]++:(\S++)")
 _PART_NAME = patterns.lazy(r"[?&;](\w++)=([^&;\s]++)")
 _NAMES_A_PASSWORD = patterns.lazy(
     r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
-    r"|(?:api|app|secret|access|private|signing|encryption|master|\A)[_-]?key)(?:_?\d+)?\Z"
+    r"|mnemonic|seed_?phrase|salt|psk"
+    r"|(?:api|app|secret|access|private|signing|encryption|master|jwt|\A)[_-]?key)"
+    r"(?i:_?\d+|[_-](?:prod(?:uction)?|dev|test|staging|local|live|admin|root|old|new|base))?\Z"
 )
 _NAMES_A_REFERENCE = patterns.lazy(r"(?:\Akey|Key|Secret)\Z")
 _NAMES_A_USER = patterns.lazy(r"(?i:user(?:name)?|name|db|database)\Z")
@@ -55,8 +66,12 @@ _NAME_OR_PLACE = patterns.lazy(
 
 
 def read(path: str) -> str:
-    # What does not decode must not hide the rest. Without its NULs, UTF-16 reads as ASCII does.
-    return files.read_bytes(path, SIZE_LIMIT).decode("utf-8-sig", "replace").replace("\0", "")
+    data = files.read_bytes(path, SIZE_LIMIT)
+    # What does not decode must not hide the rest. PowerShell's `>>` adds UTF-16 to any file, and
+    # without its NULs that reads as ASCII does.
+    text = data.decode("utf-8-sig", "replace").replace("\0", "")
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return f"{data.decode('utf-16', 'replace')}\n{text}" if is_wide else text
 
 
 def keys(text: str) -> list[str]:
@@ -88,6 +103,23 @@ def of_file(path: str, secret_files: SecretFiles) -> set[str]:
     return found if is_secret_file else {each for each in found if not _SENTENCE.fullmatch(each)}
 
 
+def in_private_settings(secret_files: SecretFiles) -> set[str]:
+    """These files hold much else, so only a value that is neither plain words nor code counts."""
+    found: set[str] = set()
+    for path in secret_files.settings():
+        with contextlib.suppress(OSError, AvluError):
+            is_small = os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_SETTINGS
+            if is_small and _WORTH_READING.search(read(path).lower()):
+                own = set(filter(_stands_out, of_file(path, secret_files)))
+                found |= own if own and secret_files.is_private(path) else set()
+    return found
+
+
+def _stands_out(value: str) -> bool:
+    is_plain = _PLAIN_WORDS.fullmatch(value) or re.search(r"\s|\A[\w.$]++[(\[]", value)
+    return not is_plain or (_is_random(value) and " " not in value)
+
+
 def _in_text(text: str, *, is_certain: bool) -> set[str]:
     """In a file that is certain to be secret, a value needs no telling name."""
     found: set[str] = set(_inside(text))
@@ -106,6 +138,7 @@ def _in_text(text: str, *, is_certain: bool) -> set[str]:
         if is_named or (is_certain and not is_inside_another):
             found.update(part for reading in _readings(value) for part in _whole(name, reading))
     if is_certain or "PRIVATE KEY" in text:
+        found.update(part for value in _PGPASS.findall(text) for part in _whole("password", value))
         # A key's lines, a token alone in its file, and whatever stands on a broken line.
         words = _WORD.findall(text.replace("\\n", "\n"))
         found.update(filter(_looks_secret, words))
@@ -118,6 +151,8 @@ def _in_text(text: str, *, is_certain: bool) -> set[str]:
 def _readings(value: str) -> set[str]:
     """Loaders differ on escapes, on a `#` with no space before it, and on `${NAME:-default}`."""
     readings = {value, value.partition("#")[0], re.sub(r"""\\([\\"'$/`])""", r"\1", value)}
+    # Compose doubles a dollar sign, and a value in `{a: b, c: d}` ends before the next.
+    readings |= {value.replace("$$", "$"), re.split(r""", ?["']?\w++["']?:|\s*\}\Z""", value)[0]}
     readings.update(re.findall(r"\$\{\w+:?[-=]([^}]+)\}", value))
     with contextlib.suppress(ValueError):
         readings.add(json.loads(f'"{value}"'))
@@ -158,7 +193,7 @@ def _inside(text: str) -> Iterator[str]:
     for password in passwords:
         if not is_everyday(password) and f"://{password}:" not in text:
             yield password
-            yield re.sub("%([2-7][0-9A-Fa-f])", lambda code: chr(int(code[1], 16)), password)
+            yield unquote(password)
     for name, value in _PART_NAME.findall(text) if "=" in text else ():
         if _NAMES_A_PASSWORD.search(name) and not is_everyday(value):
             yield from filter(None, [value.strip("\"'")])
