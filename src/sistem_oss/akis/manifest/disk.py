@@ -54,7 +54,7 @@ class Disk:
         if not os.path.isfile(place) or (size := os.path.getsize(place)) > TEXT_LIMIT:
             return None
         chunks: list[bytes] = []
-        _feed(chunks.append, os.path.realpath(place), size)
+        _feed(chunks.append, os.path.realpath(place) if os.path.islink(place) else place, size)
         return b"".join(chunks)
 
     def sha256(self, path: bytes) -> str | None:

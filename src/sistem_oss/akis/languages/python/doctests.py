@@ -7,8 +7,9 @@ from sistem_oss.akis.languages.language import Context
 from sistem_oss.akis.languages.python.environments import test_modules
 
 _RUNS_DOCSTRINGS = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"
-_LOADS_DOCSTRINGS = r"\b(?:DocTestSuite|testmod)\("
-_LOADS_DOCUMENTS = r"\b(?:DocFileSuite|doctest\.testfile)\("
+# Plain words, since every test is searched for them.
+_LOADS_DOCSTRINGS = ("DocTestSuite(", "testmod(")
+_LOADS_DOCUMENTS = ("DocFileSuite(", "doctest.testfile(")
 
 
 def runs_docstrings(context: Context) -> bool:
@@ -20,7 +21,7 @@ def runs_docstrings(context: Context) -> bool:
     # Any test may load them, but reading all tests pays only if a changed file has examples.
     sources = (p for p, change in context.changes.items() if p.endswith(".py") and change.existed)
     return any(">>>" in base.text(path) for path in sources) and any(
-        re.search(_LOADS_DOCSTRINGS, base.text(test)) for test in test_modules(base)
+        call in base.text(test) for test in test_modules(base) for call in _LOADS_DOCSTRINGS
     )
 
 
@@ -33,6 +34,6 @@ def runs_document(path: str, context: Context) -> bool:
         return True
     base, name = context.base, path.rpartition("/")[2]
     return ">>>" in base.text(path) and any(
-        name in text and re.search(_LOADS_DOCUMENTS, text)
+        name in text and any(call in text for call in _LOADS_DOCUMENTS)
         for text in map(base.text, test_modules(base))
     )
