@@ -454,3 +454,25 @@ def test_the_self_check_passes_until_the_hook_breaks(root, agent):
     settings = Path(AGENTS[agent].settings)
     settings.write_text(settings.read_text().replace("--depo", "--wrong"))
     assert call(kapi.main, "koru", "--sina").code == 1
+
+
+@posix_only
+def test_a_guard_that_is_gone_refuses(root):
+    make_repo(root, {})
+    call(kapi.main, "koru", "claude")
+    groups = json.loads(Path(AGENTS["claude"].settings).read_text())["hooks"]["PreToolUse"]
+
+    def answer(line, command):
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
+        data = json.dumps(event | {"tool_input": {"command": command}})
+        done = subprocess.run(["sh", "-c", line], input=data, text=True, capture_output=True)
+        return done.returncode, "/gone" in done.stderr
+
+    line = groups[0]["hooks"][0]["command"]
+    assert [answer(line, "ls"), answer(line, "cat .env")] == [(0, False), (2, False)]
+    assert answer(f"/gone{line}", "ls") == (2, True)
+
+
+def test_copilots_user_hears_of_an_error_that_no_hook_can_mask(ask):
+    assert "--suz" in ask("copilot", hook.FAILURE, error=f"saw {CHOSEN}").json["message"]
+    assert ask("copilot", hook.FAILURE, error="saw nothing") == (0, "", "")

@@ -17,9 +17,15 @@ from sistem_oss.ortak.errors import AvluError
 SESSION_START = "SessionStart"
 #: Claude Code's last event before it sends the tools' results.
 BEFORE_THE_MODEL = "PostToolBatch"
+#: Copilot CLI shows this hook a tool's error, and sends that whatever the answer is.
+FAILURE = "PostToolUseFailure"
 
 # Codex and Gemini CLI can only replace a result with the reason of a refusal.
 _NOT_AN_ERROR = "The tool ran. This is its output, with secrets masked by avlu:\n"
+_SENT = (
+    "avlu: this tool's error holds a secret, and reaches the model. To mask an MCP server, "
+    "start it as: sh -c 'SERVER | sistem-kapi sir --suz'"
+)
 # An agent that ends a slow hook sends the output as it is. Copilot CLI waits only 30 seconds.
 _SECONDS = 20.0
 # Claude Code checks a replaced result against the tool's schema.
@@ -41,6 +47,8 @@ def answer(data: bytes, named: str | None, project: str | None) -> int:
         _after_tool(agent, event, secret_files)
     elif name == BEFORE_THE_MODEL:
         _last_look(event, secret_files)
+    elif name == FAILURE and Masker(secret_files, _SECONDS).knows(str(event.get("error"))):
+        return Reply(tell=_SENT).send(agent, "after_tool")
     elif name == agent.events.prompt:
         reason = refusals.of_prompt(str(event.get("prompt")), folder, secret_files)
         return Reply(block=reason or "").send(agent, "prompt")

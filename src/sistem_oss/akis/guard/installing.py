@@ -18,7 +18,9 @@ from sistem_oss.ortak.system import folders
 
 NAME = "sir"
 
-_MORE_EVENTS = {"claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL)}
+_MORE_EVENTS = {"claude": (hook.SESSION_START, hook.BEFORE_THE_MODEL), "copilot": (hook.FAILURE,)}
+# The agents take a hook that cannot start for one that passed. Only exit 2 refuses.
+_OR_REFUSE = " || exit 2"
 _CODEX_SETTINGS = ".codex/config.toml"
 _TABLE = "[shell_environment_policy.set]"
 _OWN_TABLE = re.compile(r"(?m)^\ufeff?[ \t]*\[ *shell_environment_policy *\. *set *\].*\n")
@@ -41,6 +43,7 @@ def install(agent: Agent, checkout: str) -> list[str]:
     installation = Installation(agent, NAME, checkout)
     # The agent may leave the project's folder, and still print the project's secrets.
     command = hook_command.line(agent.name, f"--depo={checkout}", name=NAME)
+    command += _OR_REFUSE if os.name == "posix" else ""
     project = _project_of(installation)
     # Settings that cannot take the lines are refused before anything is written.
     wrapped = _codex_settings(project) if agent.name == "codex" else None
@@ -65,7 +68,10 @@ def installed(checkout: str) -> dict[str, dict[str, list[str]]]:
         with contextlib.suppress(AvluError, OSError):
             commands = installation.commands()
             if commands and not settings_file.switch_off(installation.path):
-                found[name] = {event: shlex.split(line) for event, line in commands.items()}
+                found[name] = {
+                    event: shlex.split(line.removesuffix(_OR_REFUSE))
+                    for event, line in commands.items()
+                }
     return found
 
 
