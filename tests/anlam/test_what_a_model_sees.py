@@ -200,7 +200,7 @@ def served(root):
     "closing",
     [
         {"plan.md": note(f"# Plan\n{VISIT}", private="true", updated="2026-01-02")},
-        {"plan.md": f"# Plan\n#private\n{VISIT}\n- Added later.\n"},
+        {"plan.md": f"#private\n# Plan\n{VISIT}\n- Added later.\n"},
         {"plan.md": f"visibility:: private\n\n{VISIT}".replace("\n", "\r\n")},
         {"Secrets/visits.md": VISIT},
         {"plan.md": VISIT, ".gitignore": "plan.md"},

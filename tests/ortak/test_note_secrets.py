@@ -22,6 +22,7 @@ LOOSE = [
     *("The wifi password is @.", "The password for the NAS is @ until May.", "Password - @"),
     *("Modemin şifresi @", "password changed to `@`", "Password → @", "pass: @", "PIN: @"),
     *("login deniz password @", "login: deniz / @", "password: now it is @", "secret: @"),
+    "- Router password\n  collapsed:: true\n\t- @\n- Room B204",
     *("Password:\n@\n", "## Password\n\n```\n@\n```", "Passwords:\n- router: @\n- nas: @\n\nv2"),
 ]
 
@@ -32,7 +33,9 @@ def test_a_chosen_password_is_masked_and_its_label_stays(form):
         assert notes.mask("ğ\n" + form.replace("@", value)) == "ğ\n" + form.replace("@", MASK)
 
 
-@pytest.mark.parametrize("value", ["[[sunshine]]", "#[[Tulip 42]]", "[hunter2]", "['hunter2']"])
+@pytest.mark.parametrize(
+    "value", ["[[sunshine]]", "#[[Tulip 42]]", "[hunter2, plum]", "['hunter2']"]
+)
 def test_a_password_in_brackets_is_masked_with_them(value):
     assert notes.mask(f"- password:: {value}\npw: {value}") == f"- password:: {MASK}\npw: {MASK}"
 

@@ -22,12 +22,12 @@ def of(said: dict[str, list[str]], body: str, *, is_marked: bool) -> tuple[int, 
 
     So a note that shares its last digest with another says nothing that the other does not.
     """
-    if title := _TITLE.match(body):
-        body = body[title.end() :]
     if ":: " in body:
         body = _FIELD.sub(lambda field: "" if _is_passing(field[0]) else field[0], body)
     if is_marked:
         body = _TAG.sub(lambda tag: "" if marks.has_private_tag([tag[1]]) else tag[0], body)
+    if title := _TITLE.match(body):
+        body = body[title.end() :]
     fields = "".join([value for key in said if key not in _PASSING_KEYS for value in said[key]])
     text = (fields + body).encode(errors="replace").translate(None, _SPACING)
     found, size, checksum = [], 0, 0

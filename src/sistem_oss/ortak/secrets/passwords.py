@@ -47,7 +47,9 @@ _NOT_THE_PASSWORD = patterns.lazy(
 )
 _QUOTED = patterns.lazy(r"(?:\*\*|[\"'`“«])++([^\n]{1,200}?)(?:\*\*|[\"'`”»])++(?![^\W_])")
 # Outliners put values in `[[ ]]`. A link to the note that holds the password is little loss.
-_BRACKETED = patterns.lazy(r"#?\[\[([^\[\]\n]{1,200}+)\]\]|\[([^\s\[\]]{1,200}+)\](?![(\[])")
+_BRACKETED = patterns.lazy(r"#?\[\[([^\[\]\n]{1,200}+)\]\]|\[((?:[^\s\[\]]|(?<=,) ){1,200}+)\]")
+# In an outline a label needs no colon: its values are the items under it.
+_OUTLINE_LABEL = patterns.lazy(r"([ \t]*+)- (?:\S++ )?\S++\s*+")
 # The value ends with its line, its table cell, its tag, or a comment.
 _REST = patterns.lazy(r"(?:(?! \||</| #| //| <!--)[^\r\n]){0,300}+")
 _TOKEN = patterns.lazy(r"(?:(?![;&]\w{2,30}=)\S)++")
@@ -101,9 +103,11 @@ def _values(text: str, after: re.Match[str], *, is_loose: bool) -> Iterator[Span
     start = after.end()
     is_joined = after["sign"] or after["word"]
     if text[start : start + 1] in "\r\n":
-        line_start = text[max(0, start - 80) : start].rpartition("\n")[2].lstrip()[:1]
-        if not is_loose and (is_joined or line_start in "#*"):
+        line = text[max(0, start - 80) : start].rpartition("\n")[2]
+        if not is_loose and (is_joined or line.lstrip()[:1] in "#*"):
             yield from _listed_below(text, start)
+        elif not is_loose and (item := _OUTLINE_LABEL.fullmatch(line)):
+            yield from _listed_below(text, start, under=item[1])
     elif is_loose and not is_joined and not text.endswith("PIN", 0, after.start()):
         return
     elif span := _value(text, start, is_certain=bool(after["sign"]) and not is_loose):
@@ -144,11 +148,17 @@ def _words(text: str, start: int) -> list[Span]:
     return [(token.start(), token.start() + len(token[0].rstrip(",;.`\"'"))) for token in tokens]
 
 
-def _listed_below(text: str, at: int) -> Iterator[Span]:
-    """Under a line such as `## Passwords`, the last word of each line of the block."""
+def _listed_below(text: str, at: int, under: str | None = None) -> Iterator[Span]:
+    """Below a line such as `## Passwords`, the last word of each line of the block.
+
+    With `under`, only while the lines are indented more than that.
+    """
     block = _BLOCK_START.match(text, at)
     at = block.end() if block else len(text)
     for _ in range(_MOST_ITEMS):
+        line = text.rfind("\n", 0, at) + 1
+        if under is not None and not text.startswith((f"{under} ", f"{under}\t"), line):
+            return
         if text.startswith("#", at) or not (item := _ITEM.match(text, at)):
             return
         if _looks_chosen(item[1].strip("`*\"'.,")):
