@@ -108,6 +108,8 @@ def test_no_mask_lays_an_aside_bare():
     "settings",
     [
         {"dendron.yml": PRIVATE_VAULT},
+        {"dendron.yml": PRIVATE_VAULT.replace("private", "")},
+        {"logseq/config.edn": '{;; old line ends\r :hidden ["/mine"]}'},
         {"dendron.yml": PRIVATE_VAULT.replace("mine", "mien") + "    - fsPath: open\n"},
         {"dendron.yml": "", "dendronrc.yml": PRIVATE_VAULT.replace("\n", "\r\n")},
         {"dendron.yml": PRIVATE_VAULT + "  symbols:\n    '': ' '\n"},

@@ -81,7 +81,7 @@ def _vaults(text: str) -> Iterator[dict[str, object]]:
 
 
 def _is_private(vault: dict[str, object]) -> bool:
-    return str(vault.get("visibility") or "public").lower() != "public"
+    return str(vault.get("visibility", "public")).lower() != "public"
 
 
 def _path(vault: dict[str, object]) -> str:

@@ -12,5 +12,7 @@ def optional_text(path: str) -> str | None:
         return ""
     except (OSError, AvluError):
         return None
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
     # Git does not mind a comment in another encoding.
     return None if b"\0" in content else content.decode("utf-8-sig", "surrogateescape")
