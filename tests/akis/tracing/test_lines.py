@@ -11,7 +11,7 @@ from sistem_oss.akis.runners.run import Project
 from sistem_oss.akis.runs.shell import suite
 from sistem_oss.akis.runs.shell.shell import find_bash
 from sistem_oss.akis.tracing import tracer, unrun_lines
-from sistem_oss.akis.tracing.source import Source
+from sistem_oss.akis.tracing.source import Seen, Source
 from sistem_oss.ortak.system import programs
 from support import posix_only, write
 
@@ -166,6 +166,41 @@ def test_a_child_that_cannot_be_followed_is_unknown(tmp_path, arguments, env):
     counts, note = unrun_lines.coverage(trace)
     assert (counts, unrun_lines.notices(trace)) == (None, [])
     assert "tool.py" in note
+
+
+ONE = "def one(x):  # +\n    if x:  # +\n        return 1  # +\n    return 2  # -\n\none(1)  # +\n"
+
+
+@pytest.mark.parametrize(
+    "python", [PYTHON, *(pytest.param(each, marks=pytest.mark.slow) for each in other_pythons())]
+)
+@pytest.mark.parametrize(
+    "step",
+    [
+        "exec(open('one.py').read(), {})",
+        "os.symlink('one.py', 'link.py'); import link",
+        "shutil.copy('one.py', 'copy_of_one.py'); import copy_of_one",
+        "shutil.make_archive('a', 'zip', '.', 'one.py'); sys.path[0] = 'a.zip'; import one",
+        "os.system(sys.executable + ' -I one.py')",
+        "subprocess.run(['env', '-i', sys.executable, 'one.py'])",
+        "subprocess.run(['sh', 'run.sh'], env={**os.environ, 'PYTHON': sys.executable})",
+    ],
+)
+def test_a_line_that_ran_by_another_way_is_not_listed(tmp_path, python, step):
+    head = "import os, shutil, subprocess, sys, unittest\nclass T(unittest.TestCase):\n"
+    others = {
+        "test_one.py": f"{head}    def test(self): {step}\n",
+        "run.sh": "PYTHONPATH= $PYTHON one.py",
+    }
+    trace = follow(tmp_path, {"one.py": ONE}, others, f"{python} -B -m unittest")
+    (seen,) = trace.files.values()
+    assert seen.doubt or seen.missed == {4}
+
+
+def test_a_file_that_no_test_loads_is_listed_by_its_changed_lines():
+    source = Source("a.py", ONE, ONE.replace("if x", "if -x").replace("one(1)", "one(2)"))
+    trace = tracer.Trace({source: Seen(missed={2, 6}, is_loaded=False)}, 1)
+    assert [(n.line, n.last_line) for n in unrun_lines.notices(trace)] == [(2, 2), (6, 6)]
 
 
 def test_a_launcher_may_ask_python_about_itself(tmp_path):

@@ -43,10 +43,10 @@ class PythonLines:
 
     def prepare(self, run: Run, sources: list[Source]) -> None:
         rows = [os.path.join(run.project.root, "")]
-        for source in filter(self._changed.get, sources):
+        for source in (each for each in sources if self._changed[each] and not _is_jitted(each)):
             lines = ",".join(str(line) for each in self._changed[source] for line in each.lines)
             path = os.path.normpath(os.path.join(run.project.root, source.path))
-            rows.append(f"{self._starts[source]} {lines} {path}")
+            rows.append(f"{os.path.getsize(path)} {self._starts[source]} {lines} {path}")
         (self._folder / "plan").write_bytes(os.fsencode("\0".join(rows)))
         run.env["_AVLU_LINES_PYTHON"] = str(self._folder)
         self._expects_runner |= not _RUNNERS.isdisjoint(run.project.tools)
@@ -73,7 +73,7 @@ class PythonLines:
         for source, changed in self._changed.items():
             ran, inside = self._ran(source, marks)
             doubt = ""
-            if marks[self._starts[source] + _LOADED_WITHOUT_PROBES]:
+            if marks[self._starts[source] + _LOADED_WITHOUT_PROBES] or _is_jitted(source):
                 doubt = "another tool compiles it"
             elif marks[_CHILD_ESCAPED]:
                 doubt = "a test starts Python without the run's variables"
@@ -81,6 +81,11 @@ class PythonLines:
             in_function = any(each.has_function_code for each in changed)
             is_loaded = bool(marks[self._starts[source] + _LOADED])
             yield source, Seen(ran, missed, inside, in_function, is_loaded, doubt)
+
+
+def _is_jitted(source: Source) -> bool:
+    """numba runs a function's bytecode by itself, and would refuse a probe."""
+    return "numba" in source.new
 
 
 def statements(source: Source) -> Iterator[Statement]:
@@ -96,7 +101,7 @@ def statements(source: Source) -> Iterator[Statement]:
         if words[-1] == ":" and len(words) > 1:
             heads.append((indent, words))
         is_text = all(token.kind == "string" for token in tokens)
-        is_declaration = is_inside and words[1:2] == [":"] and "=" not in words and len(words) > 2
+        is_declaration = words[1:2] == [":"] and "=" not in words and len(words) > 2
         is_silent = words[0] in _NEVER_RUN or "__future__" in words[:2]
         if not (is_text or is_declaration or is_silent or is_for_types):
             has_body = "def" in words[:2] and words[-1] not in (":", "...")

@@ -48,11 +48,8 @@ def notices(trace: Trace) -> list[Notice]:
 
 
 def _ranges(source: Source, seen: Seen) -> Iterator[tuple[int, int]]:
-    """A range goes on over comments and the like, and ends at code that ran or did not change.
-
-    A file that was not loaded has one range.
-    """
-    borders = seen.ran | (source.with_words - source.changed if seen.is_loaded else set())
+    """A range goes on over comments and the like, and ends at code that ran or did not change."""
+    borders = seen.ran | (source.with_words - source.changed)
     missed: list[int] = []
     for line in [*sorted(seen.missed | borders), 0]:
         if line in seen.missed:

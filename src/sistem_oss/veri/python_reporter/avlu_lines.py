@@ -1,8 +1,9 @@
 """Notes which changed lines run. It is loaded into the tested project's Python, 3.8 or newer.
 
-A changed file gets a probe before each changed statement as it is imported. A probe sets one byte
-in a mapped file, which all processes share and which outlasts a crash. It uses no name and no
-trace function, so neither the module nor a coverage tool can tell that it is there.
+A line that runs sets one byte in a mapped file, which all processes share and which outlasts a
+crash. From 3.12 on, Python itself tells of each line once. Before that, a changed file gets a probe
+before each changed statement as it is imported. Neither way uses a name or a trace function, so
+the module and a coverage tool cannot tell.
 """
 
 import os
@@ -11,6 +12,7 @@ from importlib.machinery import SourceFileLoader
 from io import FileIO
 from itertools import takewhile
 from os import stat
+from os.path import abspath, basename, samestat
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,40 +22,82 @@ if TYPE_CHECKING:
 _STARTED, _RUNNER_STARTED, _CHILD_ESCAPED = range(3)
 # Then each file has these two, and two for each line: run outside a function, and inside one.
 _LOADED, _LOADED_WITHOUT_PROBES = range(2)
-_PLACEHOLDER = "the marks of avlu"
+_HERE = os.path.dirname(__file__)
+_PLACEHOLDER = "a probe of avlu: "
 _RUNNERS = ("_pytest", "unittest")
 _IN_FUNCTION = 1  # CO_OPTIMIZED
 
+_MONITORING: "Any" = getattr(sys, "monitoring", None)
+# Debuggers, coverage tools, profilers, Hypothesis and CrossHair take the other numbers.
+_TOOL = 5
+
 marks: "Any" = None
+_probes: "list[Probe]" = []
 
 
 def install() -> None:
     global marks
-    if not hasattr(sys, "addaudithook"):
+    if not hasattr(sys, "audit"):
         return
     folder = os.environ["_AVLU_LINES_PYTHON"]
     try:
-        marks = _mapped(os.path.join(folder, "marks"))
+        import mmap
+
+        with FileIO(os.path.join(folder, "marks"), "r+") as file:
+            marks = mmap.mmap(file.fileno(), 0)
         tracer = _Tracer(_read(os.path.join(folder, "plan")))
     except (OSError, ImportError):
         # The process has outlived its run, or has given up its rights.
         return
     marks[_STARTED] = 1
-    usual = SourceFileLoader.get_code
-    SourceFileLoader.get_code = lambda self, fullname: (  # type: ignore[method-assign]
-        tracer.code_with_probes(self, fullname) or usual(self, fullname)
-    )
-    watchers: dict[str, Any] = {"exec": tracer.executes, "subprocess.Popen": tracer.starts}
+    audit, system = sys.audit, os.system
 
-    def audit(event: str, details: "Any") -> None:
-        if event in watchers:
-            try:
-                watchers[event](*details)
-            except Exception:
-                # An error here would fail the call that the test made.
-                marks[_CHILD_ESCAPED] = 1
+    def watched_audit(event: str, *details: "Any") -> None:
+        if event == "subprocess.Popen" and len(details) == 4:
+            _safely(tracer.starts, details[1], details[3])
+        audit(event, *details)
 
-    sys.addaudithook(audit)
+    def watched_system(command: "Any") -> int:
+        _safely(tracer.starts, command, None)
+        return system(command)
+
+    sys.audit, os.system = watched_audit, watched_system
+    if _MONITORING and not _MONITORING.get_tool(_TOOL):
+        tracer.monitor()
+    else:
+        tracer.probe()
+
+
+def forget() -> None:
+    """From here on, each line is noted anew."""
+    marks[:] = bytes(len(marks))
+    for probe in _probes:
+        probe.ran = False
+    if _MONITORING:
+        _MONITORING.restart_events()
+
+
+def _safely(watcher: "Any", *details: "Any") -> None:
+    try:
+        watcher(*details)
+    except Exception:
+        # An error here would fail the call that the test made.
+        marks[_CHILD_ESCAPED] = 1
+
+
+class Probe:
+    """A constant in the changed code. To ask `ran` costs a quarter of what a mark does."""
+
+    __slots__ = ("marks", "ran")
+
+    def __init__(self) -> None:
+        self.marks, self.ran = marks, False
+        _probes.append(self)
+
+    def __reduce__(self) -> "Any":
+        # A function may be pickled with its constants, to run in a worker.
+        idle = "type('', (), {'ran': True, 'marks': {}})"
+        return eval, (f"getattr(__import__('sys').modules.get({__name__!r}), 'Probe', {idle})()",)
 
 
 def _read(path: str) -> bytes:
@@ -62,115 +106,169 @@ def _read(path: str) -> bytes:
         return file.readall()
 
 
-def _mapped(path: str) -> "Any":
-    import mmap
-
-    class Marks(mmap.mmap):
-        def __reduce__(self) -> "Any":
-            # A function may be pickled with its constants, to run in a worker.
-            return eval, (
-                f"getattr(__import__('sys').modules.get({__name__!r}), 'marks', 0)"
-                f" or bytearray({len(self)})",
-            )
-
-    with FileIO(path, "r+") as file:
-        return Marks(file.fileno(), 0)
-
-
-def _escapes(words: "Any", env: "Any") -> bool:
-    """Whether a child is a Python that will not load this module."""
+def _escapes(command: "Any", env: "Any") -> bool:
+    """Whether a child is a Python that will not load this module, or starts one."""
     env = os.environ if env is None else env
-    words = [words] if isinstance(words, (str, bytes, os.PathLike)) else words
-    words = " ".join(map(os.fsdecode, words)).split()
-    is_lost = "_AVLU_LINES_PYTHON" not in env or (
-        os.path.dirname(__file__) not in os.fsdecode(env.get("PYTHONPATH", ""))
-    )
+    command = [command] if isinstance(command, (str, bytes, os.PathLike)) else command
+    words = " ".join(map(os.fsdecode, command)).split()
+    words += [word for program in words[:2] for word in _launcher(program).split()]
+    is_lost = "_AVLU_LINES_PYTHON" not in env or _HERE not in os.fsdecode(env.get("PYTHONPATH", ""))
     for number, word in enumerate(words, 1):
-        if os.path.basename(word).startswith(("python", "pypy")):
+        is_lost |= word.startswith("PYTHONPATH=") and word.count("PYTHONPATH") == 1
+        is_lost |= basename(word) == "env" and words[number : number + 1] == ["-i"]
+        if basename(word).lower().lstrip('"${').rstrip('"}.0123456789wex') in ("python", "pypy"):
             flags = takewhile(lambda flag: flag[0] == "-" and flag[1:].isalpha(), words[number:])
             if is_lost or set("".join(flags)) & set("IES"):
                 return True
-    return is_lost and any(map(_is_python_script, words[:1]))
-
-
-def _is_python_script(program: str) -> bool:
-    for path in (program, os.path.join(sys.prefix, "bin", program)):
-        if os.path.isfile(path):
-            with FileIO(path) as file:
-                head = file.read(400)
-            return head.startswith(b"#!") and b"python" in head
     return False
 
 
+def _launcher(program: str) -> str:
+    """All of a shell script, and the first line of any other."""
+    for path in filter(os.path.isfile, (program, os.path.join(sys.prefix, "bin", program))):
+        with FileIO(path) as file:
+            text = file.read(1 << 14).decode("latin-1")
+        head = text.partition("\n")[0] * text.startswith("#!")
+        return text if path.endswith(".sh") or head.endswith("sh") else head
+    return ""
+
+
 class _Tracer:
+    """It knows a changed file by its content, since a test may copy, link, pack or `exec` it."""
+
     def __init__(self, plan: bytes) -> None:
         self._root, *rows = os.fsdecode(plan).split("\0")
-        #: By file name: the path, where its marks start, and the lines that get probes.
-        self._files: dict[str, list[tuple[str, int, str]]] = {}
+        #: By size: the path, where its marks start, and the lines that get probes.
+        self._files: dict[int, list[tuple[str, int, str]]] = {}
+        # cloudpickle gives this name to a function that it sends to a worker.
+        self._names = {"<dynamic-code>"}
         for row in rows:
-            start, lines, path = row.split(" ", 2)
-            self._files.setdefault(os.path.basename(path), []).append((path, int(start), lines))
-        self._script = os.path.abspath(getattr(sys, "argv", [""])[0])
-        self._with_probes: dict[int, Any] = {}
+            size, start, lines, path = row.split(" ", 3)
+            self._files.setdefault(int(size), []).append((path, int(start), lines))
+            self._names.add(basename(path))
+        self._script = abspath(getattr(sys, "argv", [""])[0])
+        self._probed: dict[int, Any] = {}
+        self._texts: dict[tuple[str, int, str], bytes] = {}
+        self._codes: dict[bytes, Any] = {}
 
-    def _planned(self, path: str) -> "tuple[int, set[int]] | None":
-        """A changed file may be loaded by another path, or as an installed copy."""
-        found = None
-        for own, start, lines in self._files.get(os.path.basename(path), ()):
-            try:
-                theirs, ours = stat(path), stat(own)
-                is_copy = "-packages" in path or not os.path.abspath(path).startswith(self._root)
-                if os.path.samestat(theirs, ours):
-                    return start, set(map(int, lines.split(",")))
-                if is_copy and theirs.st_size == ours.st_size and _read(path) == _read(own):
-                    found = start, set(map(int, lines.split(",")))
-            except (OSError, ValueError):
-                continue
-        return found
+    def _by_path(self, path: str) -> "tuple[str, int, str] | None":
+        """Raises `OSError` if there is no such file."""
+        theirs = stat(path)
+        near = self._files.get(theirs.st_size, ())
+        same = [each for each in near if samestat(stat(each[0]), theirs)]
+        return next(iter(same or (e for e in near if self._text(e) == _read(path))), None)
 
-    def code_with_probes(self, loader: "Any", name: str) -> "Any":
+    def _by_code(self, code: "Any") -> "tuple[str, int, str] | None":
+        names = [
+            n.encode() for n in (code.co_name, *code.co_names) if n[0] != "<" and n[:2] != "__"
+        ]
+        for file in (file for files in self._files.values() for file in files if names):
+            text = self._text(file)
+            if all(name in text for name in names):
+                if text not in self._codes:
+                    self._codes[text] = _nested(compile(text, file[0], "exec", dont_inherit=True))
+                if code in self._codes[text]:
+                    return file
+        return None
+
+    def _text(self, file: "tuple[str, int, str]") -> bytes:
+        if file not in self._texts:
+            self._texts[file] = _read(file[0])
+        return self._texts[file]
+
+    def monitor(self) -> None:
+        # A last `__del__` may run when this module's names are gone, so the callbacks use none.
+        events, off, own, in_function = _MONITORING.events, _MONITORING.DISABLE, marks, _IN_FUNCTION
+        sep, starts = os.sep, {}
+
+        def follow(code: "Any") -> None:
+            start = self._loads(code)
+            for each in _nested(code) if start else ():
+                starts[id(each)] = start + (each.co_flags & in_function), each
+                _MONITORING.set_local_events(_TOOL, each, events.LINE)
+
+        def begins(code: "Any", _: int) -> "Any":
+            is_near = code.co_filename.rpartition(sep)[2] in self._names
+            if (is_near or code.co_name == "<module>") and id(code) not in starts:
+                _safely(follow, code)
+            return off
+
+        def runs(code: "Any", line: int) -> "Any":
+            at = starts[id(code)][0] + 2 * line
+            # A tool that compiles the file anew may give it lines that it does not have.
+            own[at : at + 1] = b"\1" * (at < len(own))
+            return off
+
+        _MONITORING.use_tool_id(_TOOL, __name__)
+        _MONITORING.register_callback(_TOOL, events.PY_START, begins)
+        _MONITORING.register_callback(_TOOL, events.LINE, runs)
+        _MONITORING.set_events(_TOOL, events.PY_START)
+
+    def probe(self) -> None:
+        usual = SourceFileLoader.get_code
+        SourceFileLoader.get_code = lambda loader, fullname: (  # type: ignore[assignment,method-assign]
+            self._code_with_probes(loader) or usual(loader, fullname)
+        )
+
+        def audit(event: str, details: "Any") -> None:
+            if event == "exec":
+                _safely(self._executes, *details)
+
+        sys.addaudithook(audit)
+
+    def _code_with_probes(self, loader: "Any") -> "Any":
         """None if the module is to be loaded as usual. This code is never cached."""
-        if name in _RUNNERS:
-            marks[_RUNNER_STARTED] = 1
-        planned = self._planned(str(loader.path))
-        if not planned or type(loader).source_to_code is not SourceFileLoader.source_to_code:
+        if type(loader).source_to_code is not SourceFileLoader.source_to_code:
             return None
-        source = loader.get_data(loader.path)
-        if b"numba" in source:
-            # It compiles a function's bytecode, and would refuse a probe.
-            return None
-        import ast
-
         try:
-            tree = ast.parse(source, loader.path)
-            _add_probes(ast, tree, *planned)
-            code = _with_marks(compile(tree, loader.path, "exec", dont_inherit=True))
-        except (SyntaxError, ValueError, RecursionError):
+            file = self._by_path(loader.path)
+            if not file:
+                return None
+            import ast
+
+            tree = ast.parse(loader.get_data(loader.path), loader.path)
+            _add_probes(ast, tree, file[1], set(map(int, file[2].split(","))))
+            code = _with_probes(compile(tree, loader.path, "exec", dont_inherit=True))
+        except (OSError, SyntaxError, ValueError, RecursionError):
             return None
-        self._with_probes[id(code)] = code
+        self._probed[id(code)] = code
         return code
 
-    def starts(self, _program: "Any", words: "Any", _folder: "Any", env: "Any") -> None:
+    def starts(self, command: "Any", env: "Any") -> None:
         # A launcher such as Poetry asks each interpreter about itself, with -I. That is no test.
         is_own_script = self._script.startswith(self._root) and self._script.endswith(".py")
-        if (is_own_script or any(name in sys.modules for name in _RUNNERS)) and _escapes(
-            words, env
-        ):
+        if (is_own_script or _has_runner()) and _escapes(command, env):
             marks[_CHILD_ESCAPED] = 1
 
-    def executes(self, code: "Any") -> None:
-        path = getattr(code, "co_filename", "")
-        planned = self._planned(path)
-        if not planned:
+    def _loads(self, code: "Any") -> int:
+        """Where the marks of the code's file start, if that is a changed one."""
+        if _has_runner():
+            marks[_RUNNER_STARTED] = 1
+        try:
+            file = self._by_path(code.co_filename)
+        except (OSError, ValueError):
+            file = None if code.co_filename.startswith("<frozen") else self._by_code(code)
+        if file:
+            marks[file[1] + _LOADED] = 1
+        return file[1] if file else 0
+
+    def _executes(self, code: "Any") -> None:
+        start = hasattr(code, "co_names") and self._loads(code)
+        if not start or id(code) in self._probed:
             return
-        start = planned[0]
-        marks[start + _LOADED] = 1
-        if id(code) in self._with_probes:
-            return
-        if os.path.abspath(path) == self._script and sys.gettrace() is None:
-            _follow_script(path, start)
+        if abspath(code.co_filename) == self._script and sys.gettrace() is None:
+            _follow_script(code.co_filename, start)
         else:
             marks[start + _LOADED_WITHOUT_PROBES] = 1
+
+
+def _nested(code: "Any") -> "list[Any]":
+    inner = (each for each in code.co_consts if isinstance(each, type(code)))
+    return [code, *(deeper for each in inner for deeper in _nested(each))]
+
+
+def _has_runner() -> bool:
+    return any(name in sys.modules for name in _RUNNERS)
 
 
 def _follow_script(path: str, start: int) -> None:
@@ -197,7 +295,8 @@ def _follow_script(path: str, start: int) -> None:
 def _add_probes(ast: "Any", tree: "Any", start: int, lines: "set[int]") -> None:
     def placed(template: str, line: int, inside: bool, at: "Any") -> "Any":
         """It takes the line of what it stands before, so that a coverage tool sees no new jump."""
-        probe = ast.parse(template.format(repr(_PLACEHOLDER), start + 2 * line + inside)).body[0]
+        mark = start + 2 * line + inside
+        probe = ast.parse(template.format(repr(f"{_PLACEHOLDER}{mark}"), mark)).body[0]
         for node in ast.walk(probe):
             node.lineno = node.end_lineno = at.lineno
             node.col_offset = node.end_col_offset = at.col_offset
@@ -205,12 +304,13 @@ def _add_probes(ast: "Any", tree: "Any", start: int, lines: "set[int]") -> None:
 
     def before(node: "Any", inside: bool) -> "list[Any]":
         if type(node).__name__ == "match_case":
-            test = "match 0:\n case _ if {}.__setitem__({}, 1): pass"
+            test = "match 0:\n case _ if {}.marks.__setitem__({}, 1): pass"
             line = node.pattern.lineno
             return placed(test, line, inside, node.pattern).cases if line in lines else []
         if isinstance(node, ast.ExceptHandler):
             if node.lineno in lines:
-                probe = placed("{}.__setitem__({}, 1) or BaseException", node.lineno, inside, node)
+                test = "{}.marks.__setitem__({}, 1) or BaseException"
+                probe = placed(test, node.lineno, inside, node)
                 probe.value.values[1] = node.type or probe.value.values[1]
                 node.type = probe.value
             return []
@@ -219,7 +319,8 @@ def _add_probes(ast: "Any", tree: "Any", start: int, lines: "set[int]") -> None:
             return []
         heads = [*getattr(node, "decorator_list", ()), node]
         wanted = [head.lineno for head in heads if head.lineno in lines]
-        return [placed("{}[{}] = 1", line, inside, heads[0]) for line in wanted]
+        test = "if not {0}.ran: {0}.marks[{1}] = {0}.ran = True"
+        return [placed(test, line, inside, heads[0]) for line in wanted]
 
     def visit(node: "Any", inside: bool) -> None:
         inside = inside or isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
@@ -232,10 +333,11 @@ def _add_probes(ast: "Any", tree: "Any", start: int, lines: "set[int]") -> None:
     visit(tree, False)
 
 
-def _with_marks(code: "Any") -> "Any":
+def _with_probes(code: "Any") -> "Any":
     def replaced(constant: "Any") -> "Any":
         if isinstance(constant, type(code)):
-            return _with_marks(constant)
-        return marks if isinstance(constant, str) and constant == _PLACEHOLDER else constant
+            return _with_probes(constant)
+        is_place = isinstance(constant, str) and constant.startswith(_PLACEHOLDER)
+        return Probe() if is_place and constant[-1].isdigit() else constant
 
     return code.replace(co_consts=tuple(map(replaced, code.co_consts)))

@@ -34,7 +34,7 @@ class _Trial:
         self._folder = folder
         with open(os.path.join(folder, "orders.json")) as file:
             self._orders = json.load(file)
-        self._marks = sys.modules["avlu_lines"].marks
+        self._lines: Any = sys.modules["avlu_lines"]
         self._has_failed = False
         #: For each test that passes: its time, and the numbers of the mutants that it reaches.
         self._known: dict[Any, tuple[float, set[int]]] = {}
@@ -80,11 +80,11 @@ class _Trial:
     def _survey(self, tests: "list[Any]") -> None:
         def work() -> "Iterator[Any]":
             for test, following in _pairs(tests):
-                self._marks[:] = bytes(len(self._marks))
+                self._lines.forget()
                 started = time.perf_counter()
                 has_passed = self._passes(test, following)
                 spans = enumerate(mutant["marks"] for mutant in self._orders["mutants"])
-                reached = [n for n, (a, b) in spans if self._marks.find(b"\1", a, b) >= 0]
+                reached = [n for n, (a, b) in spans if self._lines.marks.find(b"\1", a, b) >= 0]
                 yield has_passed and [time.perf_counter() - started, reached]
 
         with _child(work) as answer:
