@@ -152,17 +152,51 @@ def fast_forward(root: str, branch: str, old: str, new: str) -> str | None:
         return f"{branch} has just moved"
     if operation := unfinished_on(root, branch):
         return f"{operation} is not finished"
+    outcome = "Nothing was merged"
     if place is None or not os.path.isdir(place):
         result = call.attempt(root, "update-ref", _HEADS + branch, new, old)
     else:
+        before = {path: _stamp(place, path) for path in paths_between(root, old, new)}
         careful = ("--no-overwrite-ignore", "--no-autostash", "--no-squash")
         words = ("merge", "--ff-only", "--no-verify-signatures", *careful, new)
         result = call.attempt(place, *words, env=call.online())
+        if tip(root, branch) == new:
+            return None
+        written = [path for path, stamp in before.items() if _stamp(place, path) != stamp]
+        if written and not _put_back(place, written, [path for path in written if before[path]]):
+            outcome = "Part of the merge could not be taken back: see `git status`"
     reason = " ".join(result.stderr.decode(errors="replace").split())[:600]
     if not result.ok and "would be overwritten" not in reason:
-        hint = ". It may have written part of the merge: see `git status`" * ("write" in reason)
-        raise AvluError(f"git could not move {branch}: {reason}{hint}")
+        raise AvluError(f"git could not move {branch}: {reason.rstrip('.')}. {outcome}")
     return None if result.ok else reason
+
+
+def _stamp(root: str, path: str) -> tuple[int, ...]:
+    """Empty unless it is a file or a link, reached through no link."""
+    place = os.path.join(os.path.realpath(root), os.path.normpath(path))
+    with contextlib.suppress(OSError):
+        status, folder = os.lstat(place), os.path.dirname(place)
+        if not folders.is_folder(status) and os.path.realpath(folder) == folder:
+            return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+    return ()
+
+
+def _put_back(root: str, written: list[str], old: list[str]) -> bool:
+    """Undo a checkout that broke off, as on a full disk.
+
+    Git writes only over what it can restore.
+    """
+    # First of all, this frees the room that the old files need.
+    for path in (path for path in written if _stamp(root, path)):
+        folders.remove(os.path.join(root, path))
+        with contextlib.suppress(OSError):
+            os.removedirs(os.path.dirname(os.path.join(root, path)))
+    listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    for words, paths in ((("reset", "-q"), written), (("checkout", "HEAD"), old)):
+        if listing := b"".join(os.fsencode(path) + b"\0" for path in paths):
+            call.attempt(root, *words, *listed, stdin=listing, env=call.online())
+    status = call.split_paths(call.attempt(root, "status", "-z", "--no-renames").stdout)
+    return {record[3:] for record in status}.isdisjoint(written)
 
 
 def _worktrees(root: str) -> list[tuple[str, str | None]]:
