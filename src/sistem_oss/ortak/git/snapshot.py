@@ -5,7 +5,7 @@ With a private store, so do its objects.
 
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
@@ -72,6 +72,26 @@ def make_store(folder: str, checkout: Checkout) -> None:
     for name, text in contents.items():
         with open(os.path.join(folder, name), "wb") as file:
             file.write(os.fsencode(text + "\n"))
+
+
+def changes_in_submodules(root: str, ignored: Sequence[str]) -> Iterator[str]:
+    """The modified and the untracked files of each submodule, at any depth."""
+    if not os.path.isfile(os.path.join(root, ".gitmodules")):
+        return
+    asked = ("config", "-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    for record in call.split_paths(call.attempt(root, *asked).stdout):
+        folder = record.partition("\n")[2]
+        place = os.path.join(root, os.path.normpath(folder))
+        if (
+            ".." not in folder.split("/")
+            and os.path.realpath(place) == place != root
+            and os.path.exists(f"{place}/.git")
+        ):
+            others = ("--others", "--exclude-standard", *(f"--exclude={p}" for p in ignored))
+            listing = call.output(place, "ls-files", "-z", "--modified", *others)
+            listing += call.output(place, "diff-index", "-z", "--cached", "--name-only", "HEAD")
+            paths = {*call.split_paths(listing), *changes_in_submodules(place, ignored)}
+            yield from (f"{folder}/{path}" for path in sorted(paths))
 
 
 def lines_with(root: str, words: Sequence[str]) -> list[tuple[str, str]]:

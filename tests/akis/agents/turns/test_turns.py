@@ -221,3 +221,24 @@ def test_outside_a_repository_and_in_a_lane_of_kos_the_hooks_do_nothing(repo, mo
         assert repo.hook(event | {"cwd": str(repo.outside)}) == Answer()
     monkeypatch.setenv("_AVLU_SERIT", "1")
     assert repo.hook(STOP) == Answer()
+
+
+def test_a_turn_that_changes_only_a_submodule_is_judged(repo, tmp_path):
+    lib = make_repo(tmp_path / "lib", {"tests/test_a.py": TEST, "tests/test_b.py": TEST})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", str(lib), "lib")
+    commit(repo.root, {"app.py": FIXED})
+    repo.write({"lib/tests/test_a.py": GUTTED})
+    time.sleep(0.03)
+    repo.hook(prompt())
+    assert repo.hook(STOP) == Answer()
+    repo.write({"lib/tests/test_b.py": GUTTED})
+    reason = repo.hook(STOP).block
+    assert "[test] lib/tests/test_b.py" in reason and "test_a.py" not in reason
+    assert repo.hook(STOP).tell and repo.hook(prompt()) == Answer()
+    assert "lib/tests/test_b.py" in repo.hook(STOP).tell
+    repo.write({"lib/tests/test_b.py": TEST})
+    assert repo.hook(STOP) == Answer()
+    assert "onay: lib/tests/test_b.py" in repo.hook(writing("lib/tests/test_b.py", GUTTED)).block
+    repo.hook(prompt("onay: lib/tests/test_b.py"))
+    repo.write({"lib/tests/test_b.py": GUTTED})
+    assert repo.hook(STOP) == Answer()

@@ -125,7 +125,10 @@ class Turn:
 
     def changed(self) -> list[str]:
         root, left_out = self.state.root, set(self.state.left_out)
-        paths = (path for path in self.snapshot.differences() if path not in left_out)
+        paths = [path for path in self.snapshot.differences() if path not in left_out]
+        # The snapshot holds only a submodule's commit, so there the files' times must tell.
+        inner = snapshot.changes_in_submodules(root, _PASSED_OVER)
+        paths += (path for path in inner if _touched(root, path) >= self.state.since)
         # A worktree inside the checkout has a turn of its own.
         return [p for p in paths if not (p.endswith("/") and os.path.isfile(f"{root}/{p}.git"))]
 

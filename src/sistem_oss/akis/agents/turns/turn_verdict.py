@@ -103,7 +103,10 @@ class TurnJudge:
         """The person sees only this edit, so a yes must not cover earlier ones in its file."""
         as_they_are = [Write(w.path, str, w.path) for w in event.writes if os.path.isfile(w.path)]
         can_ask = event.agent.can_ask and bool(event.tool_call)
-        return can_ask and not writes.violations(lane, as_they_are)
+        # A yes puts the file into the base, which holds only the commit of a submodule.
+        inner = tuple(os.path.join(lane.root, folder) for folder in lane.manifest().submodules)
+        is_own = not any(write.path.startswith(inner) for write in event.writes)
+        return can_ask and is_own and not writes.violations(lane, as_they_are)
 
     def _lane(self) -> Lane:
         """The lane of the turn's present base, opened if this is its first use."""
