@@ -190,7 +190,7 @@ def test_an_ignored_file_that_names_the_checkout_names_the_copy(
     write(root, {"data/.env": text, "new.txt": text})
     copy = copy_of(root)
     assert (copy / "data/.env").read_text() == f"A={copy}/dev.db B={root}-2/f"
-    assert (copy / "new.txt").read_text() == text
+    assert (copy / "new.txt").read_text() == f"A={copy}/dev.db B={root}-2/f"
 
 
 def test_a_variable_that_names_the_checkout_names_the_copy(root, monkeypatch):
@@ -224,3 +224,11 @@ def test_a_build_that_is_out_of_date_in_the_checkout_is_so_in_the_copy(root):
 def test_a_file_that_was_new_at_the_last_copy_is_compared_and_left_alone(root):
     first, second = ((copy_of(root) / "app.py").stat().st_ctime_ns for _ in range(2))
     assert first == second
+
+
+def test_a_tracked_file_that_names_the_checkout_names_the_copy(root):
+    commit(root, {"settings.py": f"DB = '{root}/dev.db'"})
+    copy = copy_of(root, {"old.py": Version(f"DB = '{root}/dev.db'".encode())})
+    for name in ("settings.py", "old.py"):
+        assert (copy / name).read_text() == f"DB = '{copy}/dev.db'"
+    assert places.source_relocator({"/usr": "/copy"})(b"'@/usr/lib'") == b"'@/usr/lib'"

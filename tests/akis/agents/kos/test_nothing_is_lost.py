@@ -9,6 +9,7 @@ import pytest
 
 from agent_support import FIX
 from gate_support import FIXED, gate
+from sistem_oss.akis.runs.shell import dependencies
 from support import commit, fake_key, git, make_repo, posix_only, write
 
 pytestmark = posix_only
@@ -240,3 +241,39 @@ def test_a_weak_password_of_the_users_reaches_no_branch(repo, monkeypatch, scrip
     assert gate("kapat", "fix").code == 0
     history = repo.git("log", "-p", "avlu/fix")
     assert "b + a" in history and "Rose77garden" not in history and "Tulip424" not in history
+
+
+def test_what_was_written_by_hand_among_the_packages_is_kept(repo, monkeypatch):
+    monkeypatch.setattr(dependencies, "_INSTALLING_NS", 10**8)
+    write(repo.outside, {"data/old": "mine", "data/edited": "mine"})
+    (repo.root / "data").symlink_to(repo.outside / "data")
+    commit(repo.root, {".gitignore": "node_modules\n"})
+    repo.write(dict.fromkeys(["node_modules/a/old.js", "node_modules/a/edited.js"], "theirs"))
+    install = "cd node_modules; mkdir b; touch b/package.json b/index.js .package-lock.json"
+    assert repo.kos(f"{FIX}; {install}; sleep 0.2").code == 0
+    by_hand = ["node_modules/a/edited.js", "node_modules/own/package.json", "data/edited"]
+    write(repo.worktree(), dict.fromkeys(by_hand, "by hand"))
+    place = kept(merge(), "Files that").parent
+    found = {path.name: path.read_text() for path in place.rglob("*") if path.is_file()}
+    assert found == dict.fromkeys(["edited.js", "package.json", "edited"], "by hand")
+    assert str(place.parent) in gate("seritler").err
+
+
+def test_a_merge_that_breaks_off_is_taken_back(repo):
+    commit(repo.root, {"src/gone.py": "", "src/z.py": "", ".gitattributes": "z.py filter=full"})
+    script = "rm src/gone.py; mkdir src/new; echo 1 > src/new/a.py; echo '# breaks' > src/z.py"
+    assert repo.kos(f"{FIX}; {script}").code == 0
+    repo.write({"docs/guide.md": "mine"})
+    # Git stops at this file as it does on a full disk, with the others written.
+    for key, value in (("required", "true"), ("clean", "cat"), ("smudge", "! grep breaks")):
+        repo.git("config", f"filter.full.{key}", value)
+    done = merge()
+    assert done.code == 2 and "Nothing was merged" in done.err, done
+    assert repo.git("status", "-s") == "M docs/guide.md" and not (repo.root / "src/new").exists()
+    repo.git("config", "filter.full.smudge", "cat")
+    assert merge().code == 0
+
+
+def test_a_tracked_file_that_leads_to_the_checkout_is_named_before_the_writer_starts(repo):
+    commit(repo.root, dict.fromkeys(["src/db.py", "README.md"], f"'{repo.root}/dev.db'"))
+    assert "by its path in: src/db.py\n" in repo.kos(FIX).err.partition("Try 1")[0]

@@ -63,12 +63,12 @@ class Closed(NamedTuple):
 def discard(slot: Slot, record: Record) -> Closed:
     if os.path.isdir(slot.worktree) and record.tur:
         work.save(slot, record.task)
-    return close(slot)
+    return close(slot, record)
 
 
-def close(slot: Slot) -> Closed:
+def close(slot: Slot, record: Record) -> Closed:
     """Remove the lane, but nothing of which it holds the last copy."""
-    kept = rescue.last_copies(slot)
+    kept = rescue.last_copies(slot, record.acilis)
     return Closed(remove(slot), kept)
 
 

@@ -46,6 +46,8 @@ class Record(NamedTuple):
     """The last verdict's answer."""
     disaridan: bool = False
     """Whether `--taban` named a commit that the target never had."""
+    acilis: int = 0
+    """When the lane had all its packages, in nanoseconds. 0 if that is not known."""
 
     @property
     def decision(self) -> str | None:
@@ -78,6 +80,11 @@ class Slot(NamedTuple):
     @property
     def worktree(self) -> str:
         return os.path.join(self.folder, "seritler", self.name)
+
+    @property
+    def kept(self) -> str:
+        """Where the last copies from all closed lanes of the repository go."""
+        return state_folder.locate("saklanan", os.path.basename(self.folder))
 
     @property
     def trial(self) -> "Slot":

@@ -11,8 +11,8 @@ from sistem_oss.akis.agents.kos.registry import Slot
 from sistem_oss.akis.lane.job import HIDDEN, Job
 from sistem_oss.akis.languages.registry import CACHES, DEPENDENCY_FOLDERS
 from sistem_oss.akis.model.paths import encode
-from sistem_oss.akis.runs.shell import dependencies
-from sistem_oss.ortak import files, state_folder
+from sistem_oss.akis.runs.shell import cache, dependencies
+from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import checkout
 from sistem_oss.ortak.git.store import Store
@@ -22,15 +22,16 @@ from sistem_oss.ortak.text import listed
 _REPLACEABLE = (*CACHES, *DEPENDENCY_FOLDERS)
 
 
-def last_copies(slot: Slot) -> list[str]:
-    """Returns lines that say what was kept, and where."""
+def last_copies(slot: Slot, opened: int) -> list[str]:
+    """Returns lines that say what was kept, and where. `opened` is `Record.acilis`."""
     name = f"{slot.name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    place = state_folder.locate("saklanan", os.path.basename(slot.folder), name)
+    place = os.path.join(slot.kept, name)
     inner = list(_inner_repositories(slot.worktree))
     said = (
         _hidden_tests(slot, os.path.join(place, "gizli")),
         *(_commits(slot, folder, os.path.join(place, "depolar")) for folder in inner),
-        _files(slot, inner, os.path.join(place, "dosyalar")),
+        _files(slot, inner, opened, os.path.join(place, "dosyalar")),
+        _copies(cache.beside(os.path.realpath(slot.worktree)), opened, os.path.join(place, "dis")),
     )
     return [line for line in said if line]
 
@@ -70,7 +71,7 @@ def _commits(slot: Slot, folder: str, place: str) -> str:
     return f"The commits of {folder} are kept in {bundle}"
 
 
-def _files(slot: Slot, repositories: list[str], place: str) -> str:
+def _files(slot: Slot, repositories: list[str], opened: int, place: str) -> str:
     if not os.path.isdir(slot.worktree):
         return ""
     try:
@@ -83,12 +84,29 @@ def _files(slot: Slot, repositories: list[str], place: str) -> str:
         _move(slot.worktree, place)
         return f"Git cannot read the lane's worktree, so all of it is kept as {place}"
     found = {path for top in unsaved for path in _files_at(slot.worktree, os.path.normpath(top))}
+    for parent, inner, _ in folders.walk(slot.worktree) if opened else ():
+        if dependencies.is_folder_of(parent):
+            inner.clear()
+            new = dependencies.written_by_hand(parent, opened)
+            found.update(os.path.relpath(path, slot.worktree) for path in new)
     found.discard(os.path.normpath(prompts.REPORT))
     paths = sorted(path for path in found if not _has_twin(slot, path))
     for path in paths:
         _move(os.path.join(slot.worktree, path), os.path.join(place, path))
     names = listed(sorted({path.partition(os.sep)[0] for path in paths}))
     return f"Files that are in no commit ({names}) are kept in {place}" if paths else ""
+
+
+def _copies(top: str, opened: int, place: str) -> str:
+    """The lane's own virtual environment, and what its links lead to, lie in the cache."""
+    paths = list(dependencies.written_by_hand(top, opened)) if opened else []
+    paths = [path for path in paths if os.path.dirname(path) != top]
+    for path in paths:
+        _move(path, os.path.join(place, os.path.relpath(path, top)))
+    names = listed(sorted(map(os.path.basename, paths)))
+    return (
+        f"Changed copies of files outside the lane ({names}) are kept in {place}" if paths else ""
+    )
 
 
 def _files_at(root: str, path: str) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Opens the lane that `kos` runs, or takes up one that is open already."""
 
 import os
+import time
 from collections.abc import Mapping
 from typing import Any
 
 from sistem_oss.akis.agents.kos import closing, registry, workers
 from sistem_oss.akis.agents.kos.registry import Record, Slot
+from sistem_oss.akis.agents.turns import prose
 from sistem_oss.akis.lane import opening, plan, rebasing
 from sistem_oss.akis.lane.lane import Lane
 from sistem_oss.akis.model import option_flags
@@ -13,7 +15,8 @@ from sistem_oss.akis.model.terms import Options
 from sistem_oss.akis.runs.shell import own_packages
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, relatives
+from sistem_oss.ortak.git import branches, relatives, snapshot
+from sistem_oss.ortak.text import listed
 
 
 def start(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan) -> Record:
@@ -23,7 +26,7 @@ def start(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
         return _resume(slot, checkout, record, given, flags.options)
     if record:
         # An earlier run ended before any writer started.
-        for line in closing.close(slot).kept:
+        for line in closing.close(slot, record).kept:
             cli.warn(line)
     if not given.keys() & {"gorev", "sozlesme"}:
         raise AvluError(f"there is no lane {slot.name}; give its task with --gorev or --sozlesme")
@@ -40,6 +43,8 @@ def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
     terms = plan.completed(flags, checkout, base)
     if revision == "HEAD" and branches.has_uncommitted(checkout):
         cli.warn("The lane starts from the last commit, without your uncommitted changes.")
+    if named := _naming(checkout):
+        cli.warn(f"warning: code in the lane reaches your checkout by its path in: {listed(named)}")
     target = revision if branches.tip(checkout, revision) else branches.current(checkout)
     tip = target and branches.tip(checkout, target)
     is_foreign = not (tip and relatives.is_ancestor(checkout, base, tip))
@@ -51,7 +56,13 @@ def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
     except BaseException:
         closing.remove(slot)
         raise
-    return record
+    return record._replace(acilis=time.time_ns())
+
+
+def _naming(checkout: str) -> list[str]:
+    """A lane must hold its files as they are committed, so it cannot turn these paths inward."""
+    lines = snapshot.lines_with(checkout, [checkout + os.sep]) if checkout.count(os.sep) > 1 else []
+    return sorted({path for path, _ in lines if not prose.has_its_name(path)})
 
 
 def start_in(

@@ -45,7 +45,7 @@ def run(argv: list[str]) -> int:
             _say([*refusal.args, "Nothing was merged."])
             return 1
         print(printable(f"Merged {slot.name} into {target}, which is now at {commit[:12]}."))
-        _say(closing.close(slot).kept)
+        _say(closing.close(slot, record).kept)
     return 0
 
 

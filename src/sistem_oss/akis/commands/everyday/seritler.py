@@ -1,10 +1,12 @@
 """`seritler`: list the lanes that `kos` opened in this repository."""
 
+import os
+
 from sistem_oss.akis.agents.kos import registry
 from sistem_oss.akis.commands import parser
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.text import printable
+from sistem_oss.ortak.text import listed, printable
 
 _COLUMNS = {
     "ad": "name",
@@ -22,7 +24,8 @@ def run(argv: list[str]) -> int:
     options.add_argument("--json", action="store_true", help="print one JSON document")
     args = options.parse_args(argv)
     lanes = []
-    for slot in registry.slots(registry.current_checkout()):
+    checkout = registry.current_checkout()
+    for slot in registry.slots(checkout):
         try:
             if record := slot.read():
                 lanes.append(slot.describe(record._replace(durum=slot.state(record))))
@@ -40,4 +43,7 @@ def run(argv: list[str]) -> int:
         ]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         print("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+    kept = registry.slot(checkout, "any").kept
+    if os.path.isdir(kept) and (closed := sorted(os.listdir(kept))):
+        cli.warn(f"Files of closed lanes ({listed(closed)}) lie in {kept} until you delete them.")
     return 0

@@ -14,7 +14,7 @@ from sistem_oss.akis.manifest.manifest import FOLDER, Manifest
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.runs.shell import cache, neighbours, own_packages, stand_in
 from sistem_oss.akis.runs.shell.mirror import Mirror
-from sistem_oss.akis.runs.shell.places import Places, link
+from sistem_oss.akis.runs.shell.places import Places, link, source_relocator
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git.entry import EXECUTABLE, LINK, Version
@@ -49,6 +49,7 @@ class Copy:
         self._others = others
         self._scripts = scripts
         self._places = Places(lane_root, self.root, self._top, others)
+        self._relocate = source_relocator(self._places.moves)
 
     def refresh(self) -> None:
         """Make the copy the same as the lane, whatever was done in it."""
@@ -120,7 +121,7 @@ class Copy:
             link(self._places.target_of(source, place, False, text), place)
             return
         with open(place, "xb") as file:
-            file.write(version.data)
+            file.write(self._relocate(version.data))
         os.chmod(place, mode | (mode & 0o444) >> 2 if version.mode == EXECUTABLE else mode)
         # The system's own clock for files is coarser, and could give a time before the last build.
         os.utime(place, ns=(time.time_ns(),) * 2)

@@ -1,20 +1,24 @@
 """Folders of installed packages: how to tell them, and what must change when one is copied."""
 
+import bisect
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.languages.registry import DEPENDENCY_FOLDERS
 from sistem_oss.ortak.files import MB
-from sistem_oss.ortak.system import process, programs
+from sistem_oss.ortak.system import folders, process, programs
 
 _NODE_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp")
 # Scripts, editable installs, and the package manager's own state.
 _NAMES_ITS_PLACE = re.compile(
     r"/(bin|Scripts|\.bin)/[^/]+$|/site-packages/(_+editable[^/]+|[^/]+\.(pth|egg-link))$"
     r"|/(direct_url\.json|pyvenv\.cfg)$|/node_modules/\.[^/]+$"
+)
+_INSTALLERS_RECORD = re.compile(
+    r"(\.dist-info/RECORD|/pyvenv\.cfg|/node_modules/\.(package-lock|modules|pnpm|yarn)[^/]*)$"
 )
 #: Tools that keep a project's environment outside it: the file that shows each, and how to ask.
 _PIPENV = ("pipenv", "--venv")
@@ -24,6 +28,7 @@ _MANAGERS = {
     "pylock.toml": _PIPENV,
 }
 _ASKING_SECONDS = 60
+_INSTALLING_NS = 5 * 10**9
 
 
 def is_folder_of(path: str) -> bool:
@@ -45,6 +50,33 @@ def is_cache(folder: str, name: str) -> bool:
     return name == "__pycache__" or (name in _NODE_CACHES and folder.endswith("node_modules"))
 
 
+def written_by_hand(top: str, since: int) -> Iterator[str]:
+    """The files below `top` that have changed after `since`, and not as part of an install.
+
+    An installer writes a package's files within moments of its own record of that package.
+    """
+    new = {}
+    for parent, inner, names in folders.walk(top):
+        inner[:] = [name for name in inner if not is_cache(parent, name)]
+        for path in (os.path.join(parent, name) for name in names):
+            status = os.lstat(path)
+            # A file that is linked to a package store moves its ctime with every other project.
+            changed = status.st_ctime_ns if status.st_nlink == 1 else status.st_mtime_ns
+            if changed > since and not folders.is_link(status):
+                new[path] = changed
+    named = [(path.replace(os.sep, "/"), changed) for path, changed in new.items()]
+    marks = [changed for path, changed in named if _INSTALLERS_RECORD.search(path)]
+    last = max(marks, default=0)
+    marks += [
+        changed for path, changed in named if path.endswith("/package.json") and changed < last
+    ]
+    marks.sort()
+    for path, changed in new.items():
+        nearest = bisect.bisect_left(marks, changed - _INSTALLING_NS)
+        if nearest == len(marks) or marks[nearest] > changed + _INSTALLING_NS:
+            yield path
+
+
 def is_interpreter(link: str, real: str) -> bool:
     """Python finds its library from where it really lies, so it cannot be moved."""
     is_in_environment = os.path.isfile(f"{os.path.dirname(os.path.dirname(link))}/pyvenv.cfg")
@@ -60,7 +92,13 @@ def relocator(moves: Mapping[str, str]) -> Callable[[bytes], bytes]:
     spelled = {os.fsencode(old): os.fsencode(new) for old, new in moves.items()}
     either = b"|".join(map(re.escape, sorted(spelled, key=len, reverse=True)))
     pattern = re.compile(rb"(?<![\w.])(?:%s)(?![\w.-])" % either)
-    return lambda data: data if b"\0" in data else pattern.sub(lambda old: spelled[old[0]], data)
+
+    def relocate(data: bytes) -> bytes:
+        # Hardly any file names a folder, and a plain search is many times quicker.
+        is_named = any(old in data for old in spelled) and b"\0" not in data
+        return pattern.sub(lambda old: spelled[old[0]], data) if is_named else data
+
+    return relocate
 
 
 def environments(root: str, paths: Iterable[str], scripts: str = "") -> dict[str, str]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from sistem_oss.akis.languages.registry import CACHES
 from sistem_oss.akis.runs.shell import dependencies
-from sistem_oss.akis.runs.shell.places import Places, link, settings_relocator
+from sistem_oss.akis.runs.shell.places import Places, link, settings_relocator, source_relocator
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import cloning, folders, parallel
@@ -216,13 +216,15 @@ class Mirror:
     def _copy_all(self, waiting: list[_File]) -> None:
         in_packages = dependencies.relocator(self.places.moves)
         in_settings = settings_relocator(self.places.moves)
+        in_source = source_relocator(self.places.moves)
 
         def rewriter(file: _File) -> Callable[[bytes], bytes] | None:
-            """An `.env` may name the user's database, and a build folder the user's source."""
+            """Any file may name the user's database, and a build folder the user's source."""
             if file.is_installed:
                 return in_packages if dependencies.names_its_place(file.source, file.size) else None
-            is_small = file.size <= files.MB and not file.clone_only
-            return in_settings if is_small and self._is_ignored(file.source) else None
+            if file.size > files.MB or file.clone_only:
+                return None
+            return in_settings if self._is_ignored(file.source) else in_source
 
         def copy_share(share: range) -> tuple[_Record, list[str], tuple[object, ...]]:
             """An error is handed back, since a worker that raises is run again."""

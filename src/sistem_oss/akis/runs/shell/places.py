@@ -136,6 +136,12 @@ def settings_relocator(moves: Mapping[str, str]) -> Callable[[bytes], bytes]:
     return dependencies.relocator(spelled)
 
 
+def source_relocator(moves: Mapping[str, str]) -> Callable[[bytes], bytes]:
+    """For tracked files, where `/app/cart` is more likely a route or an import than a folder."""
+    deep = {old: new for old, new in moves.items() if os.path.dirname(old) != "/"}
+    return settings_relocator(deep)
+
+
 def _typed_names(folder: str) -> list[str]:
     """The paths by which the user's shell came to `folder`, which may lead through a link."""
     path, names = os.environ.get("PWD", ""), []
