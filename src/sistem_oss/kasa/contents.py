@@ -68,18 +68,13 @@ class Contents:
         return Resolver(self._readable)
 
     def _close_suspected_copies(self) -> None:
-        kept_back: dict[object, list[Note]] = {}
+        kept_back: dict[str, list[Note]] = {}
         for note in self.notes.values():
             if not _KEPT_BACK.isdisjoint(note.reasons):
-                for key in (_file_name(note), *note.digests):
-                    kept_back.setdefault(key, []).append(note)
-        for copy in [note for note in self.notes.values() if note.sendable] if kept_back else ():
-            namesakes = kept_back.get(paths.key(copy.may_copy), ()) if copy.may_copy else ()
-            holders = kept_back.get(copy.digests[-1], ()) if copy.digests else ()
-            if originals := [note.path for note in holders if not _is_spare_of(note, copy)]:
-                reason = f"it says nothing but what {min(originals)} says, which is held back"
-                self.notes[copy.path] = _with(copy, {states.LOCAL: reason})
-            elif originals := [note.path for note in namesakes if _looks_copied(copy, note)]:
+                kept_back.setdefault(paths.key(note.path.rpartition("/")[2]), []).append(note)
+        for copy in [note for note in self.notes.values() if note.may_copy and note.sendable]:
+            namesakes = kept_back.get(paths.key(copy.may_copy), ())
+            if originals := [note.path for note in namesakes if _looks_copied(copy, note)]:
                 reason = f"it looks like a copy of {min(originals)}; if it is none, rename it"
                 self.notes[copy.path] = _with(copy, {states.LOCAL: reason})
 
@@ -161,18 +156,6 @@ def unopened_cause(unopened: Sequence[str]) -> str:
 def why_unread(note: Note) -> str | None:
     """The line for stderr, if the note could not be read."""
     return note.reasons.get(states.UNREADABLE) or note.reasons.get(states.UNOPENED)
-
-
-def _file_name(note: Note) -> str:
-    return paths.key(note.path.rpartition("/")[2])
-
-
-def _is_spare_of(spare: Note, note: Note) -> bool:
-    """A backup, a conflict copy or a built site is often held back, though its note is open."""
-    is_ignored = _KEPT_BACK.intersection(spare.reasons) == {states.IGNORED}
-    named = spare.copy_of.rpartition("/")[2], spare.may_copy, _file_name(spare) * is_ignored
-    is_marked = spare.sketch is not None and not spare.may_copy
-    return not is_marked and _file_name(note) in map(paths.key, named)
 
 
 def _looks_copied(copy: Note, original: Note) -> bool:

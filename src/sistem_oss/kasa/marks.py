@@ -53,8 +53,8 @@ _OPEN_VALUES = {
 }
 """Under these keys, any other value holds the note back: a typing slip must not publish it."""
 KEYS = frozenset((*_OPEN_VALUES, "trust"))
-SHARING_KEYS = _words("public ispublic share shareable")
-NAMING_KEYS = _words("title alias aliases")
+_SHARING_KEYS = _words("public ispublic share shareable")
+_NAMING_KEYS = _words("title alias aliases")
 
 # The rest is for text that was meant as front matter, but could not be read.
 _KEY = r"(visibility|trust|remote[_ -]?allowed|sensitivity)"
@@ -86,7 +86,7 @@ def own_reasons(
     reasons = dict(_folder_reasons(path.rpartition("/")[0]))
     if _is_private_name(paths.stem(path)):
         reasons[LOCAL] = "its name marks it as private"
-    if has_private_tag(tags):
+    if any(map(_says_private, "/".join(tags).split("/"))):
         reasons[LOCAL] = "a tag marks it as private"
     for key, value in loose:
         if _is_refusal(plain_key(key), value):
@@ -108,17 +108,13 @@ def own_reasons(
     return reasons
 
 
-def has_private_tag(tags: Iterable[str]) -> bool:
-    return any(map(_says_private, "/".join(tags).split("/")))
-
-
 def _reason(name: str, value: Any) -> str | None:
     """The code that one property earns, if any."""
-    if name in NAMING_KEYS:
+    if name in _NAMING_KEYS:
         return None
     said = [fold(text).strip("[]#") for text in texts(value)]
     if name not in KEYS:
-        refusals = _FALSE if name in SHARING_KEYS else _PRIVATE_WORDS
+        refusals = _FALSE if name in _SHARING_KEYS else _PRIVATE_WORDS
         return None if refusals.isdisjoint(said) else LOCAL
     is_whole = bool(said) and not (isinstance(value, list) and len(said) < len(value))
     if name == "trust":

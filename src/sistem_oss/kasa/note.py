@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any, NamedTuple
 
-from sistem_oss.kasa import digests, marks, paths, properties, states
+from sistem_oss.kasa import marks, paths, properties, states
 from sistem_oss.kasa.kinds import registry
 from sistem_oss.kasa.properties import Pairs, plain_key, texts
 from sistem_oss.kasa.scope import copies
@@ -53,8 +53,6 @@ class Note(NamedTuple):
     """As `copies.suspected` gives it."""
     sketch: tuple[int, ...] | None = None
     """Of its text, if it may be a copy or holds itself back."""
-    digests: tuple[int, ...] = ()
-    """As `digests.of` gives them."""
 
     @property
     def title(self) -> str:
@@ -103,7 +101,6 @@ class Note(NamedTuple):
 def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
     """The note on its own. `Contents` adds the reasons that come from the rest of the vault."""
     front = front_matter.parse(text)
-    body = text[front.body_start :]
     said = _by_key(front.pairs)
     heading = _title(said)
     if not heading and (top := _TOP_HEADING.match(text, front.body_start)):
@@ -111,7 +108,7 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
     page_name = ""
     of_parts: Pairs = []
     if inline := properties.inline_fields(text):
-        own, of_parts = properties.field_lines(body)
+        own, of_parts = properties.field_lines(text[front.body_start :])
         own = [(k, properties.items(v) if plain_key(k) in _LIST_KEYS else v) for k, v in own]
         # Front matter comes last, so that it wins in `fields`, and first in `said`.
         page_name = "" if _title(said) else _title(_by_key(own))
@@ -152,9 +149,7 @@ def parse(path: str, text: str, kinds: registry.Kinds = registry.NONE) -> Note:
         kind=kind.name,
         copy_of=copies.duplicated(path),
         may_copy=may_copy,
-        sketch=copies.sketch(body) if may_copy or reasons else None,
-        # With a note of its own, an agent could test a guess, or have another note held back.
-        digests=() if WRITER_KEY in said else digests.of(said, body, is_marked=bool(reasons)),
+        sketch=copies.sketch(text[front.body_start :]) if may_copy or reasons else None,
     )
     if original:
         # The names belong to the note. A copy that shared them would make each one ambiguous.

@@ -36,7 +36,7 @@ class Card(NamedTuple):
 
     def filed(self) -> list[tuple[int, int]]:
         """Each role and key that it is filed under."""
-        places = [(ANSWERS_TO, key) for key in (*self.names, *self.note.digests)]
+        places = [(ANSWERS_TO, key) for key in self.names]
         places += {(LINKS_TO, key) for key, _, _ in self.links}
         if contents.is_always_judged(self.note):
             places.append((ALWAYS_JUDGED, 0))

@@ -124,12 +124,7 @@ class _Update:
             notes = {*self._new.values(), *catalogue.filed_under(ALWAYS_JUDGED, [0])}
             cards = [*map(catalogue.__getitem__, notes), *(c for _, c, _ in self._old.values())]
             named = {key_of(n) for card in cards for n in contents.possible_names(card.note)}
-            notes |= catalogue.filed_under(
-                ANSWERS_TO, named.union(*(c.note.digests for c in cards))
-            )
-            # Each of these may be a copy of yet another note.
-            wholes = {key for note in notes for key in catalogue[note].note.digests[-1:]}
-            notes |= catalogue.filed_under(ANSWERS_TO, wholes)
+            notes |= catalogue.filed_under(ANSWERS_TO, named)
         judged = contents.Contents((catalogue[note].note for note in notes), policy)
         for note in notes:
             path, was_open = table.paths[note], table.is_open(note)
@@ -186,7 +181,6 @@ class _Update:
         lent_before = set(old.links if old and was_open else ())
         lent_now = set(new.links if new and self._table.is_open(note) else ())
         keys = {key for key, _, _ in lent_before ^ lent_now}
-        is_alike = old and new and old.note._replace(digests=new.note.digests) == new.note
-        if not is_alike or was_open != self._table.is_open(note):
+        if not old or not new or old.note != new.note or was_open != self._table.is_open(note):
             keys.update(key for card in (old, new) if card for key in card.names)
         return keys

@@ -75,9 +75,7 @@ def holds_properties(text: str) -> bool:
     bare = note_file.parse("new.md", head)
     tags = " ".join(f"#{tag}" for tag in whole.tags if f"#{tag}" in fold(text))
     reasons = note_file.parse("new.md", head + tags).reasons
-    whole, bare = (
-        note._replace(text="", tags=[], sketch=None, digests=()) for note in (whole, bare)
-    )
+    whole, bare = (note._replace(text="", tags=[], sketch=None) for note in (whole, bare))
     return whole != bare._replace(reasons=reasons)
 
 
