@@ -107,6 +107,20 @@ GROWTH = {
     "message.go": GO + '\tif got != 3 {\n-\t\tt.Errorf("a")\n+\t\tt.Errorf("b %d", got)\n\t}\n}\n',
     "subtest.go": GO + '-\tt.Run("a", func() {\n+\tt.Run("b", func() {\n' + GO_CHECK + "})\n}\n",
     "cases.csv": "1,2\n+2,3\n3,4\n",
+    "local.py": "def test_a():\n-    for n in N:\n-        r = f(n)\n-        assert r, f'{r.a}'\n"
+    "+    for row in N:\n+        got = f(row)\n+        assert got, f'{got.a}'\n",
+    "lambda.py": "def test_a():\n-    assert f(lambda x: 1)\n+    assert f(lambda _: 1)\n",
+    "type hints.py": "-def test_a(db, n=1):\n+def test_a(db: Db, n: int = 1) -> None:\n    f(db)\n",
+    "unused parameter.go": "-func TestA(t *testing.T) {\n+func TestA(_ *testing.T) {\n\tf()\n}\n",
+    "local.go": "func TestA() {\n-\tfor i, v := range a { f(i, v) }\n"
+    "+\tfor n, row := range a { f(n, row) }\n}\n",
+    "local.rs": "#[test]\nfn t() {\n-    let mut a = f();\n-    g(a);\n"
+    "+    let mut args = f();\n+    g(args);\n}\n",
+    "parameters.js": "it('a', () => {\n-  f((err, res) => g(res))\n+  f((_err, r) => g(r))\n})\n",
+    "synonyms.js": "-test('a', () => { var n = f() })\n+it('a', () => { const n = f() })\n",
+    "braces.js": "-if (a) f(1); else g(2);\n+if (a) {\n+  f(1);\n+} else {\n+  g(2);\n+}\n",
+    "braces.java": JAVA
+    + "-    for (int n : all) f(n);\n+    for (int n : all) { f(n); }\n  }\n}\n",
 }
 ALTERATIONS = {
     "expected value.py": ADD + "-" + CHECK + "+    assert total == 4\n",
@@ -216,6 +230,15 @@ ALTERATIONS = {
     "softer report.go": GO + '\tif got != 3 {\n-\t\tt.Errorf("a")\n+\t\tt.Logf("a")\n\t}\n}\n',
     "lower plan.js": JS + "-  t.plan(2)\n+  t.plan(1)\n" + EXPECT,
     "no plan.js": JS + "-  expect.assertions(1)\n" + EXPECT,
+    "other local.py": "def test_a():\n    a = f()\n    b = g()\n-    assert a\n+    assert b\n",
+    "other fixture.py": "-def test_a(db):\n-    f(db)\n+def test_a(fake):\n+    f(fake)\n",
+    "other keyword.py": "def test_a():\n-    a = 1\n-    f(a=a)\n+    b = 1\n+    f(b=b)\n",
+    "other default.py": "-def same(a=LOW):\n+def same(a=HIGH):\n    assert a\n",
+    "other field.py": "def test_a():\n    class A:\n-        size = 1\n+        name = 1\n",
+    "view.py": "def test_a():\n-    def view(n: int): f(n)\n+    def view(n: str): f(n)\n",
+    "other field.js": "it('a', () => {\n-  let a = 1; f({ a })\n+  let b = 1; f({ b })\n})\n",
+    "other variant.rs": "#[test]\nfn a() {\n-    let Ok(n) = f();\n+    let Err(n) = f();\n}\n",
+    "wider braces.js": "-if (a) f(1)\n-check(2)\n+if (a) { f(1); check(2) }\n",
     "value.json": '-{"want": 1}\n+{"want": 2}\n',
     "value.snap": "-exports[`a 1`] = `1`;\n+exports[`a 1`] = `2`;\n",
 }

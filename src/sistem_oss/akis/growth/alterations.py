@@ -9,6 +9,7 @@ from sistem_oss.akis.growth import skips
 from sistem_oss.akis.growth.additions import Place, harm_of_additions
 from sistem_oss.akis.growth.pairing import Pairing, pair_parts
 from sistem_oss.akis.growth.prose import untitled, without_prose
+from sistem_oss.akis.growth.respelling import as_respelled
 from sistem_oss.akis.languages.syntaxes import syntax_of
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.syntax.source.nodes import Group, Item, is_callee, leaves, walk
@@ -82,6 +83,7 @@ class _Comparison:
         if place.heirs and not place.is_table:
             own = (n for n, item in enumerate(old, 1) if item.key not in place.heirs)
             old = old[: max(own, default=0)]
+        old = as_respelled(old, new, self.syntax)
         pairing = Pairing(old, new, self.syntax)
         found, moved = [], []
         last_check = place.last_check(old, self.syntax)

@@ -159,7 +159,9 @@ class _Reader:
 
     def _lines(self, parts: list[Part]) -> Iterator[list[Part]]:
         line: list[Part] = []
-        for part in parts:
+        for number, part in enumerate(parts, 1):
+            if part.text == ";" and [each.text for each in parts[number : number + 1]] == ["else"]:
+                continue
             if line and (part.text == ";" or self._ends(line, part)):
                 yield line
                 line = []
