@@ -73,6 +73,11 @@ def scripted(script, **keys):
         (GO | at("tools", {"go.mod": ""}) | at("v2", GO), ":go v2/:go"),
         ({"go.work": "use ./a\n"} | at("a", GO), ":go"),
         ({"Cargo.toml": "[workspace]", "core/Cargo.toml": ""}, ":cargo"),
+        (
+            dict.fromkeys(["Cargo.toml", "a/Cargo.toml", "a/src/main.rs", "b/Cargo.toml"], "")
+            | {"b/src/lib.rs": "#[test]"},
+            ":cargo b/:cargo",
+        ),
         ({"pom.xml": "<module>a</module>", "a/pom.xml": "", "a/ATest.java": ""}, ":maven"),
         (
             {"pyproject.toml": "[tool.ruff]"} | at("a", PYTHON) | at("b", PYTHON),

@@ -60,6 +60,10 @@ class Rust(Language):
     launchers = _LAUNCHERS
     loading = _Loading()
 
+    def is_test_name(self, stem: str, suffix: str, path: str) -> bool:
+        """Cargo runs every file that lies directly in `tests`."""
+        return path.split("/")[-2:-1] == ["tests"] or super().is_test_name(stem, suffix, path)
+
     def own_files(self, folder_name: bytes, names: Collection[bytes]) -> Collection[bytes]:
         return names if folder_name == b"target" and b"CACHEDIR.TAG" in names else ()
 

@@ -57,7 +57,8 @@ class CargoTest(Runner):
 
     def has_tests(self, place: Place) -> bool:
         """Its tests may stand in any source file."""
-        return True
+        sources = (path for path in place.base.below(place.folder) if path.endswith(".rs"))
+        return any(re.search(r"#\[[\w:]*test|```", place.base.text(path)) for path in sources)
 
     def is_started_by(self, arguments: Sequence[str]) -> bool:
         return "test" in arguments or "t" in arguments[:1]
