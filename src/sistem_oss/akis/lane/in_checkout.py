@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Callable
 
 from sistem_oss.akis.changes.changes import Changes, Work
@@ -12,16 +11,13 @@ from sistem_oss.akis.lane.plan import Plan
 from sistem_oss.akis.manifest import commit, record
 from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.model.verdict import FIX, Choice, Verdict
-from sistem_oss.akis.runs import census_cache
+from sistem_oss.akis.runs import census_cache, not_installed
 from sistem_oss.akis.runs.base_run import BaseRun
 from sistem_oss.akis.runs.shell import cache
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import relatives
 from sistem_oss.ortak.git.store import Store
-
-_NO_PROGRAM = r"\S+: (command )?not found$"
-_NO_MODULE = r"No module named [\w.]+$"
 
 
 class NoWork(AvluError):
@@ -49,9 +45,12 @@ def find_base(root: str, revision: str | None) -> tuple[str, str]:
 def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -> Verdict:
     base, reason = find_base(root, revision)
     manifest = record.of_work(root, base)
-    chosen = plan.completed_from(asked, root, ManifestBase(root, manifest))
+    base_files = ManifestBase(root, manifest)
+    chosen = plan.completed_from(asked, root, base_files)
     work = Work(root, manifest, chosen.terms(), is_fresh=True)
     terms = work.terms._replace(approving=set(approval.hashes_of(work, approved)))
+
+    base_runs: list[BaseRun] = []
 
     def judge(recall: Callable[[Changes], BaseRun]) -> Verdict:
         def base_run_for(changes: Changes) -> BaseRun:
@@ -61,12 +60,13 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
                     "to judge commits, name an older base: --taban HEAD~1"
                 )
             cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
-            return recall(changes)
+            base_runs.append(recall(changes))
+            return base_runs[-1]
 
         return check(work._replace(terms=terms), base_run_for)
 
     found = census_cache.judged(judge)
-    if missing := _not_installed(found):
+    if missing := not_installed.cause(found, base_runs[-1].census, base_files):
         raise AvluError(
             f"`{chosen.done}` cannot start ({missing}); "
             "install the project's dependencies, or name the command with --bitti"
@@ -84,18 +84,3 @@ def _with_log(found: Verdict, root: str) -> Verdict:
             files.write_atomic(path, "\n".join(outputs))
             return found.plus(notes=[f"The whole output is in {path}"])
     return found
-
-
-def _not_installed(found: Verdict) -> str:
-    """The words of the output that name a missing program or module, if that is why it failed.
-
-    With a census the tests did start, so a missing module is the writer's fault. Then only a
-    missing program counts, and only on the output's last line.
-    """
-    output = found.runs[0].output.strip() if found.runs and found.runs[0].is_at_fault else ""
-    if found.census and found.census.tests is not None:
-        is_all = all(violation.rule == "bitti" for violation in found.violations)
-        missing = re.search(_NO_PROGRAM, output.rpartition("\n")[2]) if is_all else None
-    else:
-        missing = re.search(f"(?m){_NO_PROGRAM}|{_NO_MODULE}", output)
-    return missing[0] if missing else ""
