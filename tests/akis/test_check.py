@@ -119,6 +119,42 @@ def test_a_red_base_may_stay_red_only_if_asked(shop, done):
     assert gate(*again).json["karar"] == "duzelt"
 
 
+def test_a_red_case_excuses_no_other_case_of_its_test(shop):
+    def table(*rows):
+        mark = f"import pytest, shop\n@pytest.mark.parametrize('row', {rows})\n"
+        return {TESTS: mark + "def test_total(row):\n    assert shop.total(*row[:2]) == row[2]\n"}
+
+    def answer(work):
+        write(root, work)
+        return gate("sina", "--json").json["karar"]
+
+    root = shop(settings="kirmizi = true", done=f"{PYTHON} -B -m pytest -q")
+    commit(root, table((1, 1, 3), (4, 5, 9)))
+    assert answer(REWORDED | table((0, 0, 0), (1, 1, 3), (4, 5, 9))) == "kabul"
+    assert answer(table((1, 1, 3), (4, 5, 9), (2, 2, 5))) == "duzelt"
+    assert (
+        answer({"shop.py": SOURCE.replace("+", "+ 1 +")} | table((1, 1, 3), (4, 5, 9))) == "duzelt"
+    )
+
+
+@pytest.mark.parametrize("flags", [[], ["--kirmizi"]])
+def test_a_dependency_that_is_not_installed_is_nobodys_fault(shop, flags):
+    root = shop(done=f"{PYTHON} -B -m pytest -q")
+    source = "import left_pad\n" + SOURCE
+    commit(root, {"shop.py": source, "pyproject.toml": '[project]\ndependencies = ["left-pad>1"]'})
+    write(root, {"shop.py": source + "# A remark.\n"})
+    outcome = gate("sina", *flags)
+    assert (outcome.code, "No module named 'left_pad'); install" in outcome.err) == (2, True)
+
+
+def test_a_missing_module_of_the_projects_own_may_be_the_task(shop):
+    root = shop()
+    (root / "shop.py").unlink()
+    commit(root, {"pyproject.toml": '[project]\nname = "shop"\n'})
+    write(root, {"store.py": SOURCE})
+    assert gate("sina", "--json").json["karar"] == "duzelt"
+
+
 def test_a_red_base_does_not_excuse_a_step_that_fails_before_the_tests(shop):
     write(shop(RED + OLD, "kirmizi = true", f"grep -q 'a + b' shop.py; {DONE}"), REWORDED)
     assert gate("sina").code == 1

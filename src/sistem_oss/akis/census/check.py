@@ -1,16 +1,28 @@
 """Holds a test run against a census."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sistem_oss.akis.census.model import TOP, Census, Due, Tally, Test, function_of, tallies
+from sistem_oss.akis.census.model import (
+    TOP,
+    Census,
+    Due,
+    RedCase,
+    Tally,
+    Test,
+    function_of,
+    tallies,
+)
 from sistem_oss.akis.runners.jvm.gradle import NUMBERED_CASE, NUMBERED_METHOD
 from sistem_oss.ortak.formats.outcomes import Case
 
 _DAYS = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*+"
 _VARYING = rf"\b{_DAYS}\b|\b[AP]M\b|\b[a-f]{{4}}(?=-)|\b(?=[^\W\d]*+\d)\w++"
 _MESSAGE_LENGTH = 200
+
+#: Tests that fail on the base, each with its failed cases. With no cases, all of it failed.
+Red = Mapping[Test, Sequence[RedCase]]
 
 
 class Shortfall(NamedTuple):
@@ -21,15 +33,29 @@ class Shortfall(NamedTuple):
         return f"{self.test} {self.problem}"
 
 
-def failures(cases: list[Case]) -> list[Shortfall]:
-    """Each test that failed, with the start of its message."""
+def failures(cases: list[Case], old: Mapping[Test, Sequence[RedCase]] = {}) -> list[Shortfall]:
+    """Each test that failed, with the start of its message. The failures in `old` are left out."""
     messages: dict[Test, str] = {}
-    for case in cases:
-        if case.outcome == "failed":
-            test = Test(case.name, "") if case.whole_file else function_of(case)
-            message = re.sub(r"\x1b?\[[\d;]+m", "", case.message[:2000]).partition("\n    at ")[0]
-            messages[test] = messages.get(test) or " ".join(message.split())[:_MESSAGE_LENGTH]
+    for test, case in _failed_anew(cases, old):
+        message = re.sub(r"\x1b?\[[\d;]+m", "", case.message[:2000]).partition("\n    at ")[0]
+        messages[test] = messages.get(test) or " ".join(message.split())[:_MESSAGE_LENGTH]
     return [Shortfall(t, f"failed ({text})" if text else "failed") for t, text in messages.items()]
+
+
+def _failed_anew(cases: list[Case], old: Red) -> Iterator[tuple[Test, Case]]:
+    """One red parameter or subtest does not excuse the others.
+
+    A case may be named by its position, which a new row shifts. Its message then tells.
+    """
+    unspent = {test: list(red) for test, red in old.items()}
+    for case in (case for case in cases if case.outcome == "failed"):
+        test = Test(case.name, "") if case.whole_file else function_of(case)
+        now, red = RedCase.of(case), unspent.get(test, [])
+        same = [each for each in red if each.parameters == now.parameters]
+        if excuses := same or [each for each in red if each.message == now.message != 0]:
+            red.remove(excuses[0])
+        elif test not in old or old[test]:
+            yield test, case
 
 
 def shortfalls(

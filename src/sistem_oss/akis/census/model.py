@@ -1,6 +1,7 @@
 """What a census holds: each test of the base, and what a later run owes it."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -25,12 +26,26 @@ class Test(NamedTuple):
         return "::".join(filter(None, (self.group, self.name)))
 
 
+class RedCase(NamedTuple):
+    parameters: str
+    """What the case's name has beyond its test's."""
+    message: int
+    """A checksum that leaves out line numbers and addresses. 0 if there is no message."""
+
+    @classmethod
+    def of(cls, case: Case) -> "RedCase":
+        message = re.sub(r":\d+|0x\w+", "", case.message[:200]).encode(errors="replace")
+        return cls(case.name.removeprefix(function_of(case).name), zlib.crc32(message))
+
+
 class Due(NamedTuple):
     required_passes: int
     """0 for a test that the base skipped. More than 1 where several tests share a name."""
     allowed_skips: int
     was_red: bool | None = False
     """None in a census of format 1, which did not say."""
+    red_cases: tuple[RedCase, ...] = ()
+    """Those that failed. Its other cases were green."""
 
 
 class Census(NamedTuple):
@@ -89,9 +104,17 @@ def count(cases: list[Case], *, stopped_early: bool) -> Census:
     """The census of a run on the base."""
     suites = {(c.group, c.name[: m.start()]) for c in cases for m in re.finditer(" > ", c.name)}
     real = [case for case in cases if not _is_stand_in(case, suites)]
+    red: dict[Test, list[RedCase]] = {}
+    for case in (case for case in real if case.outcome == "failed"):
+        red.setdefault(function_of(case), []).append(RedCase.of(case))
     tests = {
         # A runner may write several rows for one failure, so only passes tell namesakes apart.
-        test: Due(max(t.namesakes, int(t.passed + t.failed > 0)), t.skipped, t.failed > 0)
+        test: Due(
+            max(t.namesakes, int(t.passed + t.failed > 0)),
+            t.skipped,
+            t.failed > 0,
+            tuple(sorted(red.get(test, ()))),
+        )
         for test, t in tallies(real).items()
     }
     # In JUnit, node reports a helper as a file that passed. That is no early exit later.

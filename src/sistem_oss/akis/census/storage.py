@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from sistem_oss.akis.census.model import Census, Due, Test
+from sistem_oss.akis.census.model import Census, Due, RedCase, Test
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
 
@@ -20,7 +20,7 @@ def render(census: Census | None) -> str:
 
 def _parts(census: Census) -> dict[str, object]:
     return {
-        "testler": [[*test, *due] for test, due in sorted(census.tests.items())],
+        "testler": [[*t, *due[:3], *due.red_cases] for t, due in sorted(census.tests.items())],
         "bekleyen": census.unloaded,
         "bekleyen_kabul": census.frozen_unloaded,
         "yarim": census.stopped_early,
@@ -60,8 +60,10 @@ def read(path: str) -> Census | None:
 def _census(parts: Any) -> Census:
     return Census(
         {
-            Test(str(group), str(name), str(file)): Due(int(passes), int(skips), was_red)
-            for group, name, file, passes, skips, was_red in parts["testler"]
+            Test(str(group), str(name), str(file)): Due(
+                int(passes), int(skips), red, tuple(map(RedCase._make, cases))
+            )
+            for group, name, file, passes, skips, red, *cases in parts["testler"]
         },
         [*map(str, parts["bekleyen"])],
         [*map(str, parts["bekleyen_kabul"])],

@@ -1,6 +1,6 @@
 """A test that passed on the base and fails now runs once more on the same tree."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
@@ -24,7 +24,7 @@ def settled(
     again: Callable[[Selection | None], SuiteRun],
     changes: Changes,
     census: Census | None,
-    may_fail: Collection[Test],
+    may_fail: check.Red,
 ) -> Settled:
     """`again` runs the selected tests, or with None all that `first` ran."""
     failed = _failed(first, may_fail)
@@ -46,8 +46,8 @@ def settled(
     )
 
 
-def _failed(run: SuiteRun, may_fail: Collection[Test]) -> set[Test]:
-    return {found.test for found in check.failures(run.cases) if found.test not in may_fail}
+def _failed(run: SuiteRun, may_fail: check.Red) -> set[Test]:
+    return {found.test for found in check.failures(run.cases, may_fail)}
 
 
 def _deserve_it(failed: set[Test], run: SuiteRun, changes: Changes, census: Census) -> bool:

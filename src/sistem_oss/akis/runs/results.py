@@ -2,12 +2,12 @@
 
 import functools
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
-from sistem_oss.akis.census.check import Shortfall
-from sistem_oss.akis.census.model import Census, Test, function_of, tallies
+from sistem_oss.akis.census.check import Red, Shortfall
+from sistem_oss.akis.census.model import Census, RedCase, Test, function_of, tallies
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import CensusSize, RunRecord
@@ -39,7 +39,7 @@ class Results:
     def __init__(
         self,
         changes: Changes,
-        may_fail: Collection[Test] = (),
+        may_fail: Mapping[Test, Sequence[RedCase]] = {},
         hidden: Mapping[str, bytes] = {},
         *,
         whole: bool = True,
@@ -60,7 +60,7 @@ class Results:
 
     def failures(self, run: SuiteRun) -> list[Shortfall]:
         """Without those that `--kirmizi` lets go on failing."""
-        return [found for found in check.failures(run.cases) if found.test not in self._may_fail]
+        return check.failures(run.cases, self._may_fail)
 
     def shortfalls(
         self, run: SuiteRun, census: Census | None, *, may_grow: bool = False
@@ -125,15 +125,15 @@ class Results:
         return [Shortfall(test, problem) for test, problem in found.items()]
 
 
-def red_on_the_base(changes: Changes, census: Census | None) -> set[Test]:
+def red_on_the_base(changes: Changes, census: Census | None) -> Red:
     """The tests and files that failed there. An acceptance test is the task, and is left out."""
     if census is None:
-        return set()
-    red = {test for test, due in census.tests.items() if due.was_red}
-    red.update(Test(name, "") for name in census.unloaded)
+        return {}
+    red = {test: due.red_cases for test, due in census.tests.items() if due.was_red}
+    red |= {Test(name, ""): () for name in census.unloaded}
     paths = changes.terms.given.difference(changes.terms.approving)
     given = Files([*paths, *changes.terms.hidden], lambda path: changes.text_on_disk(path) or "")
-    return {test for test in red if not given.holding(test)}
+    return {test: cases for test, cases in red.items() if not given.holding(test)}
 
 
 def record(name: str, title: str, bash: Shell, run: SuiteRun) -> RunRecord:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from sistem_oss.akis.census.check import Shortfall, failures
+from sistem_oss.akis.census.check import Red, Shortfall, failures
 from sistem_oss.akis.census.model import Census, Test, function_of
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
@@ -61,7 +61,7 @@ def run(
 ) -> SecondRun:
     """With `may_differ` an expectation has changed, so a failure needs no further run."""
     terms, overlay = changes.terms, mixed.old_tests_on_new_source
-    may_fail = results.red_on_the_base(changes, census) if terms.options.allows_red else set()
+    may_fail = results.red_on_the_base(changes, census) if terms.options.allows_red else {}
     with shells.in_copy(changes, overlay, is_secret=bool(terms.hidden)) as (bash, _):
 
         def once(only: Selection | None = None) -> SuiteRun:
@@ -119,7 +119,7 @@ def for_approval(violation: Violation, old_files: list[str]) -> Violation:
 
 
 def _shortfalls(
-    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun, may_fail: set[Test]
+    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun, may_fail: Red
 ) -> list[Shortfall]:
     hidden = changes.terms.hidden
     owed = census and _owed(census, hidden)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from sistem_oss.akis.census import check
-from sistem_oss.akis.census.model import Census, Test
+from sistem_oss.akis.census.check import Red
+from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.registry import has_test_name
@@ -26,7 +27,7 @@ class WritersRun(NamedTuple):
     suite: SuiteRun
     record: RunRecord
     notices: list[Notice]
-    may_fail: set[Test]
+    may_fail: Red
     seconds: float
     files: Collection[str]
 
@@ -58,12 +59,13 @@ class WritersRun(NamedTuple):
         return [note] if self.record.exit_code and self.suite.is_cut_short else []
 
     def was_red_already(self, changes: Changes, census: Census | None) -> bool:
-        failed = {found.test for found in check.failures(self.suite.cases)}
+        cases = self.suite.cases
         if census is None or self.suite.result.timed_out:
             return False
-        if not failed:
-            return census.stopped_early and not self.suite.cases
-        return failed <= results.red_on_the_base(changes, census) and not failed <= self.may_fail
+        if not check.failures(cases):
+            return census.stopped_early and not cases
+        is_old = not check.failures(cases, results.red_on_the_base(changes, census))
+        return is_old and bool(check.failures(cases, self.may_fail))
 
 
 def run(
@@ -87,7 +89,7 @@ def run(
     suite = once(traced=True)
     census = census and followed(census, suite.cases, changes.context)
     allows_red = changes.terms.options.allows_red
-    may_fail = results.red_on_the_base(changes, census) if allows_red else set()
+    may_fail = results.red_on_the_base(changes, census) if allows_red else {}
     # A second chance is not traced, so that tracing is never why work is refused.
     again = once
     if census and not suite.is_selected and _stopped_at_old(suite, changes, census, may_fail):
@@ -112,7 +114,7 @@ def enough_to_run(changes: Changes, census: Census | None, mixed: MixedTrees) ->
     return tests if all(has_test_name(p) and changes.text_on_disk(p) for p in tests) else []
 
 
-def _stopped_at_old(suite: SuiteRun, changes: Changes, census: Census, may_fail: set[Test]) -> bool:
+def _stopped_at_old(suite: SuiteRun, changes: Changes, census: Census, may_fail: Red) -> bool:
     """Only then is it safe to run past failures, since no other step of the command has failed."""
     found = Results(changes, may_fail)
     has_only_old = check.failures(suite.cases) and not found.failures(suite)
