@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 from sistem_oss.akis.guard import refusals
-from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from timing import Command, Row, installed, measure, print_table
 
 

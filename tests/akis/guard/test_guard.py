@@ -15,9 +15,10 @@ import pytest
 
 from sistem_oss.akis import kapi
 from sistem_oss.akis.agents.adapters import AGENTS
-from sistem_oss.akis.guard import hook, masking, secret_files, stream
-from sistem_oss.akis.guard.masking import Masker
-from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.guard import hook, stream
+from sistem_oss.akis.masking import masker, secret_files
+from sistem_oss.akis.masking.masker import Masker
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from sistem_oss.ortak import files
 from sistem_oss.ortak.secrets.secret_shapes import MASK
 from support import call, fake_key, git, make_repo, posix_only, random_text, write
@@ -313,7 +314,7 @@ def test_each_agent_gets_its_result_back_masked(ask, agent):
 @pytest.mark.parametrize("fault", ["crash", "slow", "settings", "size"])
 def test_when_the_guard_fails_the_output_is_withheld(root, ask, monkeypatch, agent, fault):
     if fault == "crash":
-        monkeypatch.setattr(masking, "_shapes", None)
+        monkeypatch.setattr(masker, "_shapes", None)
     elif fault == "slow":
         monkeypatch.setattr(hook, "_SECONDS", -1)
     elif fault == "settings":
@@ -355,12 +356,12 @@ def test_translations_placeholders_and_comments_are_no_secrets(root):
 
 def test_a_stream_is_masked_however_it_is_cut():
     text = f"a {CHOSEN} b\n{KEY}\nPassword: \n{fake_key()}\nend {DRAWN}".encode()
-    chance, masker = random.Random(0), Masker(SecretFiles(["."]))
+    chance, mask = random.Random(0), Masker(SecretFiles(["."])).text
     for _ in range(50):
         cuts = sorted(chance.sample(range(1, len(text)), 30))
         chunks = [text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
-        shown = "".join(masker.text(piece.decode()) for piece in stream.pieces(chunks))
-        assert shown == masker.text(text.decode())
+        shown = "".join(mask(piece.decode()) for piece in stream.pieces(chunks))
+        assert shown == mask(text.decode())
 
 
 def test_neither_a_space_nor_a_very_long_line_cuts_a_secret(monkeypatch):

@@ -9,8 +9,8 @@ from sistem_oss.akis.agents.adapters import sender
 from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.akis.agents.hooks.reply import Reply
 from sistem_oss.akis.guard import refusals, stream
-from sistem_oss.akis.guard.masking import Masker
-from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.masking.masker import Masker
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 

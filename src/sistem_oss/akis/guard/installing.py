@@ -143,7 +143,11 @@ def _unwrap_codex(project: str) -> None:
     else:
         os.unlink(path)
         personal_ignores.remove(project, _CODEX_SETTINGS)
-    folders.remove(os.path.join(project, ".codex", "avlu"))
+    variables = _codex_variables(project)
+    for own in (variables["BASH_ENV"], os.path.join(variables["ZDOTDIR"], ".gitignore")):
+        folders.remove(own)
+    with contextlib.suppress(OSError):
+        os.rmdir(variables["ZDOTDIR"])
 
 
 def _content(path: str) -> str:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from sistem_oss.akis.agents.adapters import AGENTS
-from sistem_oss.akis.guard import values
-from sistem_oss.akis.guard.masking import Masker
-from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.masking import values
+from sistem_oss.akis.masking.masker import Masker
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from sistem_oss.ortak import patterns
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets.secret_shapes import MASK

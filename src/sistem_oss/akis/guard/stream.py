@@ -12,8 +12,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 
 from sistem_oss.akis.agents.adapters import hook_command
-from sistem_oss.akis.guard.masking import Masker
-from sistem_oss.akis.guard.secret_files import SecretFiles
+from sistem_oss.akis.masking.masker import Masker
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from sistem_oss.ortak import cli, files
 
 # The script prints this after the command. A process in the background may keep the pipe open.

@@ -277,3 +277,14 @@ def test_a_merge_that_breaks_off_is_taken_back(repo):
 def test_a_tracked_file_that_leads_to_the_checkout_is_named_before_the_writer_starts(repo):
     commit(repo.root, dict.fromkeys(["src/db.py", "README.md"], f"'{repo.root}/dev.db'"))
     assert "by its path in: src/db.py\n" in repo.kos(FIX).err.partition("Try 1")[0]
+
+
+def test_a_password_from_the_checkouts_env_reaches_neither_a_refusal_nor_a_branch(repo):
+    commit(repo.root, {".gitignore": ".env\n"})
+    repo.write({".env": "DB_PASSWORD='Tulip-Garden-42'\n", "src/new.py": ""})
+    shown = gate("sina", "--bitti=cut -d= -f2 .env; false")
+    assert "'[gizli]'" in shown.out and "Tulip" not in shown.out + shown.err
+    done = repo.kos(f"{FIX}; cut -d= -f2 $FILES/../wt/.env | tee src/key.py", "--tur=1")
+    assert "[sir] src/key.py" in done.out and "Tulip" not in done.out + done.err
+    commit(repo.root, {".env.example": "DB_PASSWORD=Tulip-Garden-42"})
+    assert repo.kos(f"{FIX}; cp .env.example src/defaults", name="other").code == 0

@@ -1,5 +1,6 @@
 """What `kos` keeps out of a commit: files that git ignores, and new secrets."""
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -7,16 +8,19 @@ from collections.abc import Iterator, Mapping
 from sistem_oss.akis import gizli
 from sistem_oss.akis.changes import ignored
 from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.masking import values
+from sistem_oss.akis.masking.secret_files import SecretFiles
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.akis.model.verdict import Verdict, Violation
 from sistem_oss.akis.runs.shell import shells
-from sistem_oss.ortak.git import checkout
+from sistem_oss.ortak import files
+from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.git import call, checkout
 from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.secrets import randomness, secret_shapes
 
 # A variable with a secret's name may hold a plain word or a path.
 _DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[^\s/~]\S{7,}")
-_VARIABLE = re.compile(r"""(?m)^(?:export )?(\w+) *= *["']?([^\s"']+)""")
 _WORD = re.compile(r"[A-Za-z0-9+/_-]{16,}")
 
 
@@ -29,19 +33,25 @@ def untracked(changes: Changes, paths: list[str]) -> set[str]:
 
 
 def known_secrets(changes: Changes) -> dict[str, str]:
-    """The secrets of the environment and of the lane's private `.env` files, with their names."""
-    variables = list(os.environ.items())
-    for path in untracked(changes, [n for n in os.listdir(changes.root) if n.startswith(".env")]):
-        variables += _VARIABLE.findall(changes.text_on_disk(path) or "")
-    found = ((each, n) for n, value in variables for each in gizli.secret_values({n: value}))
-    return {value: name for value, name in found if _DISTINCTIVE.fullmatch(value)}
+    """The secrets of the environment and of private files, each with where it is from."""
+    found = {each: n for n, value in os.environ.items() for each in gizli.secret_values({n: value})}
+    secret_files = SecretFiles([changes.root])
+    for place in filter(os.path.isfile, secret_files.all()):
+        path = os.path.relpath(place, changes.root).replace(os.sep, "/")
+        is_set_up = files.is_inside(changes.root, place) and untracked(changes, [path])
+        if is_set_up or secret_files.is_private(place):
+            with contextlib.suppress(OSError, AvluError):
+                found |= dict.fromkeys(values.of_file(place, secret_files), os.path.basename(place))
+    return {value: name for value, name in found.items() if _DISTINCTIVE.fullmatch(value)}
 
 
-def secrets_in(text: str, known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def secrets_in(changes: Changes, text: str, known: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """The kind and the text of each secret that is no placeholder."""
     for value, name in known.items():
-        if value in text:
-            yield f"the value of {name}", value
+        # An `.env` often keeps the password of its template, which the base holds for all to see.
+        asked = ("grep", "-qF", "-f-", changes.manifest.base)
+        if value in text and not call.attempt(changes.root, *asked, stdin=os.fsencode(value)).ok:
+            yield f"a value from {name}", value
     for kind, start, end in secret_shapes.find(text):
         if any(map(randomness.is_random, _WORD.findall(text, start, end))):
             yield kind, text[start:end]
@@ -54,7 +64,9 @@ def new_secrets(changes: Changes) -> Iterator[Violation]:
     for path in (path for path in changes.differing if path not in passed_over):
         text = changes.text_on_disk(path) or ""
         new = (
-            found for found in secrets_in(text, known) if found[1] not in changes.base.text(path)
+            found
+            for found in secrets_in(changes, text, known)
+            if found[1] not in changes.base.text(path)
         )
         if found := next(new, None):
             yield Violation(

@@ -74,7 +74,7 @@ def _parents(slot: Slot, changes: Changes, base: str | None) -> list[str]:
     paths, added = branches.history(root, start, heads)
     is_new = (
         not any(value in changes.base.text(p) for p in paths)
-        for _, value in held_back.secrets_in(added, held_back.known_secrets(changes))
+        for _, value in held_back.secrets_in(changes, added, held_back.known_secrets(changes))
     )
     if held_back.untracked(changes, paths) or any(is_new):
         cli.warn(

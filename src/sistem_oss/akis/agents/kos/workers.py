@@ -10,13 +10,13 @@ from sistem_oss.akis.agents.adapters import AGENTS, IN_A_LANE, hook_command, set
 from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.akis.agents.kos import stashes
 from sistem_oss.akis.lane.lane import Lane
+from sistem_oss.akis.masking import masker
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.runs.shell import own_packages, shell
 from sistem_oss.akis.runs.shell.places import moved_paths
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, call, relatives
-from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
 
 _OUTPUT_LIMIT = files.MB
@@ -65,8 +65,7 @@ class Worker(NamedTuple):
             fault = f"the {self.role} exited with code {shell.exit_code(result)}"
         if fault:
             result.stdout += result.stderr
-        secrets = gizli.secret_values(os.environ)
-        return Outcome(result.log(lambda text: secret_shapes.mask(text, secrets)), fault)
+        return Outcome(result.log(masker.for_logs(lane.root)), fault)
 
 
 def agent_writer(name: str, model: str | None, seconds: float) -> Worker:

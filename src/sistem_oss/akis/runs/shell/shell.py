@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.census.places import placed
+from sistem_oss.akis.masking import masker
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.reach.order import Order
 from sistem_oss.akis.runners.run import Project, Run, Selection
@@ -14,7 +15,6 @@ from sistem_oss.akis.runs.shell.places import moved, moved_paths
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats.outcomes import Report
 from sistem_oss.ortak.git import call
-from sistem_oss.ortak.secrets import secret_shapes
 from sistem_oss.ortak.system import process, programs
 
 TIMED_OUT = 124
@@ -40,7 +40,7 @@ class Shell:
         self._moves = moves or {}
         self._bash = find_bash()
         kept = gizli.temizle(os.environ, passed)
-        self._secrets = gizli.secret_values(os.environ)
+        self._mask = masker.for_logs(next(iter(self._moves), project.root))
         #: The variables that the commands lack, or have without their password.
         self.withheld = [name for name in gizli.withheld(os.environ, passed) if name not in _OURS]
         dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
@@ -94,7 +94,7 @@ class Shell:
     def mask(self, text: str) -> str:
         for old, new in self._moves.items():
             text = text.replace(new, old)
-        return secret_shapes.mask(text, self._secrets)
+        return self._mask(text)
 
     def output(self, result: process.Result) -> str:
         """What the command printed, fit to store and to show."""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from sistem_oss.akis import gizli
-from sistem_oss.akis.guard.secret_files import SIZE_LIMIT, SecretFiles
+from sistem_oss.akis.masking.secret_files import SIZE_LIMIT, SecretFiles
 from sistem_oss.ortak import files, patterns
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import randomness

@@ -1,16 +1,18 @@
-"""Replaces the secrets that the guard knows, and anything shaped like a key."""
+"""Replaces the secrets that avlu knows, and anything shaped like a key."""
 
 import bisect
+import contextlib
 import itertools
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from sistem_oss.akis.guard import spellings, values
-from sistem_oss.akis.guard.secret_files import SecretFiles
-from sistem_oss.akis.guard.spellings import Span
+from sistem_oss.akis import gizli
+from sistem_oss.akis.masking import spellings, values
+from sistem_oss.akis.masking.secret_files import SecretFiles
+from sistem_oss.akis.masking.spellings import Span
 from sistem_oss.ortak import patterns
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.secrets import secret_shapes
@@ -86,6 +88,16 @@ class Masker:
     def warning(self) -> str:
         names = ", ".join(self.unread)
         return f"avlu cannot read {names}, so the values there are not masked." if names else ""
+
+
+def for_logs(root: str) -> Callable[[str], str]:
+    """For what the gate quotes of a run in `root`. No hook of the guard sees that on its way."""
+    known = gizli.secret_values(os.environ)
+    mask: Callable[[str], str] = str
+    with contextlib.suppress(AvluError):
+        mask = Masker(SecretFiles([root])).text
+    # The environment's values go whole, before a part of one can be replaced.
+    return lambda text: mask(secret_shapes.mask(text, known))
 
 
 def _with_colours(spans: list[Span], parts: list[str]) -> Iterator[Span]:

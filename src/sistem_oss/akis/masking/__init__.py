@@ -1,0 +1,1 @@
+"""Finds the user's actual secrets, and takes them out of any text."""
