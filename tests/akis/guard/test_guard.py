@@ -221,6 +221,14 @@ def test_everyday_values_and_templates_are_not(root, monkeypatch):
     assert masked(f"{text} {session}") == f"{text} {session}"
 
 
+def test_a_plain_password_that_is_a_word_of_the_project_stays(root):
+    text = "django docker strict Qwen2.5-72B-Instruct shop.auth.OAuth2Backend"
+    names = ("DB_PASSWORD", "ROOT_PASSWORD", "BYPASS", "MODEL", "BACKEND", "MAIL_PASSWORD")
+    lines = map("{}={}\n".format, names, [*text.split(), "sunflower"])
+    write(root, {".env": "".join(lines), "requirements.txt": "Django", "Dockerfile": ""})
+    assert masked(f"{text} sunflower") == f"{text} {MASK}"
+
+
 def test_avlu_toml_names_more_files(root, before):
     write(root, {"avlu.toml": '[guvenlik]\ndosya = ["private/*.ini"]'})
     write(root, {"private/a.ini": "login = Autumn-Rain-77"})
@@ -264,7 +272,12 @@ def test_using_a_secret_and_the_harmless_corpus_pass(root, before):
         *("grep -r token . --exclude .env", "cat > .env <<EOF\nA=1\nEOF", "grep -r '[gizli]' ."),
         *("sed 's/=.*//' .env", "awk -F= '{print $1}' .env", "grep -o '^[A-Z_]*' .env"),
         *("git diff --stat .env", "git diff -- . ':!.env'", "grep -A 3 .env .gitignore"),
-        *("rg -t py .env", "grep -e a -e .env src", "grep -i '[gizli]' src/app.py 2>/dev/null"),
+        *(
+            "echo $CACHE_KEY $PUBLIC_KEY $KEY",
+            "rg -t py .env",
+            "grep -e a -e .env src",
+            "grep -i '[gizli]' src/app.py 2>/dev/null",
+        ),
         *(row["komut"] for _, row in corpus),
     ]:
         assert before("Bash", command=command) == (0, "", ""), command

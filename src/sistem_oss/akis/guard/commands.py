@@ -8,7 +8,6 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from sistem_oss.akis import gizli
 from sistem_oss.akis.syntax.bash import parser
 from sistem_oss.akis.syntax.bash.syntax import Command, Expansion, Script, Word
 from sistem_oss.ortak import patterns
@@ -189,6 +188,6 @@ def _expansions(words: list[Word]) -> list[Expansion]:
 
 def _variables(names: list[str]) -> Iterator[str]:
     for name in names:
-        is_named = re.search(r"(?:KEY|TOKEN|SECRET|PASSWORD)\Z", name) and name != "KEY"
-        if is_named and gizli.withheld({name: "-"}):
+        is_public = re.search(r"(?:\A|(?:PUB(?:LIC)?|CACHE|SORT|PRIMARY)_?)KEY\Z", name)
+        if name.endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")) and not is_public:
             yield f"${name}"

@@ -43,6 +43,7 @@ class Masker:
                 if secret_files.names(path):
                     raise
                 self.unread.append(path)
+        self.known -= values.of_the_project(self.known, secret_files)
 
     def text(self, text: str) -> str:
         spans = self._spans(text)

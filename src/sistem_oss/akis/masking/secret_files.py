@@ -46,6 +46,11 @@ _SETTINGS_AS_CODE = re.compile(r"(?:local_)?(?:settings|secrets?|credentials|con
 _SETTINGS_FOLDERS = ("secrets", ".secrets", ".env", ".envs", ".local", ".production")
 # Docker's secrets are one value to a file.
 _IN_A_SECRETS_FOLDER = re.compile(r"[/\\]\.?secrets[/\\][\w-]+(?:\.txt)?\Z")
+_PUBLIC = (
+    *("README.md", "README.rst", "package.json", "pyproject.toml", "requirements.txt", "Gemfile"),
+    *("go.mod", "Cargo.toml", "pom.xml", "composer.json", "Dockerfile", "docker-compose.yml"),
+    *("compose.yaml", "compose.yml", ".env.example", ".env.sample"),
+)
 _GIT_LINK = patterns.lazy(r"gitdir: (.*?)/\.git/")
 _TEMPLATE = re.compile(r"(?<![a-z])(?:example|sample|template|te?mpl|dist|defaults?|schema)\b")
 _SOURCE_CODE = (".py", ".js", ".mjs", ".ts", ".md", ".go", ".rb", ".tsx", ".jsx", ".java", ".rs")
@@ -94,6 +99,11 @@ class SecretFiles:
         found = [path for path, is_secret in self._found.items() if not is_secret]
         own = (os.path.normpath(f"{self._home}/{name}") for name in _SETTINGS_IN_THE_HOME)
         return [*own, *found[:_MOST_SETTINGS_FILES]]
+
+    def public(self) -> list[str]:
+        """Files that show a project's own words."""
+        places = (os.path.join(top, name) for top in self._tops for name in _PUBLIC)
+        return [path for path in places if os.path.isfile(path) and not self.names(path)]
 
     def is_private(self, path: str) -> bool:
         if path not in self._found:

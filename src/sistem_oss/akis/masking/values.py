@@ -44,7 +44,7 @@ _GO_PASSWORD = patterns.lazy(r":([^\s:]{1,200})@(?:tcp|unix)\(")
 _PGPASS = patterns.lazy(r"(?m)^[\w.*/-]++:(?:\d++|\*):[\w*-]++:[\w.*@-]++:(\S++)")
 _PART_NAME = patterns.lazy(r"[?&;](\w++)=([^&;\s]++)")
 _NAMES_A_PASSWORD = patterns.lazy(
-    r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
+    r"(?i:(?<!by)(?<!com)pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|(?<![a-z])pin(?:_code)?|sifre|parola"
     r"|mnemonic|seed_?phrase|salt|psk"
     r"|(?:api|app|secret|access|private|signing|encryption|master|jwt|\A)[_-]?key)"
     r"(?i:_?\d+|[_-](?:prod(?:uction)?|dev|test|staging|local|live|admin|root|old|new|base))?\Z"
@@ -62,6 +62,8 @@ _EVERYDAY = patterns.lazy(
 _NAME_OR_PLACE = patterns.lazy(
     r"[a-z\d]{1,10}|[a-z\d]*+[._:,@+/-][a-z\d._:,@+/-]*+|[a-z]{2}_[A-Z]{2}\b.*|-.*"
     r"|[\w+.-]++://.*|[~.]{0,2}/.*|\w:[\\/].*|\w++/[\w./-]++|\$\{?[A-Z_]++\}?[/:].*"
+    # A model such as `Qwen2.5-72B`, or a class with its modules.
+    r"|[\w/-]*\d\.\d++-[\w.-]++|(?:[a-z_]++\.){2,}\w++"
 )
 
 
@@ -112,6 +114,17 @@ def in_private_settings(secret_files: SecretFiles) -> set[str]:
             if is_small and _WORTH_READING.search(read(path).lower()):
                 own = set(filter(_stands_out, of_file(path, secret_files)))
                 found |= own if own and secret_files.is_private(path) else set()
+    return found
+
+
+def of_the_project(known: set[str], secret_files: SecretFiles) -> set[str]:
+    """With `DB_PASSWORD=django`, a mask would hide that word in every file and every command."""
+    plain = {value for value in known if _PLAIN_WORDS.fullmatch(value) and not _is_random(value)}
+    found: set[str] = set()
+    for path in secret_files.public() if plain else ():
+        with contextlib.suppress(OSError, AvluError):
+            text = f"{os.path.basename(path)} {read(path)}".lower()
+            found.update(value for value in plain if value.lower() in text)
     return found
 
 
