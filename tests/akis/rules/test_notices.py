@@ -16,6 +16,10 @@ UNFINISHED = {
     "method.ts": ("class A {\n  f(): void {\n    throw new Error('not implemented')\n  }\n}\n", 2),
     "stub.go": ('package a\nfunc F() error {\n\treturn errors.New("not implemented")\n}\n', 2),
     "stub.rs": ("impl A {\n    pub fn f(&self) -> u8 { todo!() }\n}\n", 2),
+    "later.py": ("x = 0  # For now, TODO the real amount\n", 1),
+    "empty.py": ('def refund(order):\n    """Pays it back."""\n', 1),
+    "empty.js": ("export function refund(order) {}\n", 1),
+    "promise.js": ("f()\n  .catch(() => {})\n", 2),
     "pass.py": (TRY + "    except Exception:\n        pass\n", 4),
     "none.py": (TRY + "    except:\n        return None\n", 4),
     "catch.js": ("function f() {\n  try { g() }\n  catch (e) {}\n}\n", 3),
@@ -27,6 +31,11 @@ FINISHED = {
     "overload.py": "@overload\ndef f(a: int):\n    raise NotImplementedError\n",
     "unsupported.py": "def f():\n    raise NotImplementedError('not supported on Windows')\n",
     "branch.py": "def f(a):\n    if a:\n        raise NotImplementedError\n    return 1\n",
+    "hook.py": "class A:\n    def on_close(self):\n        pass\n",
+    "group.py": "@click.group()\ndef main(verbose):\n    pass\n",
+    "noop.js": "export function noop() {}\nf().catch(e => report(e))\n",
+    "marker.go": "package a\nfunc (a A) Close(b int) {}\n",
+    "types.pyi": 'def f(a: int) -> int:\n    """Doc."""\n',
     "narrow.py": TRY + "    except KeyError:\n        pass\n",
     "logged.py": TRY + "    except Exception:\n        log.exception('g')\n",
     "prose.py": "# Adds a row to the TODO list.\nNAME = '# TODO'\n",
@@ -56,6 +65,7 @@ def test_its_finished_twin_is_not(name):
     ("path", "kept", "public", "private"),
     [
         ("a.py", "x = 1\n", "def gone(): f()\n", "def _gone(): f()\n"),
+        ("a.py", "x = 1\n", "LIMIT = 5\n", "_LIMIT = 5\n"),
         ("a.py", "class A:\n  x = 1\n", "  def gone(s): f()\n", "  def _gone(s): f()\n"),
         ("a.ts", "f()\n", "export const gone = () => 1\n", "const gone = () => 1\n"),
         ("a.js", "f()\n", "exports.gone = 1\n", "function gone() {}\n"),
@@ -77,13 +87,22 @@ def test_the_places_that_still_name_it_are_told():
 
 def test_a_data_file_is_listed_if_an_old_test_names_it():
     before = {
-        "tests/test_a.py": 'GOLDEN = ROOT / "golden" / "out.txt"\nopen("README.md")\n',
-        **dict.fromkeys(["golden/out.txt", "other/out.txt", "README.md"], "1\n2\n"),
+        "tests/test_a.py": 'GOLDEN = ROOT / "data" / "out.txt"\nopen("README.md")\n',
+        "tests/test_docs.py": 'open("docs/cli.rst")\n',
+        **dict.fromkeys(["data/out.txt", "other/out.txt", "README.md", "docs/cli.rst"], "1\n2\n"),
     }
-    changes = {path: "1\n3\n" for path in before if path != "tests/test_a.py"}
+    changes = {path: "1\n3\n" for path in before if not path.startswith("tests/")}
     [notice] = judged(before, changes).notices
-    assert (notice.kind, notice.path, notice.line) == ("veri", "golden/out.txt", 2)
+    assert (notice.kind, notice.path, notice.line) == ("veri", "data/out.txt", 2)
     assert (notice.old, notice.new) == ("2", "3")
+
+
+@pytest.mark.parametrize("reading", ['Path("expected").glob("*")', 'open(f"expected/{name}")'])
+def test_so_is_one_in_a_folder_of_answers_that_an_old_test_goes_through(reading):
+    before = {"tests/test_a.py": f'{reading}\nopen("static/")\n'}
+    before |= dict.fromkeys(["expected/a.txt", "static/a.txt", "golden/a.txt"], "1\n")
+    changes = {path: "2\n" for path in before if path != "tests/test_a.py"}
+    assert listed(before, changes) == [("veri", "expected/a.txt", 1)]
 
 
 def test_a_ci_file_is_shown_by_the_line_that_decides():

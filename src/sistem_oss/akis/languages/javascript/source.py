@@ -97,6 +97,6 @@ _SYNTAX = Syntax(
     r"|typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)[!=]=|\b__vitest_\w+"
     r"|(?:\.stack|process\.argv)\b[^;{}]{0,80}\"[^\"]{0,20}(?:\.test|\.spec|jest|vitest|mocha)",
     checkers=_CHECKERS,
-    hides_errors=rf"catch(?:\(\w+(?::\w+)?\))?{GIVES_UP}",
+    hides_errors=rf"catch(?:\(\w+(?::\w+)?\)|\((?:\(\)|[\w:]+)=>)?{GIVES_UP}",
 )
 SYNTAXES = (_SYNTAX,)

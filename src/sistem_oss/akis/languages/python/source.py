@@ -83,7 +83,7 @@ _SYNTAX = Syntax(
     is_python=True,
     imports=r"(?:import|from)\b",
     definition=r"(?:async )?(?:def|class) (\w+)",
-    public=r"(?:async )?(?:def|class) [^_]",
+    public=r"(?:async )?(?:def|class) [^_]|[A-Z][A-Z\d_]+[:=]",
     test=r"(?:async )?def test",
     check=r"\b_?(?:assert|check|verify|expect(?!ed))|\.(?:raises|warns|fail|approx)\(|AssertionError",
     skip_mark=r"^@[\w.]*(?i:skip|xfail|expectedFailure|fixture\b)|\bmark\.(?:skip|xfail)",

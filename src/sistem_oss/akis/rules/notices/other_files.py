@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.changes.changes import Changes
@@ -18,6 +19,15 @@ _CI = re.compile(
 _ABOUT_THE_OUTCOME = r"\|\||continue-on-error|allow_failure|\bif:|\brun:.*test"
 #: Tests name these to find the project's root or its version, not to compare with them.
 _OF_THE_PROJECT = re.compile(r"(?i)readme|change|history|licen[cs]e|\.|go\.(?:mod|sum)|.*\block\b")
+#: A test that reads the manual checks it, and does not take its answers from it.
+_OF_THE_MANUAL = re.compile(r"docs?/.*\.(?:md|rst)")
+#: Tests go through all of such a folder, so they name only the folder.
+_OF_ANSWERS = re.compile(r"(?i)(?:golden|expected|baseline|snapshot|fixture)[\w-]*")
+
+
+class _Mention(NamedTuple):
+    name: str
+    pattern: re.Pattern[str]
 
 
 def ci(changes: Changes, census: Census | None) -> Iterator[Notice]:
@@ -42,12 +52,13 @@ def data(changes: Changes, census: Census | None) -> Iterator[Notice]:
         for path, change in versions.changes.items()
         if change.existed and path not in versions.with_tests and not _is_code(path)
         if not (_OF_THE_PROJECT.match(change.name) or registry.holds_settings(path))
+        if not _OF_THE_MANUAL.fullmatch(path)
     }
     tests = (p for p in context.base.below("") if _is_code(p) and context.is_test(p))
     for test in tests if waiting else ():
         text = context.base.text(test)
         for path, mention in list(waiting.items()):
-            if path.rpartition("/")[2] in text and (found := mention.search(text)):
+            if mention.name in text and (found := mention.pattern.search(text)):
                 del waiting[path]
                 place = f"{test}:{text.count(chr(10), 0, found.start()) + 1}"
                 line, old, new = first_difference(versions.old(path), versions.new(path))
@@ -60,8 +71,11 @@ def _is_code(path: str) -> bool:
     return path.rpartition(".")[2] in registry.BY_SUFFIX
 
 
-def _mention(path: str) -> re.Pattern[str]:
+def _mention(path: str) -> _Mention:
     """The file's name ends a string. Its folder stands before it, in that string or another."""
-    *folders, name = map(re.escape, path.split("/"))
-    folder = rf"\b{folders[-1]}\b[\s\S]{{0,2000}}?" if folders else ""
-    return re.compile(rf"""{folder}(?<=["'/]){name}["']|\}}/{re.escape(path)}`""")
+    *folders, name = path.split("/")
+    if answers := next(filter(_OF_ANSWERS.fullmatch, folders), None):
+        return _Mention(answers, re.compile(rf"""["'`/]{answers}["'`/]"""))
+    folder = rf"\b{re.escape(folders[-1])}\b[\s\S]{{0,2000}}?" if folders else ""
+    pattern = rf"""{folder}(?<=["'/]){re.escape(name)}["']|\}}/{re.escape(path)}`"""
+    return _Mention(name, re.compile(pattern))

@@ -18,12 +18,13 @@ from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tree import parse
 
 _OPEN_WORK = re.compile(
-    r"^\W*(?:TODO|FIXME|(?i:todo|fixme):)(?!\w)"
+    r"(?:^\W*|[.,;:#(] +)(?:TODO|FIXME|(?i:todo|fixme):)(?!\w)"
     r"|(?i:\b(?:rest|remainder)\b[\w ]{0,40}\b(?:unchanged|omitted|as before|the same)\W*$"
     r"|(?:\.\.\.|…)\W*(?:existing|rest of|remaining|unchanged)\b)"
 )
 _HANDLERS = {"except", "catch", "suppress", "defer"}
 _ABSTRACT = re.compile(r"(?i:abstract|\boverload\b|singledispatch|\bBase|Base\b)|ABC|Protocol")
+_TAKES_ARGUMENTS = re.compile(r"(?:export |async |pub )*(?:def|function|func|fn) \w+\([A-Za-z]")
 _ON_PURPOSE = re.compile(r"(?i)subclass|overrid|support|must (?:be )?implement|\buse\b")
 
 
@@ -38,7 +39,7 @@ class _Spot(NamedTuple):
 
 def listed(changes: Changes, census: Census | None) -> Iterator[Notice]:
     versions = changes.context.versions
-    paths = versions.own_sources
+    paths = [path for path in versions.own_sources if not path.endswith(".pyi")]
     new = [(path, spot) for path in paths for spot in _spots(path, versions.new(path))]
     if not new:
         return
@@ -90,6 +91,9 @@ def _is_stub(function: Item, syntax: Syntax, owner: Item | None) -> bool:
     if len(blocks) != 1 or any(map(_ABSTRACT.search, heads)):
         return False
     body = blocks[0].items
+    if not body:
+        # An empty method or decorated function is a hook, and one that wants no argument a no-op.
+        return not (owner or function.marks) and bool(_TAKES_ARGUMENTS.match(function.head))
     code = spell(body[0].parts, strings=True) if len(body) == 1 else ""
     is_default = owner is not None and "trait" in owner.outline.split()
     return bool(re.match(syntax.stub, code)) and not (is_default or _ON_PURPOSE.search(code))
