@@ -96,9 +96,12 @@ class SecretFiles:
 
     def settings(self) -> list[str]:
         """Other files that may hold a password. It is a secret only in one that `is_private`."""
-        found = [path for path, is_secret in self._found.items() if not is_secret]
-        own = (os.path.normpath(f"{self._home}/{name}") for name in _SETTINGS_IN_THE_HOME)
-        return [*own, *found[:_MOST_SETTINGS_FILES]]
+        found = [os.path.normpath(f"{self._home}/{name}") for name in _SETTINGS_IN_THE_HOME]
+        others = [path for path, is_secret in self._found.items() if not is_secret]
+        for top in self._tops:
+            inside = [path for path in others if path.startswith(top + os.sep)]
+            found += _maybe_untracked(top, inside[:_MOST_SETTINGS_FILES])
+        return found
 
     def public(self) -> list[str]:
         """Files that show a project's own words."""
@@ -154,6 +157,19 @@ def _parent_checkout(top: str) -> list[str]:
         link = files.read_text(os.path.join(top, ".git"), files.MB)
         return [os.path.normpath(os.path.join(top, p)) for p in _GIT_LINK.findall(link)]
     return []
+
+
+def _maybe_untracked(top: str, paths: list[str]) -> Iterator[str]:
+    """Saves reading most settings. Git's index has each plain entry's path after its length."""
+    index = b""
+    with contextlib.suppress(OSError, AvluError):
+        index = (
+            files.read_bytes(os.path.join(top, ".git", "index"), 64 * files.MB) if paths else b""
+        )
+    for path in paths:
+        name = os.fsencode(path[len(top) + 1 :].replace(os.sep, "/"))
+        if len(name).to_bytes(2) + name + b"\0" not in index:
+            yield path
 
 
 def _is_key_name(name: str) -> bool:

@@ -27,11 +27,6 @@ _SETTING = patterns.lazy(
     # The value is only looked at, since it may hold more settings.
     r"""(?=("((?:[^"\\]|\\.){0,20000}+)"|'([^']{0,20000}+)'|(?![\[{])([^\r\n]{0,2000}+)))"""
 )
-# A value after a label or in an address, or one alone. Most settings have none, and this is quick.
-_WORTH_READING = patterns.lazy(
-    r"""(?:pass|pwd|secret|token|key)\w*+["']?\s*+[=:>]++\s*+(?:["']|[a-z_.]*+[^\s(\[,;])"""
-    r"|://[^/\s@]++@|\A\S++\s*+\Z"
-)
 _OTHER_QUOTES = patterns.lazy("\"\"\"|'''|[\u201c\u201d]")
 _AFTER_A_VALUE = patterns.lazy(r"\s[#;]|;\s*$|\s\w+=|\s(?:machine|login)\s|\s\\$|</\w")
 _KEY = patterns.lazy(
@@ -110,8 +105,7 @@ def in_private_settings(secret_files: SecretFiles) -> set[str]:
     found: set[str] = set()
     for path in secret_files.settings():
         with contextlib.suppress(OSError, AvluError):
-            is_small = os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_SETTINGS
-            if is_small and _WORTH_READING.search(read(path).lower()):
+            if os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_SETTINGS:
                 own = set(filter(_stands_out, of_file(path, secret_files)))
                 found |= own if own and secret_files.is_private(path) else set()
     return found
