@@ -86,22 +86,3 @@ def require_whole(result: process.Result) -> None:
 def bytecode_of(root: str) -> str:
     """Where Python keeps the bytecode of the modules below `root`."""
     return os.path.join(folder("bytecode"), os.path.splitdrive(root)[1].lstrip("/\\"))
-
-
-def forget_bytecode(root: str) -> None:
-    """Old bytecode could differ from the source. Installed packages keep theirs, to start fast."""
-    for parent, inner, names in folders.walk(bytecode_of(root)):
-        inner[:] = [name for name in inner if name != "site-packages"]
-        for name in names:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(os.path.join(parent, name))
-        # A folder's name may be that of hidden tests.
-        if not inner:
-            _remove_if_empty(parent, bytecode_of(root))
-
-
-def _remove_if_empty(folder: str, top: str) -> None:
-    with contextlib.suppress(OSError):
-        while folder != top:
-            os.rmdir(folder)
-            folder = os.path.dirname(folder)

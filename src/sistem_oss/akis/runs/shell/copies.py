@@ -12,7 +12,7 @@ from sistem_oss.akis.languages.registry import LANGUAGES
 from sistem_oss.akis.manifest.gitignore import Ignores
 from sistem_oss.akis.manifest.manifest import FOLDER, Manifest
 from sistem_oss.akis.model.paths import encode
-from sistem_oss.akis.runs.shell import cache, neighbours, own_packages, stand_in
+from sistem_oss.akis.runs.shell import bytecode, cache, neighbours, own_packages, stand_in
 from sistem_oss.akis.runs.shell.mirror import Mirror
 from sistem_oss.akis.runs.shell.places import Places, link, source_relocator
 from sistem_oss.ortak import files
@@ -169,8 +169,8 @@ def of_lane(
                 copy.apply(overlay())
             yield copy
         finally:
-            cache.forget_bytecode(copy.root)
             if is_secret:
+                bytecode.forget(copy.root)
                 with _writing(home):
                     copy.refresh()
 

@@ -10,7 +10,7 @@ from sistem_oss.akis.masking import masker
 from sistem_oss.akis.model import durations
 from sistem_oss.akis.reach.order import Order
 from sistem_oss.akis.runners.run import Project, Run, Selection
-from sistem_oss.akis.runs.shell import cache, own_packages, suite
+from sistem_oss.akis.runs.shell import bytecode, cache, own_packages, suite
 from sistem_oss.akis.runs.shell.places import moved, moved_paths
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats.outcomes import Report
@@ -68,17 +68,17 @@ class Shell:
             command = Order(command, self.project.base).up_to_the_last_test()
         for old, new in self._moves.items():
             command = re.sub(re.escape(old) + r"(?![\w.-])", new.replace("\\", "/"), command)
-        cache.forget_bytecode(self.project.root)
-        found = suite.run_script(
-            self.project,
-            self._bash,
-            command,
-            env=self._env,
-            timeout=seconds or self.seconds,
-            keep_going=keep_going,
-            only=only,
-            prepare=prepare,
-        )
+        with bytecode.checked(self.project.root):
+            found = suite.run_script(
+                self.project,
+                self._bash,
+                command,
+                env=self._env,
+                timeout=seconds or self.seconds,
+                keep_going=keep_going,
+                only=only,
+                prepare=prepare,
+            )
         cache.require_whole(found.result)
         # A copy's packages are named by the user's own folders.
         back = {new: old for old, new in self._moves.items()}
