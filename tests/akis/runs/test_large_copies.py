@@ -23,7 +23,7 @@ def opened(lane, files):
 @pytest.mark.slow
 def test_every_file_is_in_the_copy(ac_lane):
     outcome = opened(ac_lane, {}).run("hukum")
-    assert outcome.code == 0 and "The base's tests on this source: 2 passed" in outcome.out
+    assert outcome.code == 0 and "The old tests on the new code: 2 passed" in outcome.out
 
 
 @posix_only

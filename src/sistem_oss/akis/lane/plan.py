@@ -131,7 +131,7 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
             "no test command was found; give --bitti CMD, "
             f"or commit it as `bitti` under [akis] in {_SETTINGS_FILE}"
         )
-    return plan._replace(done=projects.done_command(suites), done_source="the base's files")
+    return plan._replace(done=projects.done_command(suites), done_source="the project's files")
 
 
 def _settings(text: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ _OUTPUT_LINES_SHOWN = 25
 _WIDEST_OUTPUT = 300
 _WIDEST_DETAIL = 180
 _WIDEST_NAMES = 80
+_CENSUS = " These old tests must pass; one with parameters counts once."
 _ANSWERS = {
     APPROVE: ". onay: the tests pass, and a person must decide.",
     FIX: ". duzelt: the writer must fix this.",
@@ -74,7 +75,8 @@ def _summary(verdict: Verdict) -> Iterator[str]:
         yield f"Base: {verdict.base.value[:12]} ({verdict.base.reason})."
         yield f"Tests: {verdict.done.value} (from {verdict.done.reason})."
     if verdict.census:
-        yield verdict.census.note
+        is_explained = verdict.base and verdict.census.tests
+        yield verdict.census.note + (_CENSUS if is_explained else "")
     for run in verdict.runs:
         yield f"{run.title}: {run.counts}."
     for title, names in (("Red to green", verdict.now_green), ("New", verdict.new_tests)):

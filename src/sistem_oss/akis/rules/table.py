@@ -45,7 +45,7 @@ _TABLE = (
     Rule("madde", "run", "fix", "runs.items:run", "an item of the contract"),
     Rule("rapor", "run", "fix", "rules.claims:violations", "a report"),
     Rule("sir", "run", "approve", "agents.kos.held_back:new_secrets", "a new secret"),
-    Rule("siki", "run", "fix", "rules.table:strictly", "refused by --siki"),
+    Rule("siki", "run", "fix", "rules.table:strictly", "strict mode refuses it"),
     Rule("kosulmayan", "run", "strict", "tracing.unrun_lines:notices", "lines that no test ran"),
     Rule("kosulmayan_test", "run", "strict", "tracing.unrun_tests:notices", "an unrun test"),
     Rule("mutant", "run", "strict", "mutation.trial:run", "a fault that no test noticed"),

@@ -39,7 +39,7 @@ def run_all(bash: Shell, done: str) -> SuiteRun:
 
 def of_base(bash: Shell, done: str) -> BaseRun:
     """`bash` runs in a tree that holds the base."""
-    cli.warn("Taking the test census: running the done command on the base.")
+    cli.warn("Taking the test census: running the tests as they were before the change.")
     run = run_all(bash, done)
     if any(report.ending == "cut" for report in run.reports):
         raise AvluError(

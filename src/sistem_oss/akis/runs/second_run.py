@@ -76,7 +76,7 @@ def run(
         suite, notices = once(), list[Notice]()
         if not (may_differ or terms.hidden):
             suite, notices = flaky.settled(suite, once, changes, census, may_fail)
-    record = results.record("eski", "The base's tests on this source", bash, suite)
+    record = results.record("eski", "The old tests on the new code", bash, suite)
     found = _shortfalls(changes, census, mixed, suite, may_fail)
     copys_own = set() if may_differ else _failing_in_any_copy(changes, census, found, suite)
     found = [shortfall for shortfall in found if shortfall.test not in copys_own]

@@ -96,5 +96,5 @@ def _has_provider(vault: Vault, args: argparse.Namespace) -> bool:
     if args.json or selection.is_chosen(vault) or vector_file.any_in(vault.cache):
         return True
     if lack := selection.for_vault(vault).lacks():
-        cli.warn(f"searched by words only: {lack} to search by meaning")
+        cli.warn(f"searched by words. Search by meaning is optional; for that, {lack}")
     return not lack

@@ -6,12 +6,16 @@ from sistem_oss.akis.commands import parser
 from sistem_oss.akis.guard import installing, self_check
 from sistem_oss.ortak.text import printable
 
+_WHAT_IT_DOES = (
+    "They mask the secrets of .env and the environment, and refuse to read a secret file."
+)
+
 
 def run(argv: list[str]) -> int:
     options = parser(
         "koru",
         "Install hooks that keep secrets from an agent's model in this repository.\n"
-        "They mask the values in .env and the environment, and refuse to read a secret file.",
+        + _WHAT_IT_DOES,
         "claude",
         takes=0,
     )
@@ -29,6 +33,8 @@ def run(argv: list[str]) -> int:
     agent, here = AGENTS[args.agent], registry.current_checkout()
     if not args.kaldir:
         lines = installing.install(agent, here)
+        lines.insert(1, _WHAT_IT_DOES)
+        lines.append(f"To check it on made-up secrets: sistem-kapi koru {agent.name} --sina")
         lines.append(f"To undo this: sistem-kapi koru {agent.name} --kaldir")
     elif installing.remove(agent, here):
         lines = [f"Removed the guard from the settings of {agent.title}."]

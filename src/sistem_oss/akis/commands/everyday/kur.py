@@ -72,6 +72,7 @@ def _install(
     return [
         written,
         f"Each turn of {agent.title} that changes a file here is now judged with: {terms.done}",
+        "Refused work goes back to the agent.",
         *to_do,
         f"To undo this: sistem-kapi kur {agent.name} --kaldir",
     ]
