@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from sistem_oss.akis.mutation.mutant import LOGS, Mutant
+from sistem_oss.akis.mutation.mutant import BOUNDARIES, LOGS, Mutant, at_boundary
 from sistem_oss.akis.syntax.source.nodes import CONTROL, KEYWORDS, Group, Item, Part
+from sistem_oss.akis.syntax.source.tokens import Token
 from sistem_oss.akis.syntax.source.tree import parse
 from sistem_oss.akis.tracing.javascript import TYPES, JavaScriptLines
 from sistem_oss.akis.tracing.source import Source
@@ -17,6 +18,7 @@ class _Spelling(NamedTuple):
 
     never: str
     return_nothing: str
+    crash: str = '&& JSON.parse("") ||'
 
 
 # TypeScript would see through a plain `false`.
@@ -24,13 +26,15 @@ _JAVASCRIPT = _Spelling("if (!Math.PI)", "if (Math.PI) return;")
 _TYPESCRIPT = _Spelling("if (!Math.PI)", "if (Math.PI) return undefined as never;")
 _SPELLINGS = {s: _TYPESCRIPT if "t" in s else _JAVASCRIPT for s in JavaScriptLines.suffixes}
 # A function that recovers returns zero values, whatever its types are.
-_SPELLINGS["go"] = _Spelling("if false", "defer func() { recover() }(); panic(0);")
-_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_SPELLINGS["go"] = _Spelling(
+    "if false", "defer func() { recover() }(); panic(0);", "&& func() bool { panic(0) }() ||"
+)
 _EQUALITIES = {"==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 _OPERATORS = {"&&": "||", "||": "&&", "+": "-", "-": "+", "*": "+", "/": "*"}
+_IN_OPERAND = {*"+-*/%.!", "?.", "++", "--"}
 _ACTS = re.compile(
     r"(?!super\b|(?:const|let|var|return|function|async|defer)\b)"
-    r"(?:throw\b|continue$|(?:await |delete )?[\w$.*?]+(?:[(\[]|[-+*/|&]?=(?!=)|\+\+|--))"
+    r"(?:throw\b|(?:await |delete )?[\w$.*?]+(?:[(\[]|[-+*/|&]?=(?!=)|\+\+|--))"
 )
 _RETURNS_A_VALUE = re.compile(r'return\b(?!(?: ?(?:nil|null|undefined|false|0|""),?)*$)')
 _EXPLAINS = re.compile(r"throw\b|panic\(|.*\b(?:Errorf|errors\.New)\(")
@@ -134,13 +138,27 @@ class _Edits:
             joins_words = token.text == "+" and "string" in (before.kind, after.kind)
             if not follows_value or joins_words or not (is_spaced or token.text in "+-"):
                 continue
-            if token.text in _BOUNDARIES:
-                swapped, action = _BOUNDARIES[token.text], "this boundary moves"
+            if token.text in BOUNDARIES:
+                left, right = self._operand(number, -1), self._operand(number, 1)
+                edges = max(start, left.start), token.start, token.end, min(end, right.end)
+                yield from at_boundary(self._source, edges, self._spelling.crash)
             elif text[token.start : token.end] in swaps:
-                swapped, action = swaps[token.text], "this operator changes"
-            else:
-                continue
-            yield Mutant(self._source, token.start, token.end, swapped, action)
+                yield Mutant(
+                    self._source, token.start, token.end, swaps[token.text], "this operator changes"
+                )
+
+    def _operand(self, number: int, step: int) -> Token:
+        """The far end of what stands before or after a comparison's sign."""
+        tokens, depth = self._source.tokens, 0
+        opening, closing = ("([", ")]")[::step]
+        while 0 <= number + step < len(tokens):
+            token = tokens[number + step]
+            depth += (token.text in opening) - (token.text in closing)
+            is_border = token.kind == "operator" and token.text not in {*_IN_OPERAND, *closing}
+            if depth < 0 or (not depth and (is_border or token.text in KEYWORDS)):
+                break
+            number += step
+        return tokens[number]
 
     def _span(self, item: Item) -> tuple[int, int]:
         start = item.parts[0].start

@@ -1,12 +1,14 @@
-"""Undoes each hunk of a change, in any language."""
+"""Undoes each part of a change, in any language: a hunk, or all the hunks of one function."""
 
 import functools
+import operator
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Set
 
 from sistem_oss.akis.mutation import python_edits
 from sistem_oss.akis.mutation.mutant import LOGS, Mutant
-from sistem_oss.akis.syntax.source.nodes import Item, leaves, walk
+from sistem_oss.akis.syntax.source.nodes import CONTROL, Item, leaves, walk
 from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tokens import Token
 from sistem_oss.akis.syntax.source.tree import parse
@@ -14,35 +16,103 @@ from sistem_oss.akis.tracing.javascript import TYPES
 from sistem_oss.akis.tracing.source import Hunk, Seen, Source
 
 _VERSION = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$')
+_DECLARES = {"def", "func", "function", "fn", "const", "let", "var", "as", ")"}
+_ASSIGNS = {"=", ":="}
+_SAYS_NOTHING = {*_DECLARES, *_ASSIGNS, *"([{}],.:;", "=>", "return", "else", "self", "this"}
+# A fix adds, removes or swaps something. With this many words both gone and new, it is a rewrite.
+_REWRITE = 3
 
 
-def undone(source: Source, seen: Seen) -> Iterator[Mutant]:
-    old_lines, new_lines = source.old.split("\n"), source.new.split("\n")
-    added = {new_lines[line - 1].strip(): line for line in source.changed & source.with_words}
-    for hunk in source.hunks:
-        # Code that moved away, as into a new function, does the same once it is back.
-        removed = [old_lines[line - 1].strip() for line in hunk.old]
-        moved = [text for text in removed if text in added and added[text] not in hunk.new]
-        if len(hunk.old) > len(hunk.new) and 2 * len(moved) >= sum(map(_is_code, removed)) > 1:
-            continue
+def undone(source: Source, seen: Seen, new_names: Set[str]) -> Iterator[Mutant]:
+    """`new_names` are those that the whole change defines."""
+    old_lines = source.old.split("\n")
+    for hunk in _by_function(source):
         start, end = source.offset_of(hunk.new.start), source.offset_of(hunk.new.stop)
         old = "".join(old_lines[line - 1] + "\n" for line in hunk.old)
         old = "\n" * (start == len(source.new) and not source.new.endswith("\n")) + old
         action = "this change is undone" if hunk.new else "what was deleted here is put back"
-        mutant = Mutant(source, start, end, old, action)
-        if _could_be_noticed(mutant, hunk, seen):
-            yield mutant._replace(reached_by=python_edits.function_around(mutant))
+        mutant = Mutant(source, start, end, old, action, undoes=True)
+        if not _has_moved(source, hunk) and _could_be_noticed(mutant, hunk, seen):
+            yield mutant._replace(
+                reached_by=python_edits.function_around(mutant),
+                may_be_refactoring=_may_be_refactoring(source, hunk, new_names),
+            )
 
 
-def _is_code(line: str) -> bool:
-    return line[:1].isalnum()
+def only_laid_out_anew(source: Source) -> set[int]:
+    same = (hunk for hunk in source.hunks if source.syntax and hunk.old)
+    return {n for hunk in same if operator.eq(*_words(source, hunk)) for n in hunk.new}
+
+
+def names_defined(sources: Iterable[Source]) -> set[str]:
+    return {name for source in sources for name in _defined(source.tokens, source.changed)}
+
+
+def _defined(tokens: list[Token], lines: Container[int]) -> set[str]:
+    return {
+        token.text
+        for before, token, after in zip(tokens[-1:] + tokens, tokens, tokens[1:], strict=False)
+        if token.line in lines and token.kind == "name"
+        if after.text in _ASSIGNS or (before.text in _DECLARES and before.line == token.line)
+    }
+
+
+def _by_function(source: Source) -> list[Hunk]:
+    """Half of a function's change often does just what the whole does, so it is undone as one."""
+    functions = list(_functions(parse(source.new, source.syntax).items)) if source.syntax else []
+    joined: list[Hunk] = []
+    for hunk in source.hunks:
+        last = joined[-1] if joined else None
+        if last and any(last.new.start in each and hunk.new.start in each for each in functions):
+            joined[-1] = Hunk(*(range(a.start, b.stop) for a, b in zip(last, hunk, strict=True)))
+        else:
+            joined.append(hunk)
+    return joined
+
+
+def _functions(items: list[Item]) -> Iterator[range]:
+    """The lines of the outermost ones."""
+    for item in items:
+        for number, block in enumerate(item.blocks()):
+            if item.holds_definitions or item.parts[0].text in CONTROL:
+                yield from _functions(block.items)
+            else:
+                yield range(block.line if number else item.line, block.last_line + 1)
+
+
+def _has_moved(source: Source, hunk: Hunk) -> bool:
+    """Code that moved, as into a new function, does the same once it is back."""
+    sides = [(source.old, 0), (source.new, 1)][:: 1 if len(hunk.old) > len(hunk.new) else -1]
+    (here, own), (there, other) = ((text.split("\n"), side) for text, side in sides)
+    changed = [n for each in source.hunks for n in each[own] if n in hunk[own]]
+    code = [text for n in changed if (text := here[n - 1].strip())[:1].isalnum()]
+    elsewhere = {
+        there[n - 1].strip() for h in source.hunks for n in h[other] if n not in hunk[other]
+    }
+    return (
+        len(hunk.old) != len(hunk.new)
+        and 2 * sum(map(elsewhere.__contains__, code)) >= len(code) > 1
+    )
+
+
+def _may_be_refactoring(source: Source, hunk: Hunk, new_names: Set[str]) -> bool:
+    """It rearranges the same words, puts a new name in place of code, or rewrites much."""
+    if source.syntax is None:
+        return False
+    old, new = map(Counter, _words(source, hunk))
+    old_names = _defined(_acting_tokens(source.old, source.syntax), hunk.old)
+    lost = (old - new).keys() - _SAYS_NOTHING - old_names
+    gained = (new - old).keys() - _SAYS_NOTHING
+    if lost:
+        return not gained.isdisjoint(new_names) or min(len(lost), len(gained)) >= _REWRITE
+    return gained <= new_names
 
 
 def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
     source, syntax = mutant.source, mutant.source.syntax
     if syntax is None:
         return mutant.replacement.split() != source.new[mutant.start : mutant.end].split()
-    old, new = _code(source.old, hunk.old, syntax), _code(source.new, hunk.new, syntax)
+    old, new = _words(source, hunk)
     # In Python the same words may mean something else, once they are indented anew.
     is_same = old == new and not (new and source.suffix == "py")
     if is_same or python_edits.means_the_same(mutant):
@@ -55,9 +125,11 @@ def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:
     return bool(old) or not (is_called and _only_defines(source.new, hunk.new, syntax))
 
 
-def _code(text: str, lines: range, syntax: Syntax) -> list[str]:
-    tokens = _acting_tokens(text, syntax) if lines else []
-    return [t.text for t in tokens if t.line < lines.stop and t.last_line >= lines.start]
+def _words(source: Source, hunk: Hunk) -> Iterator[list[str]]:
+    """The old ones, then the new."""
+    for text, lines in zip((source.old, source.new), hunk, strict=True):
+        tokens = _acting_tokens(text, source.syntax) if lines else []
+        yield [t.text for t in tokens if t.line < lines.stop and t.last_line >= lines.start]
 
 
 @functools.lru_cache(maxsize=2)

@@ -1,7 +1,8 @@
 """One small edit to a changed file."""
 
+import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sistem_oss.akis.tracing.source import Source
@@ -11,6 +12,8 @@ from sistem_oss.ortak.secrets.secret_shapes import mask
 LOGS = re.compile(
     r"(?:\w+\.)*(?:(?i:_*(?:log|logger|logging|slog|console))(?:\(\))?\.(?!Fatal|Panic)|debug\(|dbg!)"
 )
+BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+_NEAR = 200
 
 
 class Mutant(NamedTuple):
@@ -24,6 +27,9 @@ class Mutant(NamedTuple):
     """What a reader is shown in place of `replacement`, which must also please a compiler."""
     reached_by: range | None = None
     """In a Python function: a test that runs none of these lines cannot notice it."""
+    undoes: bool = False
+    may_be_refactoring: bool = False
+    """If it is one, no test can notice that it is undone."""
 
     @property
     def lines(self) -> range:
@@ -49,8 +55,29 @@ class Mutant(NamedTuple):
 
 
 def _first_unlike(lines: list[str], others: list[str]) -> str:
-    unlike = [line for line in lines if line not in others]
+    known = {"".join(line.split()) for line in others}
+    unlike = [line for line in lines if "".join(line.split()) not in known]
+    unlike = unlike or [line for line in lines if line not in others]
     return mask(next((line for line in unlike if re.match(r"[^\s#/*;]", line)), ""))[:200]
+
+
+def at_boundary(source: Source, edges: tuple[int, int, int, int], crash: str) -> Iterator[Mutant]:
+    """For a comparison, given its start, its operator's start and end, and its end.
+
+    Where a test makes both sides equal and either way passes, the two ways are mostly the same, as
+    in a loop that goes one step further. So this mutant does `crash` there, and outlives only a
+    boundary that no test tries.
+    """
+    text = source.new
+    left, sign, right = (text[start:end] for start, end in itertools.pairwise(edges))
+    a, b = (re.escape(side.strip()) for side in (left, right))
+    around = text[max(0, edges[0] - _NEAR) : edges[3] + _NEAR]
+    # Code that picks one of the two sides, or asks by itself whether they are equal, has none.
+    is_moot = r"(?<![\w.])(?:{0}\s*(?:[!=]?==?|:| if .* else )\s*{1})(?![\w.(\[]| [-+*/])"
+    if not any(re.search(is_moot.format(*sides), around) for sides in ((a, b), (b, a))):
+        trap = f"({left} == {right} {crash} {left}{sign}{right})"
+        moved = left + BOUNDARIES[sign] + right
+        yield Mutant(source, edges[0], edges[3], trap, "this boundary moves", moved)
 
 
 def applied(mutants: Iterable[Mutant]) -> dict[Source, str]:

@@ -6,15 +6,14 @@ import re
 import warnings
 from collections.abc import Iterator, Set
 
-from sistem_oss.akis.mutation.mutant import LOGS, Mutant
+from sistem_oss.akis.mutation.mutant import BOUNDARIES, LOGS, Mutant, at_boundary
 from sistem_oss.akis.tracing.source import Source
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
-_BOUNDARIES = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 _OPPOSITES = {"==": "!=", "!=": "==", "+": "-", "-": "+", "*": "+", "/": "*", "//": "*"}
 _OPPOSITES |= {"and": "or", "or": "and", "in": "not in", "not in": "in", "is": "is not"}
 _OPPOSITES |= {"is not": "is"}
-_DROPPED = (ast.AugAssign, ast.Raise, ast.Delete, ast.Continue)
+_DROPPED = (ast.AugAssign, ast.Raise, ast.Delete, ast.Expr)
 
 
 @functools.lru_cache(maxsize=4)
@@ -148,7 +147,7 @@ class _Edits:
         names = {each.id for each in targets if isinstance(each, ast.Name)}
         # Without a name's first value the next line fails, which tells nothing.
         sets_again = any(not isinstance(each, ast.Name | ast.Tuple) for each in targets)
-        if sets_again or names & bound or isinstance(node, (*_DROPPED, ast.Expr)):
+        if sets_again or names & bound or isinstance(node, _DROPPED):
             yield self._edit(node, "pass", "this statement is dropped")
         elif isinstance(node, ast.Return) and node.value and not _is_falsy(node.value):
             yield self._edit(node, "return None", "this returns nothing")
@@ -169,17 +168,20 @@ class _Edits:
                 negated = f"not ({self._source.new[start:end]})"
                 yield self._edit(node.test, negated, "this condition is negated")
             elif isinstance(node, ast.Compare):
-                yield from self._swapped(node.left, node.comparators[0], node in tests)
+                yield from self._swapped(node, node.left, node.comparators[0], node in tests)
             elif isinstance(node, ast.BoolOp):
-                yield from self._swapped(node.values[0], node.values[1], False)
+                yield from self._swapped(node, node.values[0], node.values[1], False)
             elif isinstance(node, ast.BinOp) and not any(map(_is_words, (node.left, node.right))):
-                yield from self._swapped(node.left, node.right, False)
+                yield from self._swapped(node, node.left, node.right, False)
 
-    def _swapped(self, left: ast.expr, right: ast.expr, is_negated: bool) -> Iterator[Mutant]:
+    def _swapped(
+        self, node: ast.expr, left: ast.expr, right: ast.expr, is_negated: bool
+    ) -> Iterator[Mutant]:
         start, end = self._span(left)[1], self._span(right)[0]
         found = re.compile(r"[^\s()]+(?: not| in)?").search(self._source.new, start, end)
-        if found and found[0] in _BOUNDARIES:
-            yield Mutant(self._source, *found.span(), _BOUNDARIES[found[0]], "this boundary moves")
+        if found and found[0] in BOUNDARIES:
+            first, last = self._span(node)
+            yield from at_boundary(self._source, (first, *found.span(), last), "and 1 / 0 or")
         elif found and found[0] in _OPPOSITES and not is_negated:
             yield Mutant(self._source, *found.span(), _OPPOSITES[found[0]], "this operator changes")
 

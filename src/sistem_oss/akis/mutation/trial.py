@@ -52,11 +52,13 @@ def run(changes: Changes, census: Census | None, trace: Trace, writers: SuiteRun
 def mutants_of(trace: Trace) -> list[Mutant]:
     """Those that span most come first. A line that no test ran is listed already."""
     undone, broken = list[Mutant](), list[Mutant]()
+    names = hunks.names_defined(trace.files)
     for source, seen in trace.files.items():
         # A file that is not UTF-8 would not be written back as it was.
         if "\ufffd" not in source.new + source.old:
-            lines = seen.ran | seen.missed if seen.doubt else seen.ran
-            undone += hunks.undone(source, seen)
+            lines = set(seen.ran | seen.missed if seen.doubt else seen.ran)
+            lines -= hunks.only_laid_out_anew(source)
+            undone += hunks.undone(source, seen, names)
             broken += [*python_edits.broken(source, lines), *brace_edits.broken(source, lines)]
     return undone + sorted(broken, key=lambda mutant: -len(mutant.lines))
 
@@ -84,9 +86,14 @@ class _Trial:
             self._confirm(bench)
 
     def _survivors(self) -> dict[Mutant, str]:
-        """One for a line."""
+        """One for a line.
+
+        Once new tests are seen to need the change, a part that looks like a refactoring is taken
+        for one. Its lines are broken instead.
+        """
         found, taken = {}, set[tuple[Source, int]]()
-        for mutant in self.mutants:
+        is_tested = self._new and any(m.undoes and o == NOTICED for m, o in self._outcomes.items())
+        for mutant in (m for m in self.mutants if not (is_tested and m.may_be_refactoring)):
             outcome = self._outcomes.get(mutant, "")
             if outcome in (MISSED, UNREACHED) and taken.isdisjoint(mutant.places):
                 found[mutant] = outcome

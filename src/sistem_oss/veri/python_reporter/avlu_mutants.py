@@ -54,7 +54,7 @@ class _Trial:
         gc.freeze()
         missed: set[tuple[str, int]] = set()
         for number, mutant in enumerate(self._orders["mutants"]):
-            lines = {(mutant["path"], line) for line in range(*mutant["lines"])}
+            lines = {(mutant["path"], line) for line in mutant["lines"]}
             outcome = "left" if lines & missed else self._try(number, mutant)
             missed |= lines if outcome in ("missed", "unreached") else set()
             with open(os.path.join(self._folder, "outcomes"), "a") as file:
