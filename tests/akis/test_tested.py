@@ -11,6 +11,9 @@ import pytest
 
 from agent_support import Repo
 from gate_support import PYTEST, PYTHON, gate
+from sistem_oss.akis.tracing import changed_files, unrun_tests
+from sistem_oss.akis.tracing.source import Source
+from sistem_oss.ortak.formats.outcomes import Case
 from sistem_oss.ortak.system import programs
 from support import git, make_repo, posix_only, write
 from turn_support import STOP, prompt
@@ -66,6 +69,22 @@ def test_tests_that_check_nothing_are_listed_and_refused_by_siki(sina):
     verdict = sina(work, "--siki")
     assert places(verdict, "kosulmayan_test") == [("deep/test_lost.py", 5), ("test_new.py", 8)]
     assert [each["kural"] for each in verdict["ihlaller"]].count("siki") == 2
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lines"),
+    [
+        ("test_a.py", "def test_a():\n    f()\n    def test_b():\n        g()\n", [3]),
+        ("test_a.py", "def test_a():\n    def test_b():\n        g()\n    f(test_b)\n", []),
+        ("a_test.go", "package a\nfunc testB(t *testing.T) {\n}\n", [2]),
+        ("a_test.go", "package a\nfunc testB(t *testing.T) {\n}\nvar all = f(testB)\n", []),
+        ("a.test.js", "test.todo('b')\nit('c');\n", [1, 2]),
+    ],
+)
+def test_a_test_that_no_runner_can_run(monkeypatch, path, text, lines):
+    monkeypatch.setattr(changed_files, "test_files", lambda _: [Source(path, "\n", text)])
+    found = unrun_tests.notices(None, [Case("", "test_a", path, "passed")])
+    assert [notice.line for notice in found] == lines
 
 
 def test_a_moved_file_counts_only_by_what_is_new_in_it(sina):
@@ -219,6 +238,24 @@ def test_mutants_in_other_languages(sina, tool, done, base, work, line):
     verdict = sina(work, "--mutasyon", base=base, done=done)
     assert places(verdict, "mutant") == [line]
     assert verdict["mutasyon"]["yakalanan"] >= 4
+
+
+@pytest.mark.parametrize(
+    ("check", "lines"), [("assert shop.price(-1) == 0", []), ("assert shop.price(1) == 1", [2, 7])]
+)
+def test_a_refactoring_is_not_listed_once_a_new_test_needs_the_change(sina, check, lines):
+    old = "def total(a, b):\n    return a + b\n\n\ndef price(n):\n    return n\n"
+    new = old.replace("return a + b", "paid = a + b\n    return paid")
+    old_test = case("assert shop.total(4, 5) == 9")
+    work = {"shop.py": new.replace("return n", "return max(n, 0)"), "test_new.py": case(check)}
+    verdict = sina(work, "--mutasyon", base={"shop.py": old, "test_shop.py": old_test})
+    assert [line for _, line in places(verdict, "mutant")] == lines
+
+
+def test_a_boundary_that_a_test_tries_is_not_listed(sina):
+    new = SHOP + "def late(hours):\n    return hours - 24 if hours > 24 else 0\n"
+    test = case("assert [*map(shop.late, (1, 24, 30))] == [0, 0, 6]")
+    assert sina({"shop.py": new, "test_new.py": test}, "--mutasyon")["dikkat"] == []
 
 
 WEAK = {"shop.py": SHOP + REFUND, "test_new.py": case("shop.refund(30, 5)")}

@@ -119,6 +119,50 @@ def test_code_that_moved_into_a_function_is_not_put_back():
     assert [m for m in mutants("a.py", old, new) if m.action.endswith("undone")] == []
 
 
+def test_the_hunks_of_one_function_are_undone_together():
+    old = "func Set() error {\n\terr := parse()\n\tstore()\n\treturn err\n}\n"
+    new = old.replace("\tstore", "\tif err != nil {\n\t\treturn bad\n\t}\n\tstore")
+    (undone,) = (m for m in mutants("a.go", old, new.replace("n err", "n nil")) if m.undoes)
+    assert applied([undone])[undone.source] == old
+
+
+@pytest.mark.parametrize(
+    ("new", "expected"),
+    [
+        ("line = parse(text, 10) + 1\n    return line", True),
+        ("return number(text)\ndef number(text):\n    return int(text) + 1", True),
+        ("return sum(map(ord, text))", True),
+        ("return parse(text, 0) + 1", False),
+        ("return parse(text.strip(), 10) + 1", False),
+        ("return parse(text, 10)", False),
+    ],
+)
+def test_what_may_be_a_refactoring(new, expected):
+    head = "def f(text):\n    "
+    undone, *_ = mutants("a.py", head + "return parse(text, 10) + 1\n", f"{head}{new}\n")
+    assert (undone.undoes, undone.may_be_refactoring) == (True, expected)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "count"),
+    [
+        ("a.js", "if (a.b(1) + 1 > c[0] && d) g()", 1),
+        ("a.js", "if (a > top) top = a", 0),
+        ("a.js", "return a < b ? a : b", 0),
+        ("a.go", "if a == b {\n\treturn 0\n}\nif a < b {\n\treturn 1\n}", 0),
+    ],
+)
+def test_a_boundary_that_makes_no_difference_is_not_moved(path, body, count):
+    head = "func" if path == "a.go" else "function"
+    found = mutants(path, "", f"{head} f() {{\n{body}\n}}\n")
+    moved = [m.shown for m in found if m.action == "this boundary moves"]
+    assert moved == ["a.b(1) + 1 >= c[0]"] * count
+
+
+def test_code_that_was_only_laid_out_anew_is_not_broken():
+    assert mutants("a.js", "f(a + b)\n", "f(\n  a + b,\n);\n") == []
+
+
 def test_a_new_indentation_is_undone():
     old = "def f(a):\n    if a:\n        g()\n        h()\n"
     (undone, *_) = mutants("a.py", old, old.replace("        h()", "    h()"))

@@ -273,6 +273,26 @@ def test_nodes_own_runner(tmp_path, suffix, flags, ending):
     assert 3 in seen.ran_in_function and 14 not in seen.ran_in_function
 
 
+@needs_node
+@pytest.mark.parametrize(
+    ("step", "is_followed"),
+    [
+        ("new Function('module', fs.readFileSync('src/cart.cjs', 'utf8'))(it = {})", True),
+        ("fs.copyFileSync('src/cart.cjs', 'c.cjs'); it = { exports: require('./c.cjs') }", True),
+        ("it = { exports: require('./bundle.js') }", False),
+        ("require('child_process').execSync('NODE_OPTIONS= node src/cart.cjs')", False),
+    ],
+)
+def test_javascript_that_ran_by_another_way_is_not_listed(tmp_path, step, is_followed):
+    test = f"const fs = require('fs'); let it\n{step}\nit?.exports.total([1, 2])\n"
+    others = {"a.test.js": test, "bundle.js": cart("cjs").replace("const ", "var ")}
+    trace = follow(tmp_path, {"src/cart.cjs": cart("cjs")}, others, "node --test")
+    if is_followed:
+        assert_as_marked(trace)
+    else:
+        assert (unrun_lines.coverage(trace)[0], unrun_lines.notices(trace)) == (None, [])
+
+
 REQUIRE = "const { total } = require('./cart.cjs')\n"
 IMPORT = "import { total } from './cart'\n"
 NODE_TEST = "import test from 'node:test'\n"
@@ -377,3 +397,12 @@ def test_go_across_packages(tmp_path, flags):
         traced = (tmp_path / "c.out").read_text()
         follow(tmp_path, {}, {}, f"go test {flags} ./...")
         assert (tmp_path / "c.out").read_text() == traced
+
+
+@needs_go
+@pytest.mark.slow
+def test_a_go_program_that_runs_beside_the_tests_is_unknown(tmp_path):
+    tests = {"go.mod": "module ferry\ngo 1.19\n", "top_test.go": go_test("ferry", "", "")}
+    source = {"cmd/main.go": "package main\n\nfunc main() {\n\tprintln(1)\n}\n"}
+    trace = follow(tmp_path, source, tests, "go test . && go build -o tool ./cmd && ./tool")
+    assert (unrun_lines.coverage(trace)[0], unrun_lines.notices(trace)) == (None, [])

@@ -36,7 +36,8 @@ _ACTS = re.compile(
     r"(?!super\b|(?:const|let|var|return|function|async|defer)\b)"
     r"(?:throw\b|(?:await |delete )?[\w$.*?]+(?:[(\[]|[-+*/|&]?=(?!=)|\+\+|--))"
 )
-_RETURNS_A_VALUE = re.compile(r'return\b(?!(?: ?(?:nil|null|undefined|false|0|""),?)*$)')
+_NOTHING = r'(?: ?(?:nil|null|undefined|false|0|""|(?i:zero)\w*),?)*'
+_RETURNS_A_VALUE = re.compile(rf"return\b(?!(?: [\w.]+\{{{_NOTHING}\}},?)?{_NOTHING}$)")
 _EXPLAINS = re.compile(r"throw\b|panic\(|.*\b(?:Errorf|errors\.New)\(")
 
 

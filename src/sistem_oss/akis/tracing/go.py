@@ -18,23 +18,30 @@ from sistem_oss.akis.runners.run import Run
 from sistem_oss.akis.tracing.source import Seen, Source
 from sistem_oss.ortak.system import process, programs
 
+# The first function is small enough to be inlined.
 _PROBE = """
 var {name}Seen [{count}]bool
 
 //go:norace
 func {name}(block int, label string) {{
 	if !{name}Seen[block] {{
-		{name}Seen[block] = true
-		file, err := {name}OS.OpenFile({marks}, {name}OS.O_WRONLY|{name}OS.O_APPEND, 0)
-		if err == nil {{
-			file.WriteString(label + {name}OS.Getenv("PWD") + "\\n")
-			file.Close()
-		}}
+		{name}Note(block, label)
+	}}
+}}
+
+//go:norace
+func {name}Note(block int, label string) {{
+	{name}Seen[block] = true
+	file, err := {name}OS.OpenFile({marks}, {name}OS.O_WRONLY|{name}OS.O_APPEND, 0)
+	if err == nil {{
+		file.WriteString(label + {name}OS.Getenv("PWD") + "\\n")
+		file.Close()
 	}}
 }}
 """
 # Where the project measures coverage itself, Go passes over the overlay for the package under
-# test. Its profile then says the rest.
+# test. Its profile then says the rest. A program that is built beside the tests gets no probes,
+# since it may be kept.
 _SHIM = """\
 if [[ $1 == test && $_AVLU_MODE && "$* $GOFLAGS" != *-overlay* ]]; then
   cd -P . && profile=$(mktemp {folder}/profile.XXXXXXXX) || exit
@@ -46,6 +53,8 @@ if [[ $1 == test && $_AVLU_MODE && "$* $GOFLAGS" != *-overlay* ]]; then
   elif [[ " $* $GOFLAGS" == *\\ -cover* ]]; then
     set -- test "-coverprofile=$profile" "${{@:2}}"
   fi
+elif [[ $_AVLU_MODE && "$* " =~ ^(run|install|build.*\\ -o)[\\ =] ]]; then
+  [[ $* == *@* || $* == */dev/null* ]] || : >{folder}/built
 fi"""
 
 
@@ -71,8 +80,12 @@ class GoLines:
     def prepare(self, run: Run, sources: list[Source]) -> None:
         if self.tools.isdisjoint(run.project.tools) or not programs.find("go", run.env):
             return
+        # `go tool` takes longer to find the program than the program takes.
+        where = process.run(["go", "tool", "-n", "cover"], cwd=run.project.root, env=run.env)
+        program = os.fsdecode(where.stdout).strip()
+        cover = [program] if os.path.isfile(program) else ["go", "tool", "cover"]
         for source in (each for each in sources if each not in self._blocks):
-            self._add_probes(source, run)
+            self._add_probes(source, run, cover)
         self._roots.add(root := Path(run.project.root))
         replaced = {str(root / s.path): str(self._copy(s)) for s in sources if s in self._blocks}
         overlay = self._folder / "overlay.json"
@@ -85,12 +98,13 @@ class GoLines:
     def _copy(self, source: Source) -> Path:
         return self._folder / f"{_name(source)}.go"
 
-    def _add_probes(self, source: Source, run: Run) -> None:
+    def _add_probes(self, source: Source, run: Run, cover: list[str]) -> None:
         name, copy = _name(source), self._copy(source)
         copy.write_bytes(source.new.encode())
-        argv = ["go", "tool", "cover", "-mode=set", f"-var={name}", str(copy)]
+        argv = [*cover, "-mode=set", f"-var={name}", str(copy)]
         result = process.run(argv, cwd=run.project.root, env=run.env, watched=False)
-        if not result.ok:
+        # After a line directive, the blocks have another file's numbers.
+        if not result.ok or "\n//line " in source.new:
             return
         text, _, table = result.stdout.decode().rpartition(f"var {name} = struct")
         self._blocks[source] = blocks = _blocks(source, table)
@@ -143,7 +157,8 @@ class GoLines:
         ran = set(reached_from)
         missed = {line for block in blocks for line in block.lines} - ran
         inside = ran & source.with_words
-        return Seen(ran, missed, inside, bool(ran or missed), reached_from=reached_from)
+        doubt = "the command builds a program that may run it" * (self._folder / "built").exists()
+        return Seen(ran, missed, inside, bool(ran or missed), True, doubt, reached_from)
 
     def _package(self, folder: str) -> str:
         return min((f"{folder}/".removeprefix(f"{root}/")[:-1] for root in self._roots), key=len)

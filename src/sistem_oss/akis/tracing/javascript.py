@@ -1,6 +1,8 @@
 """The lines of JavaScript and TypeScript, from what `veri/node_reporter/lines.cjs` reports."""
 
+import contextlib
 import functools
+import itertools
 import json
 import os
 import re
@@ -15,6 +17,10 @@ from sistem_oss.akis.tracing.source import Seen, Source
 
 #: A statement that compiles to nothing.
 TYPES = re.compile(r"(?:export |declare |default )*(?:interface |type[ {]|declare )|export[{*]")
+# Without those that a compiler rewrites.
+_WORD = re.compile(
+    r"\b(?!(?:import|export|default|from|as|const|let|var|function|class|extends|of)\b)\w+"
+)
 _BUILD_FOLDERS = {"dist", "build", "out", ".output", ".next"}
 # What a range of V8 says of the code in it.
 _MISSED, _RAN, _UNKNOWN = range(3)
@@ -42,6 +48,7 @@ class JavaScriptLines:
         self._sources = sources
         self._by_file: dict[str, Source] = {}
         self._roots: set[str] = set()
+        self._pairs = functools.cache(_word_pairs_in)
         self._places = functools.cache(self._places_in)
 
     def prepare(self, run: Run, sources: list[Source]) -> None:
@@ -63,17 +70,18 @@ class JavaScriptLines:
         for report in self._folder.glob("*.scripts"):
             for row in map(json.loads, report.read_bytes().split(b"\n")[:-1]):
                 placed = self._places(row["file"], row["text"]) if "text" in row else None
+                groups = [self._from_top(test) for test in row.get("tests", ())]
                 for source, place in (placed or {}).items():
                     found = _states(row["functions"], place)
                     states.setdefault(source, set()).update(found)
                     for line in (line for line, state in found if state & _RAN):
                         tests = reached_from.setdefault(source, {}).setdefault(line, set())
-                        tests.add(self._from_top(row["test"]))
+                        tests.update(groups)
                 if placed is None:
                     loaded.add(row["file"])
         for source in self._sources:
             seen = _seen(source, states.get(source))
-            doubt = seen.doubt or self._doubt(source, loaded)
+            doubt = seen.doubt or self._doubt(source, loaded, seen.is_loaded)
             yield source, seen._replace(doubt=doubt, reached_from=reached_from.get(source, {}))
 
     def _from_top(self, file: str) -> str:
@@ -98,12 +106,13 @@ class JavaScriptLines:
                 found[source] = _Place(offsets, start, origin.points[-1][0], True)
         return found if origins and (not own or own in found) else None
 
-    def _doubt(self, source: Source, unmapped: set[str]) -> str:
+    def _doubt(self, source: Source, unmapped: set[str], is_loaded: bool) -> str:
         stem = source.path.rpartition("/")[2].partition(".")[0]
         for file in unmapped:
             *folders, name = self._from_top(file).split("/")
             is_output = source.suffix != name.rpartition(".")[2] and name.startswith(f"{stem}.")
             is_built = not _BUILD_FOLDERS.intersection(folders).issubset(source.path.split("/"))
+            is_built = is_built or (not is_loaded and _is_built_from(source, self._pairs(file)))
             if self._by_file.get(file) is source or is_output or is_built:
                 return "it is compiled without a source map that fits it"
         if any(self._folder.glob("*.escaped")):
@@ -111,6 +120,20 @@ class JavaScriptLines:
         if any(self._folder.glob("*.unfinished")):
             return "a Node process was killed before it could report"
         return ""
+
+
+def _word_pairs_in(file: str) -> set[tuple[str, str]]:
+    with contextlib.suppress(OSError):
+        return set(itertools.pairwise(_WORD.findall(Path(file).read_text("utf-8", "replace"))))
+    return set()
+
+
+def _is_built_from(source: Source, theirs: set[tuple[str, str]]) -> bool:
+    """A compiler keeps a file's names, and most of their order. A similar file lacks some name."""
+    code = " ".join(t.text for t in source.tokens if t.kind != "operator")
+    words = _WORD.findall(code)
+    pairs = set(itertools.pairwise(words))
+    return 2 * len(pairs & theirs) > len(pairs) and set(words) <= {*itertools.chain(*theirs)}
 
 
 def _verbatim(source: Source, shift: int) -> _Place:

@@ -1,6 +1,7 @@
 """The `kosulmayan_test` notices: tests that the writer added, and that checked nothing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from sistem_oss.ortak.secrets.secret_shapes import mask
 _KIND = "kosulmayan_test"
 _EXPECTS_FAILURE = r"@[\w.]*(?:xfail|expectedFailure)|\w+\.(?:failing|fails)\b"
 _NO_TEST = r"@[\w.]*fixture|func Example"
+_MISSPELT = r"func test\w*\(\w+\*testing\.T\)\{"
+_WITHOUT_BODY = r'(?:it|test)(?:\.todo)?\(""\)'
 # The runner fills these in, so that the title does not tell the test's name.
 _HAS_PLACEHOLDER = re.compile(r"^f|[%$\\]")
 
@@ -27,6 +30,7 @@ _HAS_PLACEHOLDER = re.compile(r"^f|[%$\\]")
 class _Declared(NamedTuple):
     name: str
     item: Item
+    may_be_helper: bool = False
 
 
 def notices(changes: Changes, cases: Sequence[Case]) -> list[Notice]:
@@ -36,14 +40,19 @@ def notices(changes: Changes, cases: Sequence[Case]) -> list[Notice]:
         "\n".join({case.name for case in cases if (case.outcome == "skipped") == is_skipped})
         for is_skipped in (False, True)
     )
+    mentions = Counter(token.text for source in test_files for token in source.tokens)
     found = []
     for source in test_files:
         if not source.syntax:
             continue
-        old = {name for name, _ in _declared(parse(source.old, source.syntax).items, source.syntax)}
+        old = {
+            each.name for each in _declared(parse(source.old, source.syntax).items, source.syntax)
+        }
         new = _declared(parse(source.new, source.syntax).items, source.syntax)
         own = []
-        for name, item in (each for each in new if each.name not in old):
+        for name, item, may_be_helper in new:
+            if name in old or (may_be_helper and mentions[name] > 1):
+                continue
             pattern = rf"(?<!\w){re.escape(name.strip())}(?!\w)"
             if item.starts_like(_EXPECTS_FAILURE):
                 problem = "is expected to fail"
@@ -68,12 +77,20 @@ def _has_results(source: Source, cases: Sequence[Case]) -> bool:
 def _declared(items: Iterable[Item], syntax: Syntax) -> Iterator[_Declared]:
     for item in items:
         name, title = item.name(syntax), item.title()
-        if not item.starts_like(syntax.test):
+        if item.starts_like(_MISSPELT):
+            yield _Declared(name, item, may_be_helper=True)
+        elif re.fullmatch(_WITHOUT_BODY, item.head):
+            yield _Declared(string_value(item.groups()[0].items[0].parts[0].text), item)
+        elif not item.starts_like(syntax.test):
             # What a helper function declares runs only if it is called.
             if item.holds_definitions or title:
                 for block in item.blocks():
                     yield from _declared(block.items, syntax)
         elif name and not item.starts_like(_NO_TEST):
             yield _Declared(name, item)
+            # One that is indented by mistake.
+            inner = (each for block in item.blocks() for each in block.items if not each.marks)
+            for each in (each for each in inner if each.starts_like(r"(?:async )?def test")):
+                yield _Declared(each.name(syntax), each, may_be_helper=True)
         elif title and not _HAS_PLACEHOLDER.search(title) and not re.search(r'""\+', item.head):
             yield _Declared(string_value(title), item)

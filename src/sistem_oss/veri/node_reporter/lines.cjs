@@ -11,6 +11,7 @@ const { fileURLToPath } = require('url')
 // Tests may replace these.
 const { existsSync, readFileSync, appendFileSync, readdirSync, writeFileSync, unlinkSync } = fs
 const { parse, stringify } = JSON
+const { uptime, memoryUsage } = process
 
 const folder = process.env._AVLU_LINES_NODE
 // c8 and Node's own runner count through this variable.
@@ -22,12 +23,18 @@ const WAITS =
   /[\\/](npm|npx|yarn|pnpm|corepack|tsc|tsd|eslint|prettier|xo|standard|c8|nyc|jest|processChild|threadChild|vitest)(-cli)?(\.[cm]?js)?$/
 const RUNS_ELSEWHERE =
   /^(google-)?(chrom|headless.shell|msedge|firefox|pw_run|electron|workerd|bun$|deno$)/i
+const WRAPPER_LENGTH = 100
 const KEPT_BYTES = 200e6
+// To read the counters is slow, so jest's test files run this many times as long in between.
+const PATIENCE = 40
 
 let plan, inspector
 let session = null
 let stops = 0
 let heapAtStart = 0
+let nextReading = 0
+// jest's test files since the last reading.
+const unread = []
 // V8 has one set of counters, and reading them resets them. So they are left to the project's tool.
 let isTheirs = false
 const compiled = new Map()
@@ -81,16 +88,18 @@ const start = () => {
   writeFileSync(`${report}.unfinished`, '')
   if (session || isTheirs || theirFolder) return
   session = connected()
-  heapAtStart = process.memoryUsage().heapUsed
+  heapAtStart = memoryUsage().heapUsed
   ask(session, 'Profiler.enable')
   ask(session, 'Profiler.startPreciseCoverage', { callCount: true, detailed: true })
 }
 
+const lengthOf = ({ functions }) =>
+  functions.reduce((most, { ranges }) => Math.max(most, ranges[0].endOffset), 0)
+
 // What ran, if a compiler made it from the file.
 const executedText = (script, file) => {
-  const length = Math.max(...script.functions.map(({ ranges }) => ranges[0].endOffset))
   if (compiled.has(file)) return compiled.get(file)
-  if (length === read(file).length) return read(file)
+  if (lengthOf(script) === read(file).length) return read(file)
   const debugging = connected()
   try {
     ask(debugging, 'Debugger.enable')
@@ -100,25 +109,40 @@ const executedText = (script, file) => {
   }
 }
 
-const write = (scripts, test = globalThis.__vitest_worker__?.filepath || process.argv[1] || '') => {
+// A test may run a copy of a changed file, or hand its text to `eval`, which may wrap it.
+const asCopy = (script, file, texts) => {
+  const slack = path.isAbsolute(file) ? 0 : WRAPPER_LENGTH
+  const length = file.startsWith('node:') ? 0 : lengthOf(script)
+  const near = texts.filter(([, text]) => length >= text.length && length <= text.length + slack)
+  const executed = near.length ? executedText(script, file) : ''
+  const [original] = near.find(([, text]) => executed.includes(text)) || []
+  return original && { file: original, text: executed }
+}
+
+const write = (scripts) => {
   const rows = []
+  const texts = plan.files.map((file) => [file, read(file)]).filter(([, text]) => text)
+  const own = globalThis.__vitest_worker__?.filepath || process.argv[1] || ''
+  const tests = unread.length ? unread.splice(0) : [own]
   for (const script of scripts) {
     const file = fileOf(script.url)
-    if (matters(file))
-      rows.push({ file, test, text: executedText(script, file), functions: script.functions })
+    const found = matters(file)
+      ? { file, text: executedText(script, file) }
+      : asCopy(script, file, texts)
+    if (found) rows.push({ ...found, tests, functions: script.functions })
     else if (isOwn(file)) rows.push({ file })
   }
   appendFileSync(`${report}.scripts`, rows.map((row) => stringify(row) + '\n').join(''))
   unlinkSync(`${report}.unfinished`)
 }
 
-const finish = (test) => {
+const finish = () => {
   if (isTheirs || !existsSync(`${report}.unfinished`)) return
   if (session) {
-    write(ask(session, 'Profiler.takePreciseCoverage').result, test)
+    write(ask(session, 'Profiler.takePreciseCoverage').result)
     // While it counts, V8 frees no code, which keeps each test file of jest in memory. But to stop
     // and start again costs two walks of the heap.
-    if (process.memoryUsage().heapUsed < heapAtStart + KEPT_BYTES) return
+    if (memoryUsage().heapUsed < heapAtStart + KEPT_BYTES) return
     ask(session, 'Profiler.stopPreciseCoverage')
     session.disconnect()
     session = null
@@ -174,9 +198,14 @@ const watchEndings = () => {
     if (plan.files.includes(file)) quietly(start)
     load.call(this, file, ...more)
     if (/[\\/]jest-runtime[\\/]build[\\/]index\.js$/.test(file)) {
-      before(this.exports.default?.prototype || {}, 'teardown', (_, runtime) =>
-        finish(runtime._testPath),
-      )
+      before(this.exports.default?.prototype || {}, 'teardown', (_, runtime) => {
+        if (isTheirs || !existsSync(`${report}.unfinished`)) return
+        unread.push(runtime._testPath)
+        const started = uptime()
+        if (started < nextReading && memoryUsage().heapUsed < heapAtStart + KEPT_BYTES) return
+        finish()
+        nextReading = started + PATIENCE * (uptime() - started)
+      })
     }
   }
   // vitest kills a worker once it has answered.
@@ -199,7 +228,9 @@ const watchChildren = () => {
       .join(' ')
       .split(/\s+/)
       .map((word) => path.basename(word))
-    const isLost = !(env._AVLU_LINES_NODE && /preload\.cjs/.test(env.NODE_OPTIONS))
+    const isLost =
+      !(env._AVLU_LINES_NODE && /preload\.cjs/.test(env.NODE_OPTIONS)) ||
+      /\bNODE_OPTIONS=(?!.*(NODE_OPTIONS|preload\.cjs))/.test(words.join(' '))
     const isNode =
       /\.[cm]?[jt]s$/.test(names[0]) ||
       names.some((name) => /^(node|npm|npx|tsx)(\.exe)?$/.test(name))
