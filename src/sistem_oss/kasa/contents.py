@@ -17,6 +17,7 @@ from sistem_oss.kasa.vault import Vault
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.formats import front_matter
+from sistem_oss.ortak.terminal import Progress
 
 # A note that is not UTF-8 is never indexed, but what it supersedes must stay hidden.
 _LIKELY_ENCODINGS = ("utf-8", "cp1254", "utf-16-le", "utf-16-be")
@@ -100,7 +101,8 @@ def load(vault: Vault) -> Contents:
     """Read every note afresh. Nothing is written."""
     listing = vault.listing()
     kinds = Policy(listing.policy).kinds
-    notes = (read(vault, path, kinds=kinds) for path in sorted(listing.paths()))
+    with Progress("reading", len(listed := sorted(listing.paths()))) as progress:
+        notes = [read(vault, path, kinds=kinds) for path in progress.over(listed)]
     found = Contents(notes, listing.policy)
     found.problems[:0] = listing.problems
     return found

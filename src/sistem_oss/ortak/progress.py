@@ -1,36 +1,30 @@
 """Shows which long step is running, and for how long it has run."""
 
 import contextlib
-import itertools
 import sys
 import threading
 from collections.abc import Iterator
 
+from sistem_oss.ortak.terminal import Progress
 from sistem_oss.ortak.text import printable
 
 
 @contextlib.contextmanager
-def step(label: str) -> Iterator[None]:
-    """In a terminal, a line on stderr counts the seconds, and leaves no trace."""
-    if not sys.stderr.isatty():
-        yield
-        return
+def step(label: str, total: int = 0) -> Iterator[Progress]:
+    """A `Progress` that a thread redraws each second, also while this one waits."""
     finished = threading.Event()
-    ticker = threading.Thread(target=_tick, args=(printable(label)[:60], finished), daemon=True)
-    ticker.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        ticker.join()
+    with Progress(printable(label)[:60], total) as shown:
 
+        def tick() -> None:
+            while not finished.wait(1):
+                shown.advance(0)
 
-def _tick(label: str, finished: threading.Event) -> None:
-    line = ""
-    for seconds in itertools.count(1):
-        if finished.wait(1):
-            break
-        line = f"{label}... {seconds} s"
-        print(f"\r{line}", end="", file=sys.stderr, flush=True)
-    if line:
-        print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+        ticker = threading.Thread(target=tick, daemon=True)
+        if sys.stderr.isatty():
+            ticker.start()
+        try:
+            yield shown
+        finally:
+            finished.set()
+            if ticker.is_alive():
+                ticker.join()

@@ -16,6 +16,7 @@ from sistem_oss.akis.runs.shell import shells
 from sistem_oss.akis.runs.shell.suite import SuiteRun
 from sistem_oss.akis.tracing.source import Source
 from sistem_oss.akis.tracing.tracer import Trace
+from sistem_oss.ortak.progress import step
 from sistem_oss.ortak.terminal import Progress
 from sistem_oss.ortak.text import listed
 
@@ -40,7 +41,7 @@ def run(changes: Changes, census: Census | None, trace: Trace, writers: SuiteRun
         return trial.result(f"with broken code the done command could go on to {work}")
     with (
         shells.in_copy(changes, dict) as (shell, copy),
-        Progress("Trying mutants", len(trial.mutants)) as progress,
+        step("Trying mutants", len(trial.mutants)) as progress,
     ):
         try:
             trial.run(Bench(shell, copy, done, writers, deadline), progress)

@@ -20,6 +20,7 @@ from sistem_oss.akis.runs.shell.places import Places, link, settings_relocator, 
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.system import cloning, folders, parallel
+from sistem_oss.ortak.terminal import Progress
 
 _LARGE = 16 * files.MB
 _LIMIT_MB = 1024
@@ -229,7 +230,9 @@ class Mirror:
         def copy_share(share: range) -> tuple[_Record, list[str], tuple[object, ...]]:
             """An error is handed back, since a worker that raises is run again."""
             record, left_out = {}, []
-            for file in (waiting[number] for number in share):
+            # Only the first share runs in this process, which owns the terminal.
+            for number in share if share.start else progress.over(share):
+                file = waiting[number]
                 try:
                     if _copy(file, rewriter(file)):
                         own = _stamp(os.lstat(file.place))
@@ -245,7 +248,9 @@ class Mirror:
             return record, left_out, ()
 
         shares = parallel.shares_of(len(waiting), _FILES_A_WORKER)
-        for record, left_out, failure in parallel.fork_map(copy_share, shares):
+        with Progress("Copying the project", 0) as progress:
+            copied = parallel.fork_map(copy_share, shares)
+        for record, left_out, failure in copied:
             if failure:
                 raise OSError(*failure)
             self._record |= record
