@@ -44,19 +44,18 @@ def install(agent: Agent, checkout: str) -> list[str]:
     # The agent may leave the project's folder, and still print the project's secrets.
     command = hook_command.line(agent.name, f"--depo={checkout}", name=NAME)
     command += _OR_REFUSE if os.name == "posix" else ""
-    project = _project_of(installation)
     # Settings that cannot take the lines are refused before anything is written.
-    wrapped = _codex_settings(project) if agent.name == "codex" else None
+    wrapped = _codex_settings(installation.home) if agent.name == "codex" else None
     lines = installation.install({event: [agent.group(command, 0)] for event in events(agent)})
     if wrapped:
-        lines[1:1] = _wrap_codex(project, wrapped)
+        lines[1:1] = _wrap_codex(installation.home, wrapped)
     return lines
 
 
 def remove(agent: Agent, checkout: str) -> bool:
     installation = Installation(agent, NAME, checkout)
     if agent.name == "codex":
-        _unwrap_codex(_project_of(installation))
+        _unwrap_codex(installation.home)
     return installation.remove()
 
 
@@ -73,10 +72,6 @@ def installed(checkout: str) -> dict[str, dict[str, list[str]]]:
                     for event, line in commands.items()
                 }
     return found
-
-
-def _project_of(installation: Installation) -> str:
-    return os.path.dirname(os.path.dirname(installation.path))
 
 
 def _codex_variables(project: str) -> dict[str, str]:

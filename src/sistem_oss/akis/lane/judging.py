@@ -1,6 +1,5 @@
 """Judges a lane by its stored terms, and keeps the evidence in its job directory."""
 
-import shlex
 from collections.abc import Mapping
 
 from sistem_oss.akis import bitti
@@ -71,8 +70,7 @@ def _with_commands(verdict: Verdict, lane: Lane) -> Verdict:
         violations = advice.after_rebase(verdict.violations, lane.root, lane.job.base, terms)
         verdict = verdict._replace(violations=violations)
     if verdict.approvable:
-        typed = [f"./{path}" if path.startswith("-") else path for path in verdict.approvable]
-        verdict = verdict._replace(approval=f"{lane.command('kabul')} {shlex.join(typed)}")
+        verdict = verdict._replace(approval=lane.approval(verdict.approvable))
     if verdict.only_old_failures and verdict.failing_tests:
         verdict = verdict._replace(with_red=f"{lane.command('hukum')} --kirmizi")
     return verdict

@@ -1,6 +1,8 @@
 """A job directory together with its worktree."""
 
 import os
+import shlex
+from collections.abc import Iterable
 
 from sistem_oss.akis.lane.job import Job
 from sistem_oss.akis.manifest.manifest import Manifest
@@ -73,3 +75,7 @@ class Lane:
     def command(self, name: str) -> str:
         """A gate command on this lane, ready to paste."""
         return lane_command(name, self.job.folder, self.root)
+
+    def approval(self, paths: Iterable[str]) -> str:
+        typed = (f"./{path}" if path.startswith("-") else path for path in paths)
+        return f"{self.command('kabul')} {shlex.join(typed)}"

@@ -26,7 +26,7 @@ from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches, checkout
 
-#: With `later`, the first verdict takes the census, unless `base_run.ensure` is called before.
+#: With `later`, the first verdict takes the census, unless `stored_census.ensure` is called before.
 When = Literal["now", "later", "never"]
 
 
@@ -41,7 +41,6 @@ def open_lane(
     worktree: str,
     revision: str,
     plan: Plan,
-    *,
     census: When = "now",
     lend_from: str | None = None,
 ) -> Opened:
@@ -70,19 +69,16 @@ def open_lane(
     return Opened(Lane(Job(job_folder), root), is_red)
 
 
-def open_in_place(
-    job_folder: str, root: str, manifest: Manifest, plan: Plan, *, on_disk_only: bool = False
-) -> Lane:
+def open_in_place(job_folder: str, root: str, manifest: Manifest, plan: Plan) -> None:
     """For a checkout that already holds work; `record.of_work` gives its manifest.
 
-    With `on_disk_only`, the index and HEAD are not looked at. The census is left for later.
+    The index and HEAD are not looked at. The census is left for later.
     """
     job = Job(job_folder)
     job.require_outside(root)
-    with _filling(job, plan, {names.ON_DISK: ""} if on_disk_only else {}):
+    with _filling(job, plan, {names.ON_DISK: ""}):
         storage.save_pending(job.census_path(manifest.base))
         finish(job, manifest)
-    return Lane(Job(job_folder), root)
 
 
 def _record(job: Job, root: str, base: str, census: When, after: str | None) -> bool | None:

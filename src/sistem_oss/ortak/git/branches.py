@@ -193,7 +193,7 @@ def _put_back(root: str, written: list[str], old: list[str]) -> bool:
             os.removedirs(os.path.dirname(os.path.join(root, path)))
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     for words, paths in ((("reset", "-q"), written), (("checkout", "HEAD"), old)):
-        if listing := b"".join(os.fsencode(path) + b"\0" for path in paths):
+        if listing := call.join_paths(paths):
             call.attempt(root, *words, *listed, stdin=listing, env=call.online())
     status = call.split_paths(call.attempt(root, "status", "-z", "--no-renames").stdout)
     return {record[3:] for record in status}.isdisjoint(written)

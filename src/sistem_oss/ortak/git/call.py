@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
 from sistem_oss.ortak.errors import AvluError
@@ -140,6 +140,10 @@ def stream(
 def split_paths(listing: bytes) -> list[str]:
     """The records of a `-z` listing."""
     return os.fsdecode(listing).split("\0")[:-1]
+
+
+def join_paths(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))
 
 
 def _argv(root: StrPath, args: tuple[str, ...]) -> list[str]:

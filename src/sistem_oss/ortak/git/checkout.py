@@ -48,13 +48,14 @@ def links_and_files(store: Store) -> tuple[list[str], list[str]]:
 def pass_over(store: Store, paths: list[str]) -> None:
     """Make git take these paths for unchanged, whatever is on disk."""
     if paths:
-        listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-        store.output("update-index", "--skip-worktree", "-z", "--stdin", stdin=listing)
+        store.output(
+            "update-index", "--skip-worktree", "-z", "--stdin", stdin=call.join_paths(paths)
+        )
 
 
 def ignored(store: Store, paths: list[str]) -> set[str]:
     """Those of `paths` that the rules on disk ignore, even if they have been staged."""
-    listing = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+    listing = call.join_paths(f"./{path}" for path in paths)
     words = ("check-ignore", "--no-index", "-z", "--stdin")
     found = store.attempt(*words, stdin=listing, env={"GIT_LITERAL_PATHSPECS": "0"})
     if found.code not in (0, 1):

@@ -5,7 +5,7 @@ With a private store, so do its objects.
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sistem_oss.ortak.errors import AvluError
@@ -131,9 +131,8 @@ class Snapshot:
         modified, listing = self._listings("-v", "--cached")
         unwatched = map(os.fsdecode, _UNWATCHED.findall(b"\0" + listing))
         present = [path for path in unwatched if os.path.lexists(os.path.join(self._root, path))]
-        if present:
-            # Once dropped, they are recorded afresh, without their flags.
-            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(present))
+        # Once dropped, they are recorded afresh, without their flags.
+        self._update(present, "--force-remove")
         untracked = map(os.fsdecode, _UNTRACKED.findall(b"\0" + listing))
         return sorted({*call.split_paths(modified), *present}), list(untracked)
 
@@ -176,17 +175,15 @@ class Snapshot:
         blobs = b"".join(entry.id + b"\n" for entry in kept.values() if entry.has_blob)
         # Git writes a pack in its own store first, so both stores must lie on one disk.
         other._git("pack-objects", "--local", "-q", f"{self._objects}/pack/pack", stdin=blobs)
-        self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(entries))
+        self._update(entries, "--force-remove")
         records = b"".join(b"%s\t%s\0" % (entry, os.fsencode(path)) for path, entry in kept.items())
         self._git("update-index", "-z", "--index-info", stdin=records)
 
     def add(self, paths: Sequence[str]) -> None:
         """Record these paths as they are on disk, ignored or not. One that is gone is dropped."""
         kept = {path for path in paths if self._is_on_disk(path)}
-        if gone := [path for path in paths if path not in kept]:
-            self._git("update-index", "--force-remove", "-z", "--stdin", stdin=_joined(gone))
-        if kept:
-            self._git("update-index", "--add", "--replace", "-z", "--stdin", stdin=_joined(kept))
+        self._update(set(paths) - kept, "--force-remove")
+        self._update(kept, "--add", "--replace")
 
     def differences(self) -> list[str]:
         """The paths that are not as recorded. Another repository shows as `folder/`."""
@@ -208,6 +205,10 @@ class Snapshot:
             return False
         return os.path.isfile(place) or os.path.islink(place) or os.path.exists(f"{place}/.git")
 
+    def _update(self, paths: Collection[str], *how: str) -> None:
+        if paths:
+            self._git("update-index", *how, "-z", "--stdin", stdin=call.join_paths(paths))
+
     def _clear(self) -> None:
         # The index is private, so its lock can only be that of a git which was killed.
         for path in (self._index, self._index + ".lock"):
@@ -223,7 +224,3 @@ class Snapshot:
 
     def _git(self, *args: str, stdin: bytes | None = None) -> bytes:
         return call.output(self._root, *self._flags, *args, stdin=stdin, env=self._env)
-
-
-def _joined(paths: Iterable[str]) -> bytes:
-    return b"".join(os.fsencode(path) + b"\0" for path in sorted(paths))

@@ -17,8 +17,8 @@ class Installation:
         self._agent, self._name, self._checkout = agent, name, checkout
         home = branches.main_checkout(checkout) if agent.shares_settings else checkout
         # A bare repository has no checkout of its own.
-        self._home = home if os.path.exists(os.path.join(home, ".git")) else checkout
-        self.path = os.path.join(self._home, os.path.normpath(agent.settings))
+        self.home = home if os.path.exists(os.path.join(home, ".git")) else checkout
+        self.path = os.path.join(self.home, os.path.normpath(agent.settings))
 
     def install(self, hooks: Hooks) -> list[str]:
         """Returns the lines for the person: where the hooks are, and what is left to do."""
@@ -28,10 +28,10 @@ class Installation:
         settings_file.install(path, hooks, self._backup(), self._name)
         lines = [f"Wrote avlu's hooks to {path}."]
         if is_new:
-            personal_ignores.add(self._home, agent.settings)
-        elif not personal_ignores.covers(self._home, agent.settings):
+            personal_ignores.add(self.home, agent.settings)
+        elif not personal_ignores.covers(self.home, agent.settings):
             lines.append("Do not commit these hooks: they name a path on this machine.")
-        if self._home != self._checkout and agent.worktree_marker:
+        if self.home != self._checkout and agent.worktree_marker:
             os.makedirs(os.path.join(self._checkout, agent.worktree_marker), exist_ok=True)
         if switch := settings_file.switch_off(path):
             cli.warn(f"warning: `{switch}` in {path} turns all hooks off, these too")
@@ -44,7 +44,7 @@ class Installation:
         was_there = settings_file.remove(self.path, self._backup(), self._name)
         # What the user has added to the file was never meant for git either.
         if was_there and not os.path.lexists(self.path):
-            personal_ignores.remove(self._home, self._agent.settings)
+            personal_ignores.remove(self.home, self._agent.settings)
         return was_there
 
     def commands(self) -> dict[str, str]:

@@ -19,16 +19,14 @@ def take_census(lane: Lane, objects: str) -> None:
     """
     if not lane.job.has(_STARTED):
         with open(lane.job.path(_STARTED), "wb"):
-            process.detach([*command(lane), objects])
-
-
-def command(lane: Lane) -> list[str]:
-    return [*hook_command.python_module(__name__), lane.job.folder, lane.root]
+            process.detach(
+                [*hook_command.python_module(__name__), lane.job.folder, lane.root, objects]
+            )
 
 
 def _main(argv: list[str]) -> int:
-    job, root, *objects = argv
-    with call.also_reading(*objects):
+    job, root, objects = argv
+    with call.also_reading(objects):
         stored_census.ensure(Lane.open(job, root))
     return 0
 

@@ -5,9 +5,8 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from sistem_oss.akis.agents.kos import registry, rescue, tries, work
+from sistem_oss.akis.agents.kos import registry, rescue, tries
 from sistem_oss.akis.agents.kos.registry import Record, Slot
 from sistem_oss.akis.lane import ledger, opening, rebasing
 from sistem_oss.akis.lane.job import BASE, Job
@@ -53,35 +52,21 @@ def merge(slot: Slot, record: Record, target: str) -> str:
         return new
 
 
-class Closed(NamedTuple):
-    has_work: bool
-    """Whether the branch stays, since it holds work."""
-    kept: list[str]
-    """Lines that say where the rest was put."""
-
-
-def discard(slot: Slot, record: Record) -> Closed:
-    if os.path.isdir(slot.worktree) and record.tur:
-        work.save(slot, record.task)
-    return close(slot, record)
-
-
-def close(slot: Slot, record: Record) -> Closed:
-    """Remove the lane, but nothing of which it holds the last copy."""
+def close(slot: Slot, record: Record) -> list[str]:
+    """Remove the lane. Returns lines that say where its last copies were put."""
     kept = rescue.last_copies(slot, record.acilis)
-    return Closed(remove(slot), kept)
+    remove(slot)
+    return kept
 
 
-def remove(slot: Slot) -> bool:
-    """For a lane in which nobody has worked. Returns whether its branch stays."""
+def remove(slot: Slot) -> None:
+    """For a lane in which nobody has worked. Its branch stays if that holds work."""
     for place in (slot, slot.trial):
         _remove_folders(place)
     tip = branches.tip(slot.root, slot.branch)
-    has_work = tip is not None and not branches.is_on_another(slot.root, tip, slot.branch)
-    if tip and not has_work:
+    if tip and branches.is_on_another(slot.root, tip, slot.branch):
         branches.delete(slot.root, slot.branch)
     slot.forget()
-    return has_work
 
 
 def _remove_folders(slot: Slot) -> None:
@@ -139,22 +124,15 @@ def _judged_merge(slot: Slot, record: Record, target: str, tip: str) -> str:
 
 @contextlib.contextmanager
 def _trial_lane(slot: Slot, record: Record, tip: str) -> Iterator[Lane]:
-    trial = slot.trial
+    trial, lender = slot.trial, os.path.realpath(slot.worktree)
     _remove_folders(trial)
     try:
-        own_packages.renew(slot.root, os.path.realpath(slot.worktree), set_up=record.hazirlik)
+        own_packages.renew(slot.root, lender, set_up=record.hazirlik)
         branches.add_worktree(slot.root, trial.worktree, tip)
         # The lane's terms come along, with what was approved or hidden since it opened.
         of_the_old_base = [BASE, *map(os.path.basename, Job(slot.job).per_base_files())]
         shutil.copytree(slot.job, trial.job, ignore=shutil.ignore_patterns(*of_the_old_base))
         plan = Plan(owned=[], exempt=[], set_up=record.hazirlik)
-        yield opening.open_lane(
-            trial.job,
-            trial.worktree,
-            tip,
-            plan,
-            census="never",
-            lend_from=os.path.realpath(slot.worktree),
-        ).lane
+        yield opening.open_lane(trial.job, trial.worktree, tip, plan, "never", lender).lane
     finally:
         _remove_folders(trial)

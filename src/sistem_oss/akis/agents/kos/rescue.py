@@ -112,9 +112,10 @@ def _copies(top: str, opened: int, place: str) -> str:
 def _files_at(root: str, path: str) -> Iterator[str]:
     """Without what can be installed or built again."""
     top = os.path.join(root, path)
-    if not os.path.lexists(top) or not files.is_inside(os.path.realpath(root), _real_folder(top)):
+    folder = os.path.realpath(os.path.dirname(top))
+    if not os.path.lexists(top) or not files.is_inside(os.path.realpath(root), folder):
         return
-    _open_up(os.path.dirname(top))
+    _open_up(folder)
     if not folders.is_folder(os.lstat(top)):
         yield path
         return
@@ -133,10 +134,6 @@ def _open_up(folder: str) -> None:
     """Nothing can be moved out of a read-only folder, and one that is shut would look empty."""
     if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
         os.chmod(folder, 0o700)
-
-
-def _real_folder(path: str) -> str:
-    return os.path.realpath(os.path.dirname(path))
 
 
 def _has_twin(slot: Slot, path: str) -> bool:

@@ -26,7 +26,7 @@ def start(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
         return _resume(slot, checkout, record, given, flags.options)
     if record:
         # An earlier run ended before any writer started.
-        for line in closing.close(slot, record).kept:
+        for line in closing.close(slot, record):
             cli.warn(line)
     if not given.keys() & {"gorev", "sozlesme"}:
         raise AvluError(f"there is no lane {slot.name}; give its task with --gorev or --sozlesme")
@@ -52,7 +52,7 @@ def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
     slot.write(record)
     try:
         branches.add_worktree(checkout, slot.worktree, base, slot.branch)
-        _open_lane(slot.job, slot.worktree, checkout, base, given, terms)
+        opening.open_lane(slot.job, slot.worktree, base, terms, _census(given), checkout)
     except BaseException:
         closing.remove(slot)
         raise
@@ -76,7 +76,8 @@ def start_in(
     if root != checkout:
         # It gets packages, but its own files stay as they are, links included.
         own_packages.give(checkout, root, set_up=terms.set_up, is_new=False)
-    return _open_lane(job, worktree, None if exists else checkout, base, given, terms)
+    lender = None if exists else checkout
+    return opening.open_lane(job, worktree, base, terms, _census(given), lender).lane
 
 
 def _commit(root: str, revision: str) -> str:
@@ -85,16 +86,8 @@ def _commit(root: str, revision: str) -> str:
     return commit
 
 
-def _open_lane(
-    job: str,
-    worktree: str,
-    checkout: str | None,
-    base: str,
-    given: Mapping[str, Any],
-    terms: plan.Plan,
-) -> Lane:
-    census: opening.When = "never" if given.get("sayimsiz") else "later"
-    return opening.open_lane(job, worktree, base, terms, census=census, lend_from=checkout).lane
+def _census(given: Mapping[str, Any]) -> opening.When:
+    return "never" if given.get("sayimsiz") else "later"
 
 
 def _resume(

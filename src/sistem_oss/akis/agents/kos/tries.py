@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -149,6 +148,4 @@ def _as_a_commit(lane: Lane, verdict: Verdict, set_up: str, started: int) -> Ver
     if not found:
         return verdict
     paths = sorted({*verdict.approvable, *(violation.path for violation in found)})
-    typed = [f"./{path}" if path.startswith("-") else path for path in paths]
-    approval = f"{lane.command('kabul')} {shlex.join(typed)}"
-    return verdict.plus(found)._replace(approvable=paths, approval=approval)
+    return verdict.plus(found)._replace(approvable=paths, approval=lane.approval(paths))

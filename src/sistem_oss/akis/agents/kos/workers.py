@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sistem_oss.akis import gizli
 from sistem_oss.akis.agents.adapters import AGENTS, IN_A_LANE, hook_command, settings_file
 from sistem_oss.akis.agents.adapters.agent import Agent
 from sistem_oss.akis.agents.kos import stashes
@@ -16,7 +15,7 @@ from sistem_oss.akis.runs.shell import own_packages, shell
 from sistem_oss.akis.runs.shell.places import moved_paths
 from sistem_oss.ortak import cli, files
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, call, relatives
+from sistem_oss.ortak.git import branches, relatives
 from sistem_oss.ortak.system import process, programs
 
 _OUTPUT_LIMIT = files.MB
@@ -40,9 +39,7 @@ class Worker(NamedTuple):
 
     def run(self, lane: Lane, prompt: str) -> Outcome:
         passed = [*self.keys, *lane.job.terms.options.passed_variables]
-        kept = gizli.temizle(os.environ, passed)
-        dropped = (*call.REPOSITORY_VARIABLES, "AKIS_MUHUR")
-        env = {name: value for name, value in kept.items() if name not in dropped}
+        env = shell.environment(passed)
         env |= {**(self.hooked.environment if self.hooked else {}), IN_A_LANE: "1"}
         # An active environment of another checkout would test that checkout's code.
         env |= moved_paths(env, dict.fromkeys(relatives.checkouts(lane.root), lane.root), passed)

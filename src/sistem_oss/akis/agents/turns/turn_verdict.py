@@ -118,7 +118,7 @@ class TurnJudge:
             manifest = record.of_work(root, base, int(state.since * 1e9), self._turn.changed())
             terms = plan.completed_from(given_plan(args, root), root, ManifestBase(root, manifest))
             terms = terms._replace(exempt=[*terms.exempt, *state.allowed])
-            opening.open_in_place(job, root, manifest, terms, on_disk_only=True)
+            opening.open_in_place(job, root, manifest, terms)
         return Lane.open(job, root)
 
 

@@ -1,6 +1,8 @@
 """`kapat`: merge a lane's accepted work, or close the lane."""
 
-from sistem_oss.akis.agents.kos import closing, registry
+import os
+
+from sistem_oss.akis.agents.kos import closing, registry, work
 from sistem_oss.akis.commands import parser
 from sistem_oss.ortak.errors import AvluError
 from sistem_oss.ortak.git import branches
@@ -28,13 +30,18 @@ def run(argv: list[str]) -> int:
             names = ", ".join(s.name for s in registry.slots(checkout)) or "none"
             raise AvluError(f"there is no lane {slot.name} here; the open lanes are: {names}")
         if not args.birlestir:
-            has_work, kept = closing.discard(slot, record)
+            if os.path.isdir(slot.worktree) and record.tur:
+                work.save(slot, record.task)
+            kept = closing.close(slot, record)
+            tip = branches.tip(slot.root, slot.branch)
             rest = "" if kept else " It held no unmerged work."
-            print(
-                f"Closed {slot.name}."
-                + (f" Its work stays on {slot.branch}." if has_work else rest)
+            _say(
+                [
+                    f"Closed {slot.name}."
+                    + (f" Its work stays on {slot.branch}." if tip else rest),
+                    *kept,
+                ]
             )
-            _say(kept)
             return 0
         target = record.hedef or branches.current(checkout)
         if target is None or target == slot.branch:
@@ -45,7 +52,7 @@ def run(argv: list[str]) -> int:
             _say([*refusal.args, "Nothing was merged."])
             return 1
         print(printable(f"Merged {slot.name} into {target}, which is now at {commit[:12]}."))
-        _say(closing.close(slot, record).kept)
+        _say(closing.close(slot, record))
     return 0
 
 

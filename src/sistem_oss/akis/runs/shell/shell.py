@@ -39,12 +39,11 @@ class Shell:
         self.project = project
         self._moves = moves or {}
         self._bash = find_bash()
-        kept = gizli.temizle(os.environ, passed)
         self._mask = masker.for_logs(next(iter(self._moves), project.root))
         #: The variables that the commands lack, or have without their password.
         self.withheld = [name for name in gizli.withheld(os.environ, passed) if name not in _OURS]
-        dropped = (*call.REPOSITORY_VARIABLES, *_OURS, "PYTHONDONTWRITEBYTECODE")
-        self._env = {name: value for name, value in kept.items() if name not in dropped}
+        self._env = environment(passed)
+        self._env.pop("PYTHONDONTWRITEBYTECODE", None)
         for lane in self._moves or [project.root]:
             self._env |= own_packages.variables(lane, self._env, passed)
         self._env |= {"PYTHONPYCACHEPREFIX": cache.folder("bytecode"), **env}
@@ -102,6 +101,12 @@ class Shell:
         if result.timed_out:
             text += f"\n[ended at the time limit of {self.seconds:g} s]\n"
         return text
+
+
+def environment(passed: Collection[str]) -> dict[str, str]:
+    """For a writer, or for its code."""
+    kept, dropped = gizli.temizle(os.environ, passed), (*call.REPOSITORY_VARIABLES, *_OURS)
+    return {name: value for name, value in kept.items() if name not in dropped}
 
 
 def exit_code(result: process.Result) -> int:

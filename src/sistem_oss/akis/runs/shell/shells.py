@@ -46,16 +46,10 @@ def in_copy(
             temporary = stack.enter_context(folders.scratch())
             env = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), temporary)
         others = project.other_checkouts
-        copy = stack.enter_context(
-            copies.of_lane(
-                changes.root,
-                changes.manifest,
-                others,
-                overlay,
-                project.scripts,
-                is_secret=is_secret,
-            )
+        copying = copies.of_lane(
+            changes.root, changes.manifest, others, overlay, project.scripts, is_secret=is_secret
         )
+        copy = stack.enter_context(copying)
         project = project._replace(
             root=copy.root, other_checkouts=(changes.root, *others), cache=builds, is_copy=True
         )
