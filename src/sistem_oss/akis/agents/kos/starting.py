@@ -15,7 +15,7 @@ from sistem_oss.akis.model.terms import Options
 from sistem_oss.akis.runs.shell import own_packages
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
-from sistem_oss.ortak.git import branches, relatives, snapshot
+from sistem_oss.ortak.git import branches, call, relatives
 from sistem_oss.ortak.text import listed
 
 
@@ -43,7 +43,7 @@ def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
     terms = plan.completed(flags, checkout, base)
     if revision == "HEAD" and branches.has_uncommitted(checkout):
         cli.warn("The lane starts from the last commit, without your uncommitted changes.")
-    if named := _naming(checkout):
+    if named := _naming(checkout, base):
         cli.warn(f"warning: code in the lane reaches your checkout by its path in: {listed(named)}")
     target = revision if branches.tip(checkout, revision) else branches.current(checkout)
     tip = target and branches.tip(checkout, target)
@@ -59,10 +59,11 @@ def _open(slot: Slot, checkout: str, given: Mapping[str, Any], flags: plan.Plan)
     return record._replace(acilis=time.time_ns())
 
 
-def _naming(checkout: str) -> list[str]:
+def _naming(checkout: str, base: str) -> list[str]:
     """A lane must hold its files as they are committed, so it cannot turn these paths inward."""
-    lines = snapshot.lines_with(checkout, [checkout + os.sep]) if checkout.count(os.sep) > 1 else []
-    return sorted({path for path, _ in lines if not prose.has_its_name(path)})
+    found = call.attempt(checkout, "grep", "-lIFz", "--no-color", "-e", checkout + os.sep, base)
+    paths = (record.partition(":")[2] for record in call.split_paths(found.stdout))
+    return [path for path in paths if checkout.count(os.sep) > 1 and not prose.has_its_name(path)]
 
 
 def start_in(
