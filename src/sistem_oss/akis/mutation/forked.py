@@ -49,7 +49,8 @@ def outcomes(
             for mutant in mutants
         ]
         names = [test.name for test in new_tests]
-        Path(folder, "orders.json").write_text(json.dumps({"mutants": orders, "new_tests": names}))
+        document = {"mutants": orders, "new_tests": names, "seconds": int(seconds) + 1}
+        Path(folder, "orders.json").write_text(json.dumps(document))
         (answers := Path(folder, "outcomes")).touch()
 
         def prepare(run: Run) -> None:

@@ -7,6 +7,7 @@ import contextlib
 import gc
 import json
 import os
+import resource
 import select
 import signal
 import sys
@@ -35,6 +36,7 @@ class _Trial:
         with open(os.path.join(folder, "orders.json")) as file:
             self._orders = json.load(file)
         self._lines: Any = sys.modules["avlu_lines"]
+        self._most_seconds = self._orders["seconds"] * (os.cpu_count() or 1)
         self._has_failed = False
         #: For each test that passes: its time, and the numbers of the mutants that it reaches.
         self._known: dict[Any, tuple[float, set[int]]] = {}
@@ -87,7 +89,7 @@ class _Trial:
                 reached = [n for n, (a, b) in spans if self._lines.marks.find(b"\1", a, b) >= 0]
                 yield has_passed and [time.perf_counter() - started, reached]
 
-        with _child(work) as answer:
+        with _child(work, self._most_seconds) as answer:
             for test in tests:
                 found = answer(None)
                 if found:
@@ -109,7 +111,8 @@ class _Trial:
                 yield has_passed
 
         # A module that is imported late, or by a child process, is read from the disk.
-        with _holding(mutant["path"], text.encode(), original), _child(work) as answer:
+        holding = _holding(mutant["path"], text.encode(), original)
+        with holding, _child(work, self._most_seconds) as answer:
             if not answer(None):
                 return "left"
             # The first test also sets up the fixtures that another test paid for in the survey.
@@ -149,13 +152,18 @@ def _holding(path: str, content: bytes, afterwards: bytes) -> "Iterator[None]":
 
 
 @contextlib.contextmanager
-def _child(work: "Callable[[], Iterator[Any]]") -> "Iterator[Callable[[float | None], Any]]":
+def _child(
+    work: "Callable[[], Iterator[Any]]", most_seconds: int
+) -> "Iterator[Callable[[float | None], Any]]":
     """Yields a function that waits so many seconds for the next thing that `work` yields."""
     reading, writing = os.pipe()
     dumps, pid = json.dumps, os.fork()
     if not pid:
         try:
             os.setpgid(0, 0)
+            # Only on Linux can avlu's watcher find this group, should avlu be killed.
+            with contextlib.suppress(ValueError):
+                resource.setrlimit(resource.RLIMIT_CPU, (most_seconds, most_seconds))
             for answer in work():
                 os.write(writing, dumps(answer).encode() + b"\n")
         finally:
