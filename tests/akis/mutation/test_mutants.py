@@ -159,6 +159,11 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(path, body, count):
     assert moved == ["a.b(1) + 1 >= c[0]"] * count
 
 
+def test_a_constant_that_is_gone_may_be_a_refactoring():
+    (undone,) = mutants("a.js", "const A = /a/\nconst B = 1\n", "const B = 1\n")
+    assert undone.may_be_refactoring
+
+
 def test_code_that_was_only_laid_out_anew_is_not_broken():
     assert mutants("a.js", "f(a + b)\n", "f(\n  a + b,\n);\n") == []
 

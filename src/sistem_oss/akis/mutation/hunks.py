@@ -96,13 +96,15 @@ def _has_moved(source: Source, hunk: Hunk) -> bool:
 
 
 def _may_be_refactoring(source: Source, hunk: Hunk, new_names: Set[str]) -> bool:
-    """It rearranges the same words, puts a new name in place of code, or rewrites much."""
+    """It rearranges words, puts a new name in place of code, drops a name, or rewrites much."""
     if source.syntax is None:
         return False
     old, new = map(Counter, _words(source, hunk))
     old_names = _defined(_acting_tokens(source.old, source.syntax), hunk.old)
     lost = (old - new).keys() - _SAYS_NOTHING - old_names
     gained = (new - old).keys() - _SAYS_NOTHING
+    if not new:
+        return bool(old_names) and old_names.isdisjoint(token.text for token in source.tokens)
     if lost:
         return not gained.isdisjoint(new_names) or min(len(lost), len(gained)) >= _REWRITE
     return gained <= new_names
