@@ -171,6 +171,10 @@ PASSES = {
     "js function": renamed(JS, r"\bsum(?=[( ])", "plus"),
     "js function beside a matcher": renamed(JS, r"(?<!\.)equal", "same"),
     "js titles": renamed(JS, "'adds'", "'adds up'", "'numbers'", "'sums'", "compares", "is"),
+    "js title with a percent sign": renamed(JS | sed(JS, "adds", "adds %E4"), "numbers", "sums"),
+    "js title of a short test": renamed(
+        JS | sed(JS, r"\{ (assert.equal\(sum\(n, 2\), 4\)) \}", r"\1"), "adds", "adds up"
+    ),
     "js file": renamed(JS, "/sum", "/add-up"),
     "js file and function": renamed(JS, "/sum", "/add-up", r"\bsum(?=[( ])", "plus"),
     "js folder": renamed(JS, "lib/", "src/"),
@@ -181,6 +185,14 @@ PASSES = {
     "go package": renamed(GO, "calc", "sums"),
     "rust function and title": renamed(RUST, r"\badd\b", "plus", "adds", "sums"),
     "rust module": renamed(RUST, "calc", "sums"),
+    "rust test file": renamed(RUST | {"tests/tests.rs": RUST["tests/it.rs"]}, "s/tests", "s/all"),
+    "rust test out of the source": (
+        RUST,
+        {
+            "src/calc.rs": RUST["src/calc.rs"].partition("#[cfg(test)]")[0],
+            "tests/more.rs": "use m::calc::*;\n#[test]\nfn adds() { assert_eq!(add(1, 2), 3); }\n",
+        },
+    ),
 }
 KEPT = PYTHON[SHOP].replace("a + b", "0") + "def subtotal(a, b):\n    return a + b\n"
 ELSEWHERE = {"old.py": "def total(a, b):\n    return 0\n"}
@@ -291,6 +303,16 @@ def test_the_census_follows_a_test_to_its_place_and_no_other():
 
     assert names("tests.test_cart.TestCart") == [Named("tests.test_cart.TestCart", "test_add")]
     assert names("tests.test_other.TestCart") == [old]
+
+
+def test_a_title_that_the_source_fills_in_may_change_and_a_written_one_may_not():
+    script = "describe('units', () => { for (const u of UNITS) it(`has ${u}`, f); it('is', g) })"
+    context = context_of(Files({"a.test.js": script}), {"a.js": "changed"})
+    names = ["units > has inch", "units > has foot", "units > is"]
+    census = Census({Named("a.test.js", name): Due(1, 0) for name in names}, [], [])
+    ran = [Case("a.test.js", f"units > has {unit}", "", "passed") for unit in ("cm", "m", "km")]
+    owed = {test.name for test in followed(census, ran, context).tests}
+    assert owed == {"units > has cm", "units > has m", "units > is"}
 
 
 def verdict(tmp_path, monkeypatch, before, changes, done):

@@ -105,7 +105,8 @@ class Item:
 
     def title(self) -> str:
         """The string that a call with a callback starts with, as in `it("adds", () => {})`."""
-        if self.parts[0].text in CONTROL or not any(self.blocks()):
+        is_short = self.parts[0].text in ("it", "test") and ",()=>" in self.head
+        if self.parts[0].text in CONTROL or not (is_short or any(self.blocks())):
             return ""
         firsts = (
             p.items[0].parts[0] if isinstance(p, Group) and p.items else p for p in self.parts
