@@ -137,6 +137,15 @@ def test_a_red_case_excuses_no_other_case_of_its_test(shop):
     )
 
 
+def test_a_red_subtest_excuses_no_other(shop):
+    loop = "    def test_all(self):\n        for a, b, c in (1, 1, 3), (4, 5, 9):\n"
+    loop += "            with self.subTest(a=a):\n                assert shop.total(a, b) == c\n"
+    root = write(shop(loop, "kirmizi = true"), REWORDED)
+    assert gate("sina").code == 0
+    write(root, {"shop.py": PRODUCT["shop.py"]})
+    assert gate("sina").code == 1
+
+
 @pytest.mark.parametrize("flags", [[], ["--kirmizi"]])
 def test_a_dependency_that_is_not_installed_is_nobodys_fault(shop, flags):
     root = shop(done=f"{PYTHON} -B -m pytest -q")

@@ -404,6 +404,16 @@ def test_jest_junits_row_for_a_failed_hook_is_not_owed(ac_lane):
     assert lane.violations("hukum") == set()
 
 
+def test_a_failed_hook_may_stay_red(ac_lane):
+    row = "<testcase classname='a' name='{}'>{}</testcase>".format
+    rows = row("adds", "") + row('"before all" hook', "<failure/>")
+    ac_lane.create({"src/cases": f"<testsuite>{rows}</testsuite>"})
+    done = '--bitti=cp src/cases "$AKIS_JUNIT/junit.xml"'
+    assert ac_lane.run("ac", "--sahiplik=**", "--kirmizi", done).code == 0
+    ac_lane.write({"src/more": "work"})
+    assert ac_lane.violations("hukum") == set()
+
+
 GO_MAIN = """package other
 import ("os"; "testing")
 func TestMain(m *testing.M) { if os.Getenv("NO_SUCH_DATABASE") != "" { os.Exit(m.Run()) } }

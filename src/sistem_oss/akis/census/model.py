@@ -104,6 +104,8 @@ def count(cases: list[Case], *, stopped_early: bool) -> Census:
     """The census of a run on the base."""
     suites = {(c.group, c.name[: m.start()]) for c in cases for m in re.finditer(" > ", c.name)}
     real = [case for case in cases if not _is_stand_in(case, suites)]
+    # A failed hook owes nothing, and is listed only so that it may stay red.
+    hooks = {function_of(case) for case in set(cases).difference(real) if real}
     red: dict[Test, list[RedCase]] = {}
     for case in (case for case in real if case.outcome == "failed"):
         red.setdefault(function_of(case), []).append(RedCase.of(case))
@@ -117,6 +119,7 @@ def count(cases: list[Case], *, stopped_early: bool) -> Census:
         )
         for test, t in tallies(real).items()
     }
+    tests = dict.fromkeys(hooks, Due(0, 0, was_red=True)) | tests
     # In JUnit, node reports a helper as a file that passed. That is no early exit later.
     tests |= {function_of(c): Due(0, 0) for c in cases if c.whole_file and c.outcome == "passed"}
     failed = (case for case in cases if case.outcome == "failed")

@@ -107,7 +107,7 @@ class _Reporter:
                 if method != "addSubTest":
                     self._note(test, _OUTCOMES[method], details[0] if details else None)
                 elif details[1]:
-                    self._note(test, "failed", details[1])
+                    self._note(test, "failed", details[1], f"[{details[0].id()[len(test.id()) :]}]")
                 return original(test, *details)
 
             setattr(result, method, listener)
@@ -116,10 +116,12 @@ class _Reporter:
             listen(method)
         return result
 
-    def _note(self, test: "Any", outcome: str, detail: "Any") -> None:
-        # A skipped subtest stands for its test.
+    def _note(self, test: "Any", outcome: str, detail: "Any", case: str = "") -> None:
+        # A skipped subtest stands for its test. Each one that fails is a case of it.
         test = getattr(test, "test_case", test)
-        row = self._rows.setdefault(test.id(), self._row(test.id()))
+        key = test.id() + (case if test.id() in self._rows else "")
+        row = self._rows.setdefault(key, self._row(test.id()))
+        row["name"] += "" if row["name"].endswith(case) else case
         if type(test).__name__ in _LOADER_CLASSES:
             name = test._testMethodName
             # Discovery imports the product's packages too, and those will never yield a test.
