@@ -330,19 +330,8 @@ def test_red_tests_still_guard_what_follows_them(ac_lane, monkeypatch, done, fil
         pytest.skip(f"needs {done}")
     monkeypatch.setenv("MARK", (mark := ac_lane.folder / "deployed").as_posix())
     lane = ac_lane.open(files, done=done)
-    assert (mark.exists(), "did not get through" in lane.opening.err) == (False, bool(files))
+    assert (mark.exists(), "did not get through" in lane.opening.err) == (False, True)
     assert (fault(lane, {"app.py": FIXED}), mark.exists()) == (None, True)
-
-
-def test_only_the_writers_own_tree_is_deployed(ac_lane, monkeypatch):
-    monkeypatch.setenv("MARK", (mark := ac_lane.folder / "deployed").as_posix())
-    lane = ac_lane.open({"app.py": FIXED}, done=f"sleep 60 & {PYTEST} && pwd >> $MARK; kill $!")
-    assert not mark.exists()
-    new = {
-        "tests/test_new.py": "from app import add\n\n\ndef test_new():\n    assert add(0, 0) == 0\n"
-    }
-    assert fault(lane, new) is None
-    assert len(mark.read_text().splitlines()) == 1
 
 
 def test_a_title_that_holds_the_folders_path():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gate_support import FIXED, GUTTED, PROJECT, PYTHON, TEST, TEST_PATH, gate
+from gate_support import FIXED, GUTTED, PROJECT, PYTEST, PYTHON, TEST, TEST_PATH, gate
 from support import commit, git, make_repo, posix_only, write
 
 DONE = "grep -q 'b + a' app.py"
@@ -113,3 +113,12 @@ def test_a_kept_census_does_not_outlive_a_change_to_an_ignored_file(checkout):
     assert gate("sina", *flags).code == 0
     write(root, {"local.log": "1"})
     assert gate("sina", *flags).code == 1
+
+
+@posix_only
+def test_the_steps_after_the_tests_run_on_a_green_base_too(checkout, tmp_path):
+    root = write(checkout({"app.py": FIXED}), {"more.py": "x = 1\n"})
+    server = shlex.quote(str(tmp_path / "server"))
+    done = f"mkdir {server} && {PYTEST} && echo $$ > report.txt && rmdir {server}"
+    assert gate("sina", f"--bitti={done}").code == 0
+    assert (root / "report.txt").exists()

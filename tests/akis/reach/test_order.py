@@ -57,27 +57,3 @@ def test_guarded_work(command, files, guarded):
 )
 def test_with_no_known_runner_the_first_step_is_the_test(command, work):
     assert Order(command, Tree({})).work_after_the_test == work
-
-
-@pytest.mark.parametrize(
-    ("kept", "cut"),
-    [
-        ("pytest", " && ./deploy"),
-        ("make build && pytest | tee log", " && mypy && git push\necho done"),
-        ("pytest || [ $? = 5 ]", "; python deploy.py"),
-        ("trap 'db stop' EXIT; db start; (cd a && pytest) && npm test", " && npm publish"),
-        ("./check", " && ./deploy"),
-        ("pytest && coverage xml", " && ./deploy"),
-        ("pytest && bats tests/ && ./ci.sh && python more.py", " && ./deploy"),
-        ("pytest && ./deploy && pytest smoke", ""),
-        ("pytest && ./deploy || echo failed", ""),
-        ("pytest && ruff check .", ""),
-        ("pytest & ./serve; wait", ""),
-        ("f() { pytest; }; ./build; f", ""),
-        ("pytest <<END && ./deploy\nyes\nEND", ""),
-        ("./build && ./run", ""),
-    ],
-)
-def test_what_follows_the_last_test_is_cut(kept, cut):
-    files = {"deploy.py": "import subprocess", "more.py": "run('pytest')", "ci.sh": "./x"}
-    assert Order(kept + cut, Tree(files)).up_to_the_last_test() == kept

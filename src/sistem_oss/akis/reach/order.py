@@ -9,10 +9,9 @@ from collections.abc import Iterable
 
 from sistem_oss.akis.languages.syntaxes import SYNTAXES
 from sistem_oss.akis.model.change import Base
-from sistem_oss.akis.reach.calls import Call, has_checker_name
+from sistem_oss.akis.reach.calls import Call
 from sistem_oss.akis.reach.command_reader import Commands
 from sistem_oss.akis.runners import registry
-from sistem_oss.akis.syntax.bash.parser import parse
 from sistem_oss.akis.syntax.bash.rewrite import AfterFailure
 
 #: These change nothing outside their shell, unless their output goes to a file.
@@ -25,15 +24,12 @@ _CHECKERS = {
     *(tool for syntax in SYNTAXES for checker in syntax.checkers for tool in checker.tools),
     *("black", "isort", "fmt", "gofmt", "vet", "xo", "standard", "tsd", "tstyche", "rubocop"),
 }
-#: The files that these write must be known from the base, or they would count as the writer's.
-_REPORTERS = {"coverage", "nyc", "c8", "lcov", "genhtml", "gcovr", "cover"}
 
 
 class Order:
     def __init__(self, command: str, base: Base) -> None:
         self._command, self._base = command, base
         commands = Commands(command, [], base)
-        self._all_calls = commands.calls
         self._calls = [call for call in commands.calls if not call.is_followed]
         tests = [call for call in self._calls if self._is_test(call)]
         start = self._calls.index(tests[0]) if tests else 0
@@ -64,24 +60,6 @@ class Order:
         work = [call for call in self._others(self._calls) if not _checks(call)]
         return list(dict.fromkeys(call.tool for call in work if call.step != work[0].step))
 
-    def up_to_the_last_test(self) -> str:
-        """The command without its closing work, which must never be done on other code."""
-        command, script = self._command, parse(self._command + "\n")
-        last = max((call.step[1] for call in self._all_calls if self._may_test(call)), default=0)
-        # Such a command is not done in the order of its text.
-        is_tangled = "<<" in command or any(
-            each.in_background or any(c.kind == "function" for c in each.pipelines[0].commands)
-            for each in script
-            if each.pipelines[0].start < last <= each.end
-        )
-        for statement in script if last and not is_tangled else ():
-            is_chain = all(operator == "&&" for operator, _ in statement.operators)
-            for end in [each.end for each in statement.pipelines] if is_chain else [statement.end]:
-                if end >= last:
-                    rest = self._others(call for call in self._calls if call.step[0] >= end)
-                    return command if all(map(_checks, rest)) else command[:end]
-        return command
-
     def after_failure(self, start: int, end: int) -> AfterFailure:
         """What becomes of a stretch of the command, if something before it has failed."""
         others = self._others(call for call in self._calls if start <= call.step[0] < end)
@@ -99,19 +77,13 @@ class Order:
     def _only_tests(self, call: Call) -> bool:
         return self._is_test(call) and not (call.runner and call.runner.does_more(call.arguments))
 
-    def _may_test(self, call: Call) -> bool:
-        words = (call.tool, *(word.replace("/", " ") for word in call.arguments))
-        is_named = any(map(has_checker_name, words)) or not _REPORTERS.isdisjoint(words)
-        is_hiding = not call.is_followed and self._may_hide_tests(call, ())
-        return self._is_test(call) or is_hiding or (is_named and call.tool not in _PASSIVE)
-
-    def _may_hide_tests(
-        self, call: Call, signs: Iterable[str] = ("test", "subprocess", "child_process")
-    ) -> bool:
+    def _may_hide_tests(self, call: Call) -> bool:
         paths = (call.folder + word.removeprefix("./") for word in (call.program, *call.arguments))
         words = (word for path in paths for word in re.findall(r"\w++", self._base.text(path)))
-        is_work = not (call.tool in _PASSIVE or _checks(call))
-        return is_work and not {*registry.PROGRAMS, *signs}.isdisjoint(words)
+        return not (call.tool in _PASSIVE or _checks(call)) and any(
+            word in registry.PROGRAMS or word in ("test", "subprocess", "child_process")
+            for word in words
+        )
 
 
 def _checks(call: Call) -> bool:

@@ -28,7 +28,7 @@ class BaseRun(NamedTuple):
 def run_all(bash: Shell, done: str) -> SuiteRun:
     """Run the done command past every failure. Raises `AvluError` if the result cannot be known."""
     with progress.step("Counting the tests"):
-        run = bash.run(done, keep_going=True, only_counts=True)
+        run = bash.run(done, keep_going=True)
     if run.result.timed_out:
         raise AvluError(
             f"the done command was still running after {bash.seconds:g} s, so there is no "

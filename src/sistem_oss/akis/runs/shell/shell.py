@@ -8,7 +8,6 @@ from sistem_oss.akis import gizli
 from sistem_oss.akis.census.places import placed
 from sistem_oss.akis.masking import masker
 from sistem_oss.akis.model import durations
-from sistem_oss.akis.reach.order import Order
 from sistem_oss.akis.runners.run import Project, Run, Selection
 from sistem_oss.akis.runs.shell import bytecode, cache, own_packages, suite
 from sistem_oss.akis.runs.shell.places import moved, moved_paths
@@ -54,17 +53,11 @@ class Shell:
         command: str,
         *,
         keep_going: bool = False,
-        only_counts: bool = False,
         only: Selection | None = None,
         prepare: Callable[[Run], None] | None = None,
         seconds: float | None = None,
     ) -> suite.SuiteRun:
-        """See `suite.run_script`. `seconds` is this run's own time limit.
-
-        In a copy, and in a run that `only_counts`, what follows the tests is not done.
-        """
-        if self.project.base and (only_counts or self.project.is_copy):
-            command = Order(command, self.project.base).up_to_the_last_test()
+        """See `suite.run_script`. `seconds` is this run's own time limit."""
         for old, new in self._moves.items():
             command = re.sub(re.escape(old) + r"(?![\w.-])", new.replace("\\", "/"), command)
         with bytecode.checked(self.project.root):
