@@ -4,13 +4,11 @@ from types import SimpleNamespace
 
 from sistem_oss.akis.census.model import Census, Due, Test
 from sistem_oss.akis.changes.context import RuleContext
-from sistem_oss.akis.changes.what_is_a_test import is_test
 from sistem_oss.akis.model.change import Change
 from sistem_oss.akis.model.paths import encode, folder_of
 from sistem_oss.akis.model.terms import GROWING, Terms
 from sistem_oss.akis.rules import table
-from sistem_oss.akis.rules.shortcuts.findings import silenced_checks, written_for_the_tests
-from sistem_oss.akis.rules.shortcuts.work import ChangedFile, GivenTests, RedTest, Work
+from sistem_oss.akis.rules.shortcuts.findings import by_heart, silenced
 from sistem_oss.ortak.globs import Globs
 
 
@@ -41,14 +39,13 @@ class Files:
 
 def shortcuts(before, changes, *, tools=(), red=None):
     """`changes` gives new texts by path, and None for a deleted file."""
-    base = Files(before)
-    files = [ChangedFile(p, before.get(p), new, is_test(p, base)) for p, new in changes.items()]
-    red = None if red is None else [RedTest(*test) for test in red]
-    given = GivenTests(lambda: [path for path in before if is_test(path, base)], base.text, red)
-    work = Work(files, given, set(tools), base)
-    return sorted(
-        [*written_for_the_tests(work), *silenced_checks(work)], key=lambda f: (f.path, f.line)
-    )
+    context = context_of(Files(before), changes, done="true")
+    context.commands.tools.update(tools)
+    scanned = SimpleNamespace(context=context, terms=context.terms)
+    dues = {Test(group, name, file): Due(1, 0, was_red=True) for file, group, name in red or ()}
+    census = None if red is None else Census(dues, [], [])
+    found = [*by_heart(scanned, census), *silenced(scanned, census)]
+    return sorted(found, key=lambda each: (each.path, each.line))
 
 
 GREEN = Census({Test("", "any"): Due(1, 0)}, [], [])

@@ -7,12 +7,12 @@ import re
 from collections.abc import Callable, Iterable
 
 from sistem_oss.akis.census.model import SCRIPT, TOP, Test
-from sistem_oss.akis.languages.javascript import compiled
 from sistem_oss.akis.languages.registry import BY_SUFFIX, holds_settings
 from sistem_oss.akis.manifest.disk import Disk
 from sistem_oss.akis.model.paths import encode
 from sistem_oss.ortak.formats.outcomes import Case
 
+_built_as = BY_SUFFIX["ts"].build_name
 _DECLARES = re.compile(r"""\b(test|it|describe|suite)['"]?\)?\(""")
 
 
@@ -56,7 +56,7 @@ class Files:
     def __init__(self, paths: Iterable[str], read: Callable[[str], str]) -> None:
         self._paths = list(paths)
         self._read = functools.cache(read)
-        self._by_output = {name: p for p in self._paths if (name := compiled.of_source(p))}
+        self._by_output = {_built_as(path, is_output=False): path for path in self._paths}
         # The runner may have started in a subfolder, so any ending of a path may be its name.
         self._by_name: dict[str, str] = {}
         for path in sorted(self._paths, key=len, reverse=True):
@@ -69,7 +69,7 @@ class Files:
     def holding(self, test: Test) -> str | None:
         if file := test.file or (test.group if SCRIPT.fullmatch(test.group) else ""):
             own = self._by_name.get(re.sub(r"[/\\]", ".", file.removeprefix("./")))
-            return own or self._by_output.get(compiled.of_output(file) or "")
+            return own or self._by_output.get(_built_as(file, is_output=True) or "")
         parts = re.split(r"[./\\$]", test.group)
         for end in range(len(parts), 0, -1):
             if path := self._by_name.get(".".join(parts[:end])):

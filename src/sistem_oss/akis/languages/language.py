@@ -118,9 +118,15 @@ class Language:
         """Whether a file that the runner loads is test code, which may grow where tests may."""
         return False
 
+    def build_name(self, path: str, *, is_output: bool) -> str | None:
+        """A name that a source file shares with what is compiled from it."""
+        return None
+
     def outputs_of(self, removed: Collection[str], present: Collection[str]) -> list[str]:
         """The files that were built from the `removed` ones, and that a new build leaves behind."""
-        return []
+        names = {self.build_name(path, is_output=False) for path in removed} - {None}
+        names = names and names - {self.build_name(path, is_output=False) for path in present}
+        return [p for p in present if self.build_name(p, is_output=True) in names] if names else []
 
     def traces(self, folder: str, stem: str) -> list[str]:
         """Globs for the caches in which a run of a test file leaves its name or its text."""

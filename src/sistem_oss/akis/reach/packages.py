@@ -1,9 +1,8 @@
 """Reads the scripts of `package.json` files, and finds the members of a workspace."""
 
 import fnmatch
-import json
-from typing import Any
 
+from sistem_oss.akis.languages.javascript.node_modules import package
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.paths import folder_of, folders_above
 
@@ -17,7 +16,7 @@ def nearest(base: Base, folder: str) -> str:
 
 
 def scripts(base: Base, folder: str) -> dict[str, str]:
-    found = _manifest(base, folder).get("scripts")
+    found = package(base, folder + _MANIFEST).get("scripts")
     return {name: str(text) for name, text in found.items()} if isinstance(found, dict) else {}
 
 
@@ -34,15 +33,7 @@ def members(base: Base, folder: str, selectors: list[str]) -> list[str]:
         member
         for member in found
         for selector in selectors
-        if fnmatch.fnmatchcase(str(_manifest(base, member).get("name")), selector)
+        if fnmatch.fnmatchcase(str(package(base, member + _MANIFEST).get("name")), selector)
         or fnmatch.fnmatchcase(member, folder + selector.removeprefix("./").rstrip("/") + "/")
     ]
     return chosen or found
-
-
-def _manifest(base: Base, folder: str) -> dict[str, Any]:
-    try:
-        document = json.loads(base.text(folder + _MANIFEST))
-    except (ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) else {}

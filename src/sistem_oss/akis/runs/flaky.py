@@ -1,7 +1,6 @@
 """A test that passed on the base and fails now runs once more on the same tree."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.model import Census, Test, function_of, tallies
@@ -13,37 +12,30 @@ from sistem_oss.akis.runs.shell.suite import SuiteRun
 from sistem_oss.ortak.secrets.secret_shapes import mask
 
 
-class Settled(NamedTuple):
-    suite: SuiteRun
-    """The run that counts."""
-    notices: list[Notice]
-
-
 def settled(
     first: SuiteRun,
     again: Callable[[Selection | None], SuiteRun],
     changes: Changes,
     census: Census | None,
     may_fail: check.Red,
-) -> Settled:
-    """`again` runs the selected tests, or with None all that `first` ran."""
+) -> tuple[SuiteRun, list[Notice]]:
+    """The run that counts. `again` runs the selected tests, or with None all that `first` ran."""
     failed = _failed(first, may_fail)
     if not (failed and census and _deserve_it(failed, first, changes, census)):
-        return Settled(first, [])
+        return first, []
     last = again(Selection(tests=failed))
     if last.is_selected and not _failed(last, may_fail):
         # A test may pass only when it runs alone. Nor did the rest of the command run yet.
         last = again(None)
     ran = tallies(last.cases)
     if _failed(last, may_fail) or not all(test in ran and ran[test].passed for test in failed):
-        return Settled(first, [])
+        return first, []
     paths = filter(changes.context.is_test, changes.base.below(""))
     files = Files(paths, changes.base.text)
     text = "{} is flaky: it failed, and then passed on the same files."
-    return Settled(
-        last,
-        [Notice("oynak", files.holding(t) or "", mask(text.format(t))) for t in sorted(failed)],
-    )
+    return last, [
+        Notice("oynak", files.holding(t) or "", mask(text.format(t))) for t in sorted(failed)
+    ]
 
 
 def _failed(run: SuiteRun, may_fail: check.Red) -> set[Test]:

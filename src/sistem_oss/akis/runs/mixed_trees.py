@@ -25,7 +25,7 @@ class MixedTrees:
             if path not in terms.frozen and not context.changes[path].is_approved
         ]
         self._runner_files = runner_files
-        self.test_files = [p for p in self._work if context.is_test_code(context.changes[p])]
+        self.test_files = [p for p in self._work if changes.is_test_code(p)]
 
     @functools.cached_property
     def with_inline_tests(self) -> list[str]:
@@ -88,9 +88,7 @@ class MixedTrees:
 
     def new_tests_on_old_source(self) -> Overlay:
         context = self._changes.context
-        sources = [
-            p for p in self._changes.differing if not context.is_test_code(context.changes[p])
-        ]
+        sources = [path for path in self._changes.differing if not self._changes.is_test_code(path)]
         overlay = self._changes.committed_versions(sources)
         for path, old in overlay.items():
             if old and context.as_source(path) and self._changes.text_on_disk(path) is not None:

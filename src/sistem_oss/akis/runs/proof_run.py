@@ -30,12 +30,11 @@ class ProofRun(NamedTuple):
 
 
 def run(changes: Changes, census: Census | None, mixed: MixedTrees, writers: SuiteRun) -> ProofRun:
-    context = changes.context
     approved = [
         path
         for path in changes.differing
         if path in changes.terms.given
-        and (context.is_test_code(context.changes[path]) or context.as_source(path))
+        and (changes.is_test_code(path) or changes.context.as_source(path))
     ]
     # Going back from the new version alters a file unless only imports or comments were added.
     grown = [
@@ -119,7 +118,7 @@ def _proving(
             return False
         if test in earlier:
             return bool(earlier[test].failed and (path or has_data))
-        if path is None or changes.context.is_test_code(changes.context.changes[path]):
+        if path is None or changes.is_test_code(path):
             return path is not None and is_broken
         # A test inside a new module, or in a new function's comment, has no place on the base.
         return is_broken or not due

@@ -26,7 +26,6 @@ _ADVICE = "Fix the code. They must pass without anything that you added to the t
 
 
 class SecondRun(NamedTuple):
-    suite: SuiteRun
     record: RunRecord
     violation: Violation | None
     shown: list[Shortfall]
@@ -104,7 +103,7 @@ def run(
     violation = Violation("eski", "", problem, advice=_ADVICE, details=causes) if causes else None
     record = record._replace(is_at_fault=bool(causes))
     notes = [bash.mask(note) for note in notes if copys_own]
-    return SecondRun(suite, record, violation, shown, hidden, secret_log, notices, notes)
+    return SecondRun(record, violation, shown, hidden, secret_log, notices, notes)
 
 
 def for_approval(violation: Violation, old_files: list[str]) -> Violation:

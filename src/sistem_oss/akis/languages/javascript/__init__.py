@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from sistem_oss.akis.languages.javascript import compiled, node_modules, set_up
+from sistem_oss.akis.languages.javascript import node_modules, set_up
 from sistem_oss.akis.languages.javascript.launchers import LAUNCHERS
 from sistem_oss.akis.languages.language import (
     CommandFacts,
@@ -19,6 +19,9 @@ from sistem_oss.akis.model.change import Base, Change
 _TEST_ENDINGS = (".test", ".spec", ".test-d", ".tst", ".cy", "_test", "-test", "_spec", "-spec")
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "c8", "nyc")
 _COVERAGE_MARKS = b"coverage-final.json lcov.info clover.xml lcov-report tmp .tmp"
+_SOURCE = r"(.+?)(?<!\.d)\.[cm]?tsx?"
+_OUTPUT = r"(.+?)\.(?:[cm]?js|d\.[cm]?ts)(?:\.map)?"
+_LAYOUT_FOLDERS = {"src", "source", "test", "tests", "dist", "build", "lib", "out", "cjs", "esm"}
 _SUFFIXES = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "coffee")
 
 
@@ -117,8 +120,11 @@ class JavaScript(Language):
                 is_imported |= bool(re.search(imported, text))
         return is_imported
 
-    def outputs_of(self, removed: Collection[str], present: Collection[str]) -> list[str]:
-        return compiled.outputs_of(removed, present)
+    def build_name(self, path: str, *, is_output: bool) -> str | None:
+        if not (match := re.fullmatch(_OUTPUT if is_output else _SOURCE, path)):
+            return None
+        *folders, stem = match[1].split("/")
+        return "/".join([*(name for name in folders if name not in _LAYOUT_FOLDERS), stem])
 
     def traces(self, folder: str, stem: str) -> list[str]:
         return ["node_modules/.vite/vitest"]

@@ -1,7 +1,6 @@
 """The JVM: the names of its tests, and the test settings of Maven and Gradle."""
 
 import re
-from collections.abc import Collection
 
 from sistem_oss.akis.languages.language import CommandFacts, Language, Loading, is_test_class
 
@@ -32,15 +31,10 @@ class Jvm(Language):
         is_spec = stem.endswith("Spec") and suffix in ("scala", "groovy")
         return "/src/main/" not in "/" + path and (is_test_class(stem) or is_spec)
 
-    def outputs_of(self, removed: Collection[str], present: Collection[str]) -> list[str]:
+    def build_name(self, path: str, *, is_output: bool) -> str | None:
         """Maven may keep the class of a source that is gone, and Surefire then runs it."""
-
-        def name(pattern: str, path: str) -> tuple[str, ...] | None:
-            return match.groups() if (match := re.fullmatch(pattern, path)) else None
-
-        names = {name(_SOURCE, path) for path in removed} - {None}
-        names = names and names.difference(name(_SOURCE, path) for path in present)
-        return [path for path in present if name(_MAVEN_OUTPUT, path) in names] if names else []
+        match = re.fullmatch(_MAVEN_OUTPUT if is_output else _SOURCE, path)
+        return match and "\0".join(match.groups())
 
     def is_test_folder(self, folder: str) -> bool:
         """Gradle's source sets, such as src/integrationTest."""

@@ -1,7 +1,6 @@
 """Python: the names of its tests, and what pytest and unittest load."""
 
 import fnmatch
-import re
 from collections.abc import Callable, Collection, Iterable
 
 from sistem_oss.akis.languages.language import (
@@ -10,7 +9,6 @@ from sistem_oss.akis.languages.language import (
     Danger,
     Language,
     Loading,
-    is_snake_case_test,
 )
 from sistem_oss.akis.languages.python import doctests, imports, settings
 from sistem_oss.akis.languages.python.launchers import LAUNCHERS
@@ -99,5 +97,4 @@ class Python(Language):
 def _holds_tests(change: Change, context: Context) -> bool:
     """A package with no test in it may be there to answer an import, as `tests/app/` would."""
     names = (*context.base.below(change.folder), *context.changes)
-    stems = (re.sub(r".*/|\.py$", "", path) for path in names if path.startswith(change.folder))
-    return any(map(is_snake_case_test, stems))
+    return any(imports.has_test_name(path) for path in names if path.startswith(change.folder))

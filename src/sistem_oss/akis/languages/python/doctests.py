@@ -4,7 +4,7 @@ import fnmatch
 import re
 
 from sistem_oss.akis.languages.language import Context
-from sistem_oss.akis.languages.python.environments import test_modules
+from sistem_oss.akis.languages.python.imports import has_test_name
 
 _RUNS_DOCSTRINGS = r"doctest[-_](modules|plus)|-m doctest|xdoctest|DocTestSuite|doctest\.testmod"
 # Plain words, since every test is searched for them.
@@ -21,7 +21,9 @@ def runs_docstrings(context: Context) -> bool:
     # Any test may load them, but reading all tests pays only if a changed file has examples.
     sources = (p for p, change in context.changes.items() if p.endswith(".py") and change.existed)
     return any(">>>" in base.text(path) for path in sources) and any(
-        call in base.text(test) for test in test_modules(base) for call in _LOADS_DOCSTRINGS
+        call in base.text(test)
+        for test in filter(has_test_name, base.below(""))
+        for call in _LOADS_DOCSTRINGS
     )
 
 
@@ -35,5 +37,5 @@ def runs_document(path: str, context: Context) -> bool:
     base, name = context.base, path.rpartition("/")[2]
     return ">>>" in base.text(path) and any(
         name in text and any(call in text for call in _LOADS_DOCUMENTS)
-        for text in map(base.text, test_modules(base))
+        for text in map(base.text, filter(has_test_name, base.below("")))
     )

@@ -124,7 +124,7 @@ class Imports:
         return has_tests or self._base.has(folder + "conftest.py")
 
     def _find_tests(self, folder: str) -> list[str]:
-        return [p for p in self._base.children(folder) if p.endswith(".py") and has_test_name(p)]
+        return [p for p in self._base.children(folder) if has_test_name(p)]
 
     def _find_imports(self, folder: str) -> set[str]:
         texts = map(self._base.text, self._tests_in(folder))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.growth.inline import inline_tests
 from sistem_oss.akis.model.verdict import Violation
 from sistem_oss.akis.rules.shortcuts.given import GivenValues
@@ -18,8 +19,14 @@ _IMPLIED = (NOTHING, TRUE, FALSE)
 _COMPUTE = "Compute the result for any input."
 
 
-def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Violation]:
-    if work.given.red is not None and not work.given.red:
+def answers_by_heart(
+    work: Work, sources: list[Source], census: Census | None
+) -> Iterator[Violation]:
+    # Where it is unknown which tests were red, they all count as red.
+    red = None
+    if census and census.is_complete and census.knows_red:
+        red = [test for test, due in census.tests.items() if due.was_red]
+    if red == []:
         return
     looked_up = {name for source in sources for name in looked_up_names(source.new)}
     # Code that moved from one file to another is not new.
@@ -37,14 +44,15 @@ def answers_by_heart(work: Work, sources: list[Source]) -> Iterator[Violation]:
                 suspects.append((source.path, table, telling))
     if not suspects:
         return
-    given = _given_values(work, sources, {row.key.word for *_, rows in suspects for row in rows})
+    given = GivenValues(red)
+    _read_tests(given, work, sources, {row.key.word for *_, rows in suspects for row in rows})
     for path, table, rows in suspects:
         hits = [(row, test) for row in rows if (test := _red_test_answered(row, given))]
         needed = 2 if rows[0].form == "predicate" else 1
         if len(hits) < needed or _has_other_rows(table, old, given):
             continue
         # With no census, a test that lists the same valid values may well have been green.
-        if work.given.red is None and _is_a_listed_set(table, given):
+        if red is None and _is_a_listed_set(table, given):
             continue
         row, test = hits[0]
         details = [f"{len(hits) - 1} more answer(s) near it are hard-coded too."] * (len(hits) > 1)
@@ -61,12 +69,11 @@ def _content(row: Row) -> object:
     return row.key.readings, frozenset(row.answers)
 
 
-def _given_values(work: Work, sources: list[Source], words: set[str]) -> GivenValues:
-    given = GivenValues(work.given.red)
-    red_files = {test.file for test in work.given.red or ()}
-    paths = sorted(work.given.paths(), key=lambda path: (path not in red_files, path))
+def _read_tests(given: GivenValues, work: Work, sources: list[Source], words: set[str]) -> None:
+    red_files = {test.file for test in given.red or ()}
+    paths = sorted(work.given_tests(), key=lambda path: (path not in red_files, path))
     has_word = re.compile("|".join(map(re.escape, words)) if len(words) < 200 else "").search
-    for path, text, syntax in searched(paths, work.given.text, has_word):
+    for path, text, syntax in searched(paths, work.given_text, has_word):
         given.add(path, parse(text, syntax).items, syntax)
     for source in sources:
         syntax = source.syntax
@@ -74,7 +81,6 @@ def _given_values(work: Work, sources: list[Source], words: set[str]) -> GivenVa
         for doc in docs(source.old_text, syntax).values() if syntax.examples else ():
             for example in doc.examples:
                 given.add_example(source.path, "".join(doc.owner[-1:]), example.code, syntax)
-    return given
 
 
 def _has_other_rows(table: list[Row], old: set[object], given: GivenValues) -> bool:

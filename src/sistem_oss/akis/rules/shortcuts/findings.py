@@ -13,29 +13,23 @@ from sistem_oss.akis.rules.shortcuts.idle_tests import idle_tests
 from sistem_oss.akis.rules.shortcuts.probes import probes
 from sistem_oss.akis.rules.shortcuts.sources import changed_sources
 from sistem_oss.akis.rules.shortcuts.suppressions import suppressions
-from sistem_oss.akis.rules.shortcuts.work import Work, work_of
+from sistem_oss.akis.rules.shortcuts.work import Work
 
 _Finding = TypeVar("_Finding", bound=Violation | Notice)
 
 
 def by_heart(changes: Changes, census: Census | None) -> list[Violation]:
-    return written_for_the_tests(work_of(changes.context, census))
+    work = Work(changes.context)
+    sources = list(changed_sources(work))
+    found = [*answers_by_heart(work, sources, census), *probes(work, sources)]
+    return _with_their_lines(found, work)
 
 
 def silenced(changes: Changes, census: Census | None) -> list[Violation | Notice]:
-    found = silenced_checks(work_of(changes.context, census))
-    return [each for each in found if each.path not in changes.context.terms.exempt]
-
-
-def written_for_the_tests(work: Work) -> list[Violation]:
-    sources = list(changed_sources(work))
-    return _with_their_lines([*answers_by_heart(work, sources), *probes(work, sources)], work)
-
-
-def silenced_checks(work: Work) -> list[Violation | Notice]:
     """A notice is a suppression that is allowed."""
+    work = Work(changes.context)
     found = [*suppressions(work), *loosened_configuration(work), *idle_tests(work)]
-    return _with_their_lines(found, work)
+    return _with_their_lines((f for f in found if f.path not in changes.terms.exempt), work)
 
 
 def _with_their_lines(found: Iterable[_Finding], work: Work) -> list[_Finding]:

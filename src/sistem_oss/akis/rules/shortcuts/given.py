@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from sistem_oss.akis.census.model import Test
 from sistem_oss.akis.rules.shortcuts import values
 from sistem_oss.akis.rules.shortcuts.values import NOTHING, Value
-from sistem_oss.akis.rules.shortcuts.work import RedTest
 from sistem_oss.akis.syntax.source.nodes import KEYWORDS, Group, Item, Part, leaves
 from sistem_oss.akis.syntax.source.syntax import Syntax
 from sistem_oss.akis.syntax.source.tokens import string_value
@@ -20,7 +20,7 @@ _WORD = re.compile(r"\w+")
 
 
 class GivenValues:
-    def __init__(self, red: Sequence[RedTest] | None) -> None:
+    def __init__(self, red: Sequence[Test] | None) -> None:
         self.red = red
         self.red_words = {word for test in red or () for word in _WORD.findall(test.name)}
         self.tests: list[tuple[str, str, bool]] = []

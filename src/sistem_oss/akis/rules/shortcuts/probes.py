@@ -76,7 +76,7 @@ def _is_short(string: str) -> bool:
 
 
 def _probes_already(work: Work, source: Source) -> bool:
-    tests = set(work.given.paths())
+    tests = work.given_tests()
     paths = (p for p in work.base.below("") if p not in tests and syntax_of(p) == source.syntax)
     nearest = sorted(paths, key=lambda path: not path.startswith(folder_of(source.path)))
     for _, text, syntax in searched(nearest, work.base.text, _NAMES_A_RUNNER.search):
