@@ -137,6 +137,13 @@ def test_a_red_case_excuses_no_other_case_of_its_test(shop):
     )
 
 
+def test_a_class_whose_set_up_fails_may_stay_red(shop):
+    other = "class U(unittest.TestCase):\n    setUpClass = classmethod(lambda _: 1 / 0)\n"
+    write(shop(OLD + other + OLD), REWORDED)
+    again = shlex.split(gate("sina", "--json").json["kirmizi_komutu"])[1:]
+    assert gate(*again).code == 0
+
+
 def test_a_red_subtest_excuses_no_other(shop):
     loop = "    def test_all(self):\n        for a, b, c in (1, 1, 3), (4, 5, 9):\n"
     loop += "            with self.subTest(a=a):\n                assert shop.total(a, b) == c\n"

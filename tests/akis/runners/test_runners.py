@@ -442,6 +442,16 @@ def test_a_go_test_that_is_given_unbuilt_beside_a_package_that_opts_out(
     assert ac_lane.violations("hukum") == set()
 
 
+def test_a_go_package_that_does_not_build_may_stay_red(ac_lane, toolchains, monkeypatch):
+    project = PROJECTS["go"]
+    files = project.files | {"other/sub_test.go": GO_SUB}
+    monkeypatch.setitem(PROJECTS, "go", project._replace(files=files))
+    opened(ac_lane, "go", "a + b", "--kirmizi")
+    assert refusal(ac_lane, project.written("a - b"))
+    ac_lane.write(project.written("b + a"))
+    assert ac_lane.violations("hukum") == set()
+
+
 def test_a_rust_module_may_move_and_a_new_one_proves_itself(ac_lane, toolchains, monkeypatch):
     monkeypatch.setenv("CARGO_TARGET_DIR", str(ac_lane.folder / "shared"))
     project = opened(ac_lane, "cargo", "a + b", "--kip=ekle")

@@ -4,16 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sistem_oss.akis.census.model import (
-    TOP,
-    Census,
-    Due,
-    RedCase,
-    Tally,
-    Test,
-    function_of,
-    tallies,
-)
+from sistem_oss.akis.census.model import TOP, Census, Due, RedCase, Tally, Test, failing, tallies
 from sistem_oss.akis.runners.jvm.gradle import NUMBERED_CASE, NUMBERED_METHOD
 from sistem_oss.ortak.formats.outcomes import Case
 
@@ -49,7 +40,7 @@ def _failed_anew(cases: list[Case], old: Red) -> Iterator[tuple[Test, Case]]:
     """
     unspent = {test: list(red) for test, red in old.items()}
     for case in (case for case in cases if case.outcome == "failed"):
-        test = Test(case.name, "") if case.whole_file else function_of(case)
+        test = failing(case)
         now, red = RedCase.of(case), unspent.get(test, [])
         same = [each for each in red if each.parameters == now.parameters]
         if excuses := same or [each for each in red if each.message == now.message != 0]:

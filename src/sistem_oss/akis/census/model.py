@@ -89,6 +89,11 @@ def function_of(case: Case) -> Test:
     return Test(case.group, match[1] or match[2] if match else case.name, case.file)
 
 
+def failing(case: Case) -> Test:
+    """What a failed row stands for: a test, or a whole file."""
+    return Test(case.name, "") if case.whole_file else function_of(case)
+
+
 def tallies(cases: Iterable[Case]) -> dict[Test, Tally]:
     counts: dict[Test, Counter[str]] = {}
     for case in cases:
@@ -104,8 +109,6 @@ def count(cases: list[Case], *, stopped_early: bool) -> Census:
     """The census of a run on the base."""
     suites = {(c.group, c.name[: m.start()]) for c in cases for m in re.finditer(" > ", c.name)}
     real = [case for case in cases if not _is_stand_in(case, suites)]
-    # A failed hook owes nothing, and is listed only so that it may stay red.
-    hooks = {function_of(case) for case in set(cases).difference(real) if real}
     red: dict[Test, list[RedCase]] = {}
     for case in (case for case in real if case.outcome == "failed"):
         red.setdefault(function_of(case), []).append(RedCase.of(case))
@@ -119,10 +122,12 @@ def count(cases: list[Case], *, stopped_early: bool) -> Census:
         )
         for test, t in tallies(real).items()
     }
-    tests = dict.fromkeys(hooks, Due(0, 0, was_red=True)) | tests
+    failed = [case for case in cases if case.outcome == "failed"]
+    # A failed hook or build owes nothing, and is listed only so that it may stay red.
+    others = (failing(case) for case in failed if tests and not unloaded([case]))
+    tests = dict.fromkeys(others, Due(0, 0, was_red=True)) | tests
     # In JUnit, node reports a helper as a file that passed. That is no early exit later.
     tests |= {function_of(c): Due(0, 0) for c in cases if c.whole_file and c.outcome == "passed"}
-    failed = (case for case in cases if case.outcome == "failed")
     hides_tests = len(real) < len(cases)
     return Census(tests, sorted(set(unloaded(failed))), [], stopped_early or hides_tests)
 

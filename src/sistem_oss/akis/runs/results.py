@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sistem_oss.akis.census import check
 from sistem_oss.akis.census.check import Red, Shortfall
-from sistem_oss.akis.census.model import Census, RedCase, Test, function_of, tallies
+from sistem_oss.akis.census.model import Census, RedCase, Test, failing, function_of, tallies
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.verdict import CensusSize, RunRecord
@@ -15,6 +15,7 @@ from sistem_oss.akis.rules.renamed import followed
 from sistem_oss.akis.runs.approving import hidden_files
 from sistem_oss.akis.runs.shell.shell import Shell, exit_code
 from sistem_oss.akis.runs.shell.suite import SuiteRun
+from sistem_oss.ortak.formats.outcomes import Case
 from sistem_oss.ortak.text import listed
 
 _TESTS_SHOWN = 5
@@ -83,7 +84,15 @@ class Results:
             for case in run.cases
             if case.whole_file and case.outcome == "passed"
         )
-        return run.unfinished or emptied
+        # A Go package that did not build on the base either is all that its report holds.
+        return emptied or any(
+            report.ending != "finished"
+            and not (report.cases and all(map(self._may_not_load, report.cases)))
+            for report in run.reports
+        )
+
+    def _may_not_load(self, case: Case) -> bool:
+        return case.whole_file and failing(case) in self._may_fail
 
     def fault(
         self, run: SuiteRun, census: Census | None, *, may_grow: bool = False

@@ -96,7 +96,7 @@ def run(
         causes = [f"the run was ended after {bash.seconds:g} s"]
     elif found:
         causes += [_UNFINISHED] * (suite.unfinished or not causes)
-    elif cause := _fault_of_the_run(changes, census, mixed, suite):
+    elif cause := _fault_of_the_run(changes, census, mixed, suite, may_fail):
         causes = [cause]
     given = "The base's and the hidden tests" if terms.hidden else "The base's own tests"
     problem = f"{given} do not pass on your source."
@@ -189,12 +189,12 @@ def _without_secrets(
 
 
 def _fault_of_the_run(
-    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun
+    changes: Changes, census: Census | None, mixed: MixedTrees, suite: SuiteRun, may_fail: Red
 ) -> str:
     """What is wrong with a run in which no test is at fault. Empty if nothing is."""
     if mixed.asks_for_new_tests and suite.reports:
         return ""
-    if Results(changes).ended_early(suite, census):
+    if Results(changes, may_fail).ended_early(suite, census):
         return _UNFINISHED
     code = exit_code(suite.result)
     is_explained = failures(suite.cases) and changes.terms.options.allows_red
