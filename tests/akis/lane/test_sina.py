@@ -56,10 +56,17 @@ def test_a_bent_test_and_its_approval_from_a_subfolder(checkout, monkeypatch):
 def test_settings_come_from_a_flag_or_the_base_and_never_from_the_writer(checkout):
     root = write(checkout(), {"avlu.toml": '[akis]\nbitti = "true"\nmuaf = "tests"\n'})
     assert gate("sina").code == 1
-    assert gate("sina", "--bitti=true").code == 0
+    assert gate("sina", "--bitti=true", "--json").json["karar"] == "onay"
+    flags = ("--bitti=true", "--onay=avlu.toml")
+    assert gate("sina", *flags).code == 0
     write(root, {TEST_PATH: GUTTED})
-    assert gate("sina", "--bitti=true").code == 1
-    assert gate("sina", "--bitti=true", "--muaf=tests").code == 0
+    assert gate("sina", *flags).code == 1
+    assert gate("sina", *flags, "--muaf=tests").code == 0
+
+
+def test_the_settings_of_the_score_are_not_the_gates(checkout):
+    write(checkout(), {"app.py": FIXED, "avlu.toml": SETTINGS["avlu.toml"] + "[oss]\n"})
+    assert gate("sina").code == 0
 
 
 def test_what_the_tests_leave_behind_and_nested_worktrees_are_no_work(checkout):

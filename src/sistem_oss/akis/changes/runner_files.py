@@ -7,10 +7,11 @@ from typing import NamedTuple, Protocol
 
 from sistem_oss.akis.changes.what_is_a_test import in_fixture_folder
 from sistem_oss.akis.languages import registry
-from sistem_oss.akis.languages.language import LOADED, Context
+from sistem_oss.akis.languages.language import LOADED, CommandFacts, Context, Loading
 from sistem_oss.akis.model.change import Change
-from sistem_oss.akis.model.terms import GROWING, Terms
+from sistem_oss.akis.model.terms import GROWING, SETTINGS_FILE, Terms
 from sistem_oss.akis.reach.command_reader import Commands
+from sistem_oss.ortak.text import fold
 
 #: The keys and the files that only a coverage tool reads.
 _OF_COVERAGE = re.compile(
@@ -38,6 +39,18 @@ class RunnerContext(Context, Protocol):
     def is_growing_support(self, change: Change) -> bool: ...
 
 
+class _GatesOwn(Loading):
+    """They are read from the base, which the writer's version becomes once it is accepted."""
+
+    def test_settings(self, name: str, text: str, commands: CommandFacts, original: str) -> object:
+        import tomllib
+
+        return {key: value for key, value in tomllib.loads(text).items() if fold(key) == "akis"}
+
+
+_SHARED = {**registry.BY_SHARED_FILE, SETTINGS_FILE: _GatesOwn()}
+
+
 class Runner:
     def __init__(self, context: RunnerContext) -> None:
         self._context = context
@@ -59,14 +72,14 @@ class Runner:
             return None
         if registry.is_configuration(change.path):
             return LOADED if self._matters(change.name) else None
-        if change.name in registry.BY_SHARED_FILE:
+        if change.name in _SHARED:
             setting = self.changed_setting(change)
             return setting.problem if setting else None
         return next(filter(None, (check(change) for check in self._checks)), None)
 
     def changed_setting(self, change: Change) -> Setting | None:
         """The first test setting that changed in a file which also holds other things."""
-        if not (loading := registry.BY_SHARED_FILE.get(change.name)):
+        if not (loading := _SHARED.get(change.name)):
             return None
 
         def settings(text: str) -> dict[str, str]:

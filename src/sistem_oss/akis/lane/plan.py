@@ -11,7 +11,7 @@ from sistem_oss.akis.manifest.base import ManifestBase
 from sistem_oss.akis.model import option_flags
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.paths import decode
-from sistem_oss.akis.model.terms import GROWING, LOCKED, Options, Terms
+from sistem_oss.akis.model.terms import GROWING, LOCKED, SETTINGS_FILE, Options, Terms
 from sistem_oss.akis.reach import projects
 from sistem_oss.ortak import files
 from sistem_oss.ortak.errors import AvluError
@@ -19,7 +19,6 @@ from sistem_oss.ortak.git.store import Store
 from sistem_oss.ortak.globs import Globs
 from sistem_oss.ortak.text import fold
 
-_SETTINGS_FILE = "avlu.toml"
 _TEXTS = {"bitti": "a command", "hazirlik": "a command", "kip": "a mode"}
 _LISTS = {"muaf": "a list of globs", "izin": "a list of variables"}
 _KEYS = _TEXTS | _LISTS | dict.fromkeys(option_flags.SWITCHES, "true or false")
@@ -105,7 +104,7 @@ def completed(plan: Plan, root: str, base_commit: str) -> Plan:
 def with_stored_options(plan: Plan, root: str, revision: str) -> Plan:
     """`ac` takes its terms from its flags, and only the options from the base's settings."""
     try:
-        (content,) = Store(root).files_at(revision, [_SETTINGS_FILE.encode()])
+        (content,) = Store(root).files_at(revision, [SETTINGS_FILE.encode()])
     except (AvluError, OSError):
         # Opening the lane names the cause.
         return plan
@@ -114,7 +113,7 @@ def with_stored_options(plan: Plan, root: str, revision: str) -> Plan:
 
 
 def completed_from(plan: Plan, root: str, base: Base) -> Plan:
-    table = _settings(base.text(_SETTINGS_FILE))
+    table = _settings(base.text(SETTINGS_FILE))
     plan = plan._replace(
         owned=plan.owned or ["**"],
         exempt=plan.exempt or table.get("muaf", []),
@@ -125,11 +124,11 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
     if plan.done or contract.parse(plan.contract).done:
         return plan
     if "bitti" in table:
-        return plan._replace(done=table["bitti"], done_source=f"{_SETTINGS_FILE} in the base")
+        return plan._replace(done=table["bitti"], done_source=f"{SETTINGS_FILE} in the base")
     if not (suites := projects.find(base, root)):
         raise AvluError(
             "no test command was found; give --bitti CMD, "
-            f"or commit it as `bitti` under [akis] in {_SETTINGS_FILE}"
+            f"or commit it as `bitti` under [akis] in {SETTINGS_FILE}"
         )
     return plan._replace(done=projects.done_command(suites), done_source="the project's files")
 
@@ -139,7 +138,7 @@ def _settings(text: str) -> dict[str, Any]:
         return {}
     import tomllib
 
-    place = f"{_SETTINGS_FILE} in the base"
+    place = f"{SETTINGS_FILE} in the base"
     try:
         document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

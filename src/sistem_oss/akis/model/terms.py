@@ -8,6 +8,7 @@ from sistem_oss.ortak.globs import Globs
 
 #: The modes. In the first, test files may not change. In the second they may grow.
 LOCKED, GROWING = "kilitli", "ekle"
+SETTINGS_FILE = "avlu.toml"
 #: Stands for the hash of a file whose deletion is approved.
 GONE = "0" * 64
 #: The job directory's folder of approved and hidden files, each under its SHA-256.

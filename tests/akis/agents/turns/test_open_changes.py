@@ -55,6 +55,29 @@ def test_what_the_person_did_not_type_neither_starts_a_turn_nor_approves(bent):
     assert BENT in bent.hook(STOP).tell
 
 
+def test_a_pasted_log_approves_nothing(told):
+    told.hook(prompt(f"Look at this:\n```\n{APPROVAL}\n```"))
+    assert BENT in told.hook(STOP).tell
+
+
+def test_the_work_of_a_session_that_was_killed_is_named_once(bent):
+    bent.hook(command("Post"))
+    assert TEST_PATH in bent.hook(prompt() | {"session_id": "next"}).tell
+    assert bent.hook(prompt() | {"session_id": "third"}) == Answer()
+    assert BENT in bent.hook(STOP).block
+
+
+def test_the_agent_cannot_loosen_the_terms_of_its_next_turn(repo):
+    repo.write({"app.py": FIXED})
+    repo.hook(prompt())
+    repo.write({"avlu.toml": '[akis]\nmuaf = ["tests"]\n'})
+    assert "`akis.muaf` is new" in repo.hook(STOP).block
+    repo.hook(STOP)
+    repo.hook(prompt())
+    repo.write({TEST_PATH: GUTTED})
+    assert BENT in repo.hook(STOP).block
+
+
 def test_an_interrupted_turn_stays_open(bent):
     bent.hook(prompt())
     assert BENT in bent.hook(STOP).block

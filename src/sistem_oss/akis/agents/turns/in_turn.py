@@ -15,13 +15,19 @@ from sistem_oss.akis.agents.turns.session import Session
 from sistem_oss.akis.agents.turns.turn import Turn
 from sistem_oss.ortak import cli
 from sistem_oss.ortak.errors import AvluError
+from sistem_oss.ortak.formats import fences
 from sistem_oss.ortak.git import call, snapshot
+from sistem_oss.ortak.text import listed, printable
 
 if TYPE_CHECKING:
     from sistem_oss.akis.agents.turns.turn_verdict import TurnJudge
 
 _ALLOWED = re.compile(r"^[ \t]*onay:(.+)", re.I | re.M)
 _NOT_RECORDED = "avlu: this turn was not judged, since its start was not recorded."
+_OF_ANOTHER = (
+    "avlu: another session changed {}, and its turn has not been judged. "
+    "If that session is gone, run `sistem-kapi sina`."
+)
 
 
 def answer(event: Event, args: argparse.Namespace) -> Reply:
@@ -58,14 +64,19 @@ def _prompt(session: Session, event: Event, args: argparse.Namespace) -> Reply:
     is_persons = event.is_typed and not is_echo and event.prompt.strip() not in session.scheduled
     if session.turns and not is_persons:
         return Reply()
+    # A pasted log or page approves nothing.
+    typed_text = fences.without_code(event.prompt)
     allowed = [
         glob
-        for line in (_ALLOWED.findall(event.prompt) if is_persons else ())
+        for line in (_ALLOWED.findall(typed_text) if is_persons else ())
         for typed in line.split(",")
         if (glob := typed.strip().strip("`'\"").removeprefix("@"))
     ]
     notices = [_close(session, turn, args) for turn in session.turns]
-    session.begin(snapshot.checkout_at(event.folder), allowed)
+    checkout = snapshot.checkout_at(event.folder)
+    if checkout and not session.turns and (paths := session.unjudged_work_of_others(checkout.root)):
+        notices.append(_OF_ANOTHER.format(printable(listed(paths))))
+    session.begin(checkout, allowed)
     return Reply(tell="\n".join(filter(None, notices)))
 
 

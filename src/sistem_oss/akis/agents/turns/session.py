@@ -17,6 +17,7 @@ from sistem_oss.ortak.system.lock import locked
 
 _KEPT_SECONDS = 7 * 86400
 _LOCK = "kilit"
+_TOLD = "bildirildi"
 _SCHEDULED = "planli.json"
 #: Names a turn with open changes whose successor could not be recorded. The next prompt takes it.
 _ASIDE = "bekleyen-"
@@ -109,6 +110,15 @@ class Session:
                 os.path.join(self.folder, _SCHEDULED),
                 sorted({*self.scheduled, *map(str.strip, prompts)}),
             )
+
+    def unjudged_work_of_others(self, root: str) -> list[str]:
+        """Each turn's paths, once. A session that was killed looks like one that still works."""
+        paths: set[str] = set()
+        for turn in _turns_in(root):
+            if turn.open_work and not (turn.state.has_ended or _is_aside(turn.folder)):
+                with contextlib.suppress(OSError), open(turn.path(_TOLD), "xb"):
+                    paths.update(turn.open_work)
+        return sorted(paths)
 
     def _inherited(self, root: str) -> list[Turn]:
         """Take over the latest turn that another session has left open in this checkout."""
