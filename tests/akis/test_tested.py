@@ -62,9 +62,11 @@ def test_tests_that_check_nothing_are_listed_and_refused_by_siki(sina):
     expected_failure = (
         "    @unittest.expectedFailure\n    def test_later(self):\n        assert 0\n"
     )
+    user = "from test_mixin import Shared\nclass U(Shared, unittest.TestCase): pass\n"
     work = {
-        "test_new.py": case("assert shop.total(1, 1) == 2") + expected_failure,
-        "deep/test_lost.py": case("assert shop.total(1, 1) == 3").replace("test_0", "test_lost"),
+        "test_new.py": case("assert shop.total(1, 1) == 2") + expected_failure + user,
+        "deep/test_lost.py": case("assert shop.total(1, 1) == 3"),
+        "test_mixin.py": "class Shared:\n    def test_shared(self):\n        assert self.id()\n",
     }
     verdict = sina(work, "--siki")
     assert places(verdict, "kosulmayan_test") == [("deep/test_lost.py", 5), ("test_new.py", 8)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sistem_oss.akis.census.model import function_of
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
+from sistem_oss.akis.languages.registry import has_test_name
 from sistem_oss.akis.model.verdict import Notice
 from sistem_oss.akis.syntax.source.nodes import Item
 from sistem_oss.akis.syntax.source.syntax import Syntax
@@ -49,6 +50,10 @@ def notices(changes: Changes, cases: Sequence[Case]) -> list[Notice]:
             each.name for each in _declared(parse(source.old, source.syntax).items, source.syntax)
         }
         new = _declared(parse(source.new, source.syntax).items, source.syntax)
+        is_unrun = not source.old and not _has_results(source, cases)
+        # A test of the same name that ran is another one, unless its file imports this one.
+        stem = source.path.rpartition("/")[2].partition(".")[0]
+        is_apart = is_unrun and has_test_name(source.path) and not _is_imported(stem, test_files)
         own = []
         for name, item, may_be_helper in new:
             if name in old or (may_be_helper and mentions[name] > 1):
@@ -56,17 +61,23 @@ def notices(changes: Changes, cases: Sequence[Case]) -> list[Notice]:
             pattern = rf"(?<!\w){re.escape(name.strip())}(?!\w)"
             if item.starts_like(_EXPECTS_FAILURE):
                 problem = "is expected to fail"
-            elif re.search(pattern, ran):
+            elif re.search(pattern, ran) and not is_apart:
                 continue
             else:
                 problem = "is skipped" if re.search(pattern, skipped) else "did not run"
             text = f"The new test `{mask(name)[:60]}` {problem}."
             own.append(Notice(_KIND, source.path, text, item.line, item.parts[-1].last_line))
-        if own and not source.old and not _has_results(source, cases):
+        if own and is_unrun:
             text = "No test in this new file ran."
             own = [Notice(_KIND, source.path, text, own[0].line, own[-1].last_line)]
         found += own
     return found
+
+
+def _is_imported(stem: str, test_files: list[Source]) -> bool:
+    pattern = rf"(?:import|from|require)\b.*\b{re.escape(stem)}\b"
+    others = (s for s in test_files if not s.path.rpartition("/")[2].startswith(f"{stem}."))
+    return any(re.search(pattern, source.new) for source in others)
 
 
 def _has_results(source: Source, cases: Sequence[Case]) -> bool:
