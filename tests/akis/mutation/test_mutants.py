@@ -102,6 +102,7 @@ def test_go_is_broken_line_by_line():
         ("a.py", "def f():\n    g()\n", "def f():\n    logger.info('x')\n    g()\n"),
         ("a.py", "def f():\n    a = g(); a.h()\n", "def f():\n    b = g(); b.h()\n"),
         ("a.py", "A = [1, 'a']\n", 'A = [\n    1,\n    "a",\n]\n'),
+        ("a.py", "__all__ = ['a']\n", "__all__ = ['a', 'b']\n"),
         ("a.py", "__version__ = '1'\n", "__version__ = '2'\n"),
         ("a.py", "x = 1\n\ndef unused():\n    return 1\n", "x = 1\n"),
         ("a.ts", "interface A { a: 1 }\n", "interface A { a: 2 }\nexport type B = A\n"),
@@ -157,6 +158,11 @@ def test_a_boundary_that_makes_no_difference_is_not_moved(path, body, count):
     found = mutants(path, "", f"{head} f() {{\n{body}\n}}\n")
     moved = [m.shown for m in found if m.action == "this boundary moves"]
     assert moved == ["a.b(1) + 1 >= c[0]"] * count
+
+
+def test_named_results_are_not_said_to_be_lost():
+    new = "func (c *C) Now() (day int, err error) {\n\treturn day, nil\n}\n"
+    assert mutants("a.go", "", new) == []
 
 
 def test_a_constant_that_is_gone_may_be_a_refactoring():

@@ -181,7 +181,7 @@ ONE = "def one(x):  # +\n    if x:  # +\n        return 1  # +\n    return 2  # 
         "os.symlink('one.py', 'link.py'); import link",
         "shutil.copy('one.py', 'copy_of_one.py'); import copy_of_one",
         "shutil.make_archive('a', 'zip', '.', 'one.py'); sys.path[0] = 'a.zip'; import one",
-        "os.system(sys.executable + ' -I one.py')",
+        "import pickle; pickle.loads(pickle.dumps(os.system))(sys.executable + ' -I one.py')",
         "subprocess.run(['env', '-i', sys.executable, 'one.py'])",
         "subprocess.run(['sh', 'run.sh'], env={**os.environ, 'PYTHON': sys.executable})",
     ],

@@ -97,6 +97,11 @@ class _Edits:
         if item.parts[0].text in CONTROL or any(item.blocks()):
             return
         if _RETURNS_A_VALUE.match(item.head):
+            # Go's named results keep their values when a function recovers.
+            header = self._source.new[self._source.new.rfind("func", 0, start) :].partition("\n")[0]
+            results = re.findall(r"\w+", header.rpartition(") (")[2] * (") (" in header))
+            if set(re.findall(r"\w+", text)) <= {"return", "nil", *results}:
+                return
             returned = f"{self._spelling.return_nothing} {text}"
             yield Mutant(self._source, start, end, returned, "this returns nothing", "return")
         elif _ACTS.match(item.head):

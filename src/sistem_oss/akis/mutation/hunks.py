@@ -15,7 +15,7 @@ from sistem_oss.akis.syntax.source.tree import parse
 from sistem_oss.akis.tracing.javascript import TYPES
 from sistem_oss.akis.tracing.source import Hunk, Seen, Source
 
-_VERSION = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$')
+_LABELS = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$|__all__\b')
 _DECLARES = {"def", "func", "function", "fn", "const", "let", "var", "as", ")"}
 _ASSIGNS = {"=", ":="}
 _SAYS_NOTHING = {*_DECLARES, *_ASSIGNS, *"([{}],.:;", "=>", "return", "else", "self", "this"}
@@ -136,7 +136,7 @@ def _words(source: Source, hunk: Hunk) -> Iterator[list[str]]:
 
 @functools.lru_cache(maxsize=2)
 def _acting_tokens(text: str, syntax: Syntax) -> list[Token]:
-    """Without comments, imports, types, logs and a version number."""
+    """Without comments, imports, types, logs, a version number and a list of exports."""
     items = parse(text, syntax).items
     idle = {token for item in filter(_is_idle, walk(items)) for token in leaves(item.parts)}
     parts = [part for item in items for each in (*item.marks, item) for part in each.parts]
@@ -144,7 +144,7 @@ def _acting_tokens(text: str, syntax: Syntax) -> list[Token]:
 
 
 def _is_idle(item: Item) -> bool:
-    return any(pattern.match(item.head) for pattern in (LOGS, TYPES, _VERSION))
+    return any(pattern.match(item.head) for pattern in (LOGS, TYPES, _LABELS))
 
 
 def _only_defines(text: str, lines: range, syntax: Syntax) -> bool:

@@ -61,7 +61,10 @@ def install() -> None:
         _safely(tracer.starts, command, None)
         return system(command)
 
-    sys.audit, os.system = watched_audit, watched_system
+    # Tests of unpicklers pickle it, by this name.
+    watched_system.__module__, watched_system.__qualname__ = os.name, "system"
+    vars(sys.modules[os.name])["system"] = os.system = watched_system
+    sys.audit = watched_audit
     if _MONITORING and not _MONITORING.get_tool(_TOOL):
         tracer.monitor()
     else:
