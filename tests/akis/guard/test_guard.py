@@ -138,6 +138,12 @@ def test_a_value_is_masked_in_base64_and_when_cut_short():
         assert MASK in masked(base64.b64encode(f"{user}:{CHOSEN}".encode()).decode())
 
 
+@pytest.mark.parametrize("gap", ["...", "[2 chars]", " │\n│ "])
+def test_the_two_ends_of_a_value_are_masked_together(gap):
+    assert masked(f"'{DRAWN[:12]}{gap}{DRAWN[-6:]}'") == f"'{MASK}{gap}{MASK}'"
+    assert masked(f"{DRAWN[:7]}{gap} and so on") == f"{DRAWN[:7]}{gap} and so on"
+
+
 def test_a_worktree_knows_the_secrets_of_its_checkout(root, monkeypatch):
     write(root, {".gitignore": ".env\n"})
     make_repo(root, {})

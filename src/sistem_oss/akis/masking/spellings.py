@@ -4,12 +4,16 @@ import binascii
 import re
 from collections.abc import Iterator
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.secrets import randomness
 
 Span = tuple[int, int]
 
 _SHORTEST_PIECE = 16
+_SHORTEST_END, _LONGEST_END = 5, 200
 _SHORTEST_ENCODED = 12
+# Dots, unittest's `[9 chars]`, or the break of a line that was wrapped, perhaps inside a box.
+_GAP = patterns.lazy(r"\.{3}|…|\[\d+ chars\]|[ │|]{0,200}+\r?\n[ │|]{0,200}+")
 _PLAIN = re.compile(r"[A-Za-z0-9_.-]+")
 
 
@@ -29,12 +33,22 @@ def cut_short(value: str, text: str) -> Iterator[Span]:
     if len(value) <= _SHORTEST_PIECE:
         return
     head, tail = value[:_SHORTEST_PIECE], value[-_SHORTEST_PIECE:]
-    for start, _ in _occurrences(head, text):
-        if randomness.is_random(head):
-            yield start, start + _shared(value, text[start : start + len(value)])
+    for start, _ in _occurrences(value[:_SHORTEST_END], text):
+        end = start + _shared(value, text[start : start + len(value)])
+        # Two ends that are short each can be most of the value.
+        if (gap := _GAP.match(text, end)) and (rest := _ending(value, text, gap.end())):
+            yield from ((start, end), (gap.end(), rest))
+        elif end - start >= _SHORTEST_PIECE and randomness.is_random(head):
+            yield start, end
     for _, end in _occurrences(tail, text):
         if randomness.is_random(tail):
             yield end - _shared(value[::-1], text[max(end - len(value), 0) : end][::-1]), end
+
+
+def _ending(value: str, text: str, at: int) -> int:
+    """Where the end of `value` stops, if `text` goes on with it `at` that place. Otherwise 0."""
+    sizes = range(min(len(value), _LONGEST_END), _SHORTEST_END - 1, -1)
+    return next((at + size for size in sizes if text.startswith(value[-size:], at)), 0)
 
 
 def _shared(one: str, other: str) -> int:
