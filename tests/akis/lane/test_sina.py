@@ -129,3 +129,17 @@ def test_the_steps_after_the_tests_run_on_a_green_base_too(checkout, tmp_path):
     done = f"mkdir {server} && {PYTEST} && echo $$ > report.txt && rmdir {server}"
     assert gate("sina", f"--bitti={done}").code == 0
     assert (root / "report.txt").exists()
+
+
+@posix_only
+@pytest.mark.parametrize("work", [("rm", "-r", "api"), ("mv", "api", "server")])
+def test_a_project_that_is_removed_or_moved_needs_approval(tmp_path, monkeypatch, work):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:/usr/bin:/bin")
+    project = {"pyproject.toml": "", "app.py": FIXED, "test_app.py": TEST}
+    files = {f"{top}/{path}": text for top in ("api", "web") for path, text in project.items()}
+    monkeypatch.chdir(root := make_repo(tmp_path / "shop", files))
+    git(root, *work)
+    verdict = gate("sina", "--json").json
+    assert verdict["karar"] == "onay"
+    assert ("kosucu", "api/pyproject.toml") in [(v["kural"], v["yol"]) for v in verdict["ihlaller"]]
+    assert gate(*shlex.split(verdict["onay_komutu"])[1:]).code == 0

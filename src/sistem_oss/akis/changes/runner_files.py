@@ -58,6 +58,8 @@ class Runner:
 
     def danger(self, change: Change) -> str | None:
         """Why this change could turn a red suite green, if it could."""
+        if change.path in self._context.terms.lost:
+            return "This project is gone or has moved, so its tests did not run"
         # `python tests/test_x.py` runs a test, which the `test` rule holds to growing only.
         is_growing_test = self._context.terms.mode == GROWING and (
             registry.has_test_name(change.path) and self._context.is_test(change.path)

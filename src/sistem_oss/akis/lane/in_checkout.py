@@ -46,7 +46,7 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
     base, reason = find_base(root, revision)
     manifest = record.of_work(root, base)
     base_files = ManifestBase(root, manifest)
-    chosen = plan.completed_from(asked, root, base_files)
+    chosen = plan.completed_from(asked, root, base_files, holds_work=True)
     work = Work(root, manifest, chosen.terms(), is_fresh=True)
     terms = work.terms._replace(approving=set(approval.hashes_of(work, approved)))
 

@@ -37,11 +37,12 @@ class Plan(NamedTuple):
     options: Options = Options()
     done_source: str = ""
     """Where the done command came from, to tell the user."""
+    lost: tuple[str, ...] = ()
 
     def terms(self) -> Terms:
         """For a verdict that needs no job directory."""
         owned, exempt = Globs(self.owned), Globs(self.exempt)
-        return Terms(owned, exempt, Globs(()), self.done, self.mode, options=self.options)
+        return Terms(owned, exempt, Globs(()), self.done, self.mode, (), self.options, self.lost)
 
 
 def add_flags(options: argparse.ArgumentParser, *, mode: str, opens_worktree: bool = True) -> None:
@@ -112,7 +113,8 @@ def with_stored_options(plan: Plan, root: str, revision: str) -> Plan:
     return plan._replace(options=plan.options.plus(option_flags.of_table(table)))
 
 
-def completed_from(plan: Plan, root: str, base: Base) -> Plan:
+def completed_from(plan: Plan, root: str, base: Base, *, holds_work: bool = False) -> Plan:
+    """If `root` `holds_work`, a project that is gone there is not run, and that needs approval."""
     table = _settings(base.text(SETTINGS_FILE))
     plan = plan._replace(
         owned=plan.owned or ["**"],
@@ -130,6 +132,10 @@ def completed_from(plan: Plan, root: str, base: Base) -> Plan:
             "no test command was found; give --bitti CMD, "
             f"or commit it as `bitti` under [akis] in {SETTINGS_FILE}"
         )
+    lost = {suite: projects.lost_manifests(suite, base, root) for suite in suites if holds_work}
+    if remaining := [suite for suite in suites if not lost.get(suite)]:
+        suites = remaining
+        plan = plan._replace(lost=tuple(path for paths in lost.values() for path in paths))
     return plan._replace(done=projects.done_command(suites), done_source="the project's files")
 
 

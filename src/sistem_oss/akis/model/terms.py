@@ -51,6 +51,8 @@ class Terms(NamedTuple):
     mode: str = LOCKED
     items: Sequence[Item] = ()
     options: Options = Options()
+    lost: Collection[str] = ()
+    """The manifests of the base's projects that are gone, and that `done` therefore leaves out."""
 
     frozen: Mapping[str, str] = {}
     """Files that must keep one content, with its hash."""

@@ -1,5 +1,6 @@
 """Finds the projects of a repository, and the one done command that tests them all."""
 
+import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -42,6 +43,15 @@ def find(base: Base, checkout: str) -> list[Suite]:
     if not suites and any(re.search(_TEST_TARGET, text) for text in makefiles):
         return [Suite("", "make", "make", "test")]
     return suites
+
+
+def lost_manifests(suite: Suite, base: Base, checkout: str) -> list[str]:
+    """Those of a project below the top, if the checkout has none of them."""
+    language = next((each.language for each in RUNNERS if each.name == suite.runner), "")
+    names = {name for each in RUNNERS if each.language == language for name in each.manifests}
+    paths = sorted(suite.folder + name for name in names if suite.folder)
+    is_there = any(os.path.exists(os.path.join(checkout, path)) for path in paths)
+    return [] if is_there else list(filter(base.has, paths))
 
 
 def done_command(suites: Sequence[Suite]) -> str:
