@@ -146,6 +146,7 @@ def test_backups_are_not_notes(tmp_path):
     "name",
     [
         "d/plan.sync-conflict-20261201-101010-ABCDEFG.md",
+        "d/plan~20261201-101010.md",
         "d/plan (conflicted copy 2026-12-01 101010).md",
         "d/plan (Deniz's conflicted copy 2026-12-01 (1)).md",
         "d/plan (Deniz ile çakışan kopya 2026-12-01).md",

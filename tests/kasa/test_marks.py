@@ -354,7 +354,8 @@ def test_a_last_comma_in_one_line_of_json_costs_no_key():
 
 def test_a_file_name_can_mark_a_note():
     assert codes("x", "Diary (private).md") == codes("x", "a.private.md") == {states.LOCAL}
-    for name in ("secret.md", "private-diary.md", "private___therapy.md", "Secrets/bank.md"):
+    names = ("secret.md", "private-diary.md", "private___therapy.md", "Secrets/bank.md")
+    for name in (*names, "private-therapy-notes.md", "Özel sağlık.md"):
         assert codes("x", name) == {states.LOCAL}
     assert codes("x", "Secret Santa.md") == codes("x", "Funds - private equity.md") == set()
 

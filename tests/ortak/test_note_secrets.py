@@ -17,11 +17,13 @@ CERTAIN = [
     "| Site | Password |\n|---|---|\n| router | @ |",
     "| Field | Value |\n|---|---|\n| Şifre | `@` |",
     *("curl -u deniz:@ localhost", "mysql -u root -p@ shop", "psql --password @"),
+    *("Пароль: @", "路由器密码：@", "パスワード: @"),
 ]
 LOOSE = [
     *("The wifi password is @.", "The password for the NAS is @ until May.", "Password - @"),
     *("Modemin şifresi @", "password changed to `@`", "Password → @", "pass: @", "PIN: @"),
     *("login deniz password @", "login: deniz / @", "password: now it is @", "secret: @"),
+    *("WiFi key: @", "api_key = @"),
     "- Router password\n  collapsed:: true\n\t- @\n- Room B204",
     *("Password:\n@\n", "## Password\n\n```\n@\n```", "Passwords:\n- router: @\n- nas: @\n\nv2"),
 ]

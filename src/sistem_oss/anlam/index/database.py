@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # The index holds verdicts on privacy, so each release judges the notes again by its own rules.
-VERSION = binascii.crc32(f"12 {__version__} {sys.byteorder}".encode()) >> 1
+VERSION = binascii.crc32(f"13 {__version__} {sys.byteorder}".encode()) >> 1
 
 _SCHEMA = (
     "CREATE TABLE state (name TEXT PRIMARY KEY, value BLOB)",

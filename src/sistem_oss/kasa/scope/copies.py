@@ -12,7 +12,7 @@ _CONFLICT_WORDS = (
 )
 _CONFLICT = (
     # Syncthing, ownCloud, Resilio, git's merge tools, and a backup that kept its suffix.
-    r"(?:\.sync-conflict-\d{8}[\w-]*+|_conflict-\d{8}-\d{6}|(?-i:\.Conflict\d*+"
+    r"(?:\.sync-conflict-\d{8}[\w-]*+|(?:_conflict-|~)\d{8}-\d{6}|(?-i:\.Conflict\d*+"
     r"|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d++)|\.(?:bak|orig)(?=\.\w++$))(?=[./]|$)"
     # Dropbox, Nextcloud, Obsidian Sync, Seafile and pCloud.
     rf"| ?[(\[][^()\[\]/]{{0,99}}?(?:{_CONFLICT_WORDS})(?:[^()\[\]/]|\(\d++\))*+[)\]]"
@@ -29,7 +29,7 @@ _SPARE_NAME = (
 _SPARE_FOLDER = rf"(?<![^\W_]){_SPARE_WORD}(?![^\W_\d])"
 _SKETCHED_CHARACTERS = 600
 # Almost no path has any of these, and looking for them is quick.
-_SIGNS = re.compile(r"\(|\[|conflict|_[blr]|\.bak|\.orig|copy|kopy")
+_SIGNS = re.compile(r"\(|\[|~|conflict|_[blr]|\.bak|\.orig|copy|kopy")
 
 
 def original(path: str) -> str:

@@ -52,7 +52,7 @@ def find(text: str) -> list[tuple[int, int]]:
 
 
 def _may_hold_label(text: str) -> bool:
-    lower = text.encode("ascii", "replace").lower()
+    lower = passwords.lowered(text)
     return any(sign.search(lower) for sign in _SIGNS)
 
 

@@ -22,12 +22,14 @@ _LABELS = (
     r"kennwort",
     r"contrase\?{1,2}a",
 )
+_IN_OTHER_SCRIPTS = ("пароль", "Пароль", "密码", "密碼", "パスワード", "비밀번호")
 # These words have everyday meanings too, so the value must look like a password.
 _LOOSE_LABELS = (
     r"pass(?<![a-z]pass)",
     r"pin(?<![a-z]pin)(?: code| kodu)?",
     r"secret",
     r"credentials",
+    r"key(?:(?<=api.key)|(?<=apikey)|(?<=fi.key))",
     r"login(?<![a-z]login)",
 )
 _AFTER_LABEL = patterns.lazy(
@@ -85,12 +87,19 @@ _LOOKS_CHOSEN = patterns.lazy(r"\d|[^\W_][!@#$%^&*+?]+\w|[a-z][-_.]?[A-Z]|[@#$%^
 
 def find(text: str) -> Iterator[Span]:
     """The start and end of each password, in no order."""
-    lower = text.encode("ascii", "replace").lower().decode()
+    lower = lowered(text).decode()
     for label, is_loose in _labels():
         for match in label.finditer(lower):
             after = _AFTER_LABEL.match(text, match.end())
             if after and not _NOT_THE_PASSWORD.search(after["suffix"]):
                 yield from _values(text, after, is_loose=is_loose)
+
+
+def lowered(text: str) -> bytes:
+    """What the labels match, with every character where it was."""
+    for label in () if text.isascii() else _IN_OTHER_SCRIPTS:
+        text = text.replace(label, "pw".rjust(len(label)))
+    return text.encode("ascii", "replace").lower()
 
 
 @functools.cache
