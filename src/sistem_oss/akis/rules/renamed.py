@@ -90,11 +90,12 @@ def followed(census: Census, cases: list[Case], context: RuleContext) -> Census:
     if not (missing or census.unloaded):
         return census
     renames = context.renames
-    spare = dict.fromkeys(test for test in ran if test not in census.tests)
-    heirs = dict(_heirs(missing, list(spare), renames))
-    for heir in heirs.values():
-        del spare[heir]
-    heirs.update(_computed_titles([test for test in missing if test not in heirs], spare, context))
+    spare = [test for test in ran if test not in census.tests]
+    heirs = dict(_heirs(missing, spare, renames))
+    taken = set(heirs.values())
+    owed = [test for test in missing if census.tests[test].required_passes and test not in heirs]
+    free = [test for test in spare if test not in taken and (ran[test].passed or ran[test].failed)]
+    heirs.update(_computed_titles(owed, free, context))
     return census._replace(
         tests={heirs.get(test, test): due for test, due in census.tests.items()},
         unloaded=[_moved_name(name, cases, renames) for name in census.unloaded],
