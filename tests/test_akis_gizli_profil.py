@@ -63,6 +63,19 @@ def test_a_url_keeps_its_host_and_one_to_this_machine_everything(given, kept):
     assert gizli.temizle({"HOOK_SECRET": url(given)}) == {}
 
 
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("host=db password='hunter 22' dbname=shop", "host=db dbname=shop"),
+        ("Server=db,1433;User Id=me;Password=hunter22;", "Server=db,1433;User Id=me"),
+        ("Host=localhost;Database=shop;Password=hunter22", None),
+    ],
+)
+def test_so_does_a_connection_string(given, kept):
+    for name in ("DATABASE_DSN", "ConnectionStrings__Shop"):
+        assert gizli.temizle({name: given}) == {name: kept or given}
+
+
 def test_what_stays():
     environment = {
         "PATH": f"/nix/store/{random_text(32).lower()}-git/bin:/usr/bin",

@@ -36,6 +36,12 @@ _URL = re.compile(
     r"(?P<hosts>[^/?;#@\s]*)(?P<path>[^?;#\s]*)(?P<options>\S*)"
 )
 _URL_PASSWORD = re.compile(r"://[^:/@\s]*:(\S+)@")
+_HOST = re.compile(r"(?<![^\s;])(?:host|server|data source)=([^\s;,]+)", re.I)
+_ADDRESS_PART = re.compile(
+    r"(?<![^\s;])(?:host|server|data source|port|dbname|database|initial catalog|sslmode"
+    r"|user(?: id|name)?|uid)=[^\s;]+",
+    re.I,
+)
 _THIS_MACHINE = re.compile(
     r"((\w[\w.-]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|%2F\S*|)(:\d+)?", re.I
 )
@@ -55,6 +61,8 @@ def temizle(ortam: Mapping[str, str], izinli: Iterable[str] = ()) -> dict[str, s
         elif (url := _URL.fullmatch(value)) and (is_address or not _is_secret(name, "")):
             # Without its URL a program falls back to a default, such as the development database.
             kept[name] = _without_secrets(url)
+        elif (is_address or "CONN" in name.upper()) and _HOST.search(value):
+            kept[name] = _connection_without_secrets(value)
     return kept | _git_settings(ortam, allowed)
 
 
@@ -85,6 +93,13 @@ def _without_secrets(url: re.Match[str]) -> str:
     options = re.findall(r"[?&;#][^?&;#]+", url["options"])
     rest = "".join(part for part in options if not _is_secret(part.partition("=")[0], part))
     return url["scheme"] + user + url["hosts"] + path + re.sub("^&", "?", rest)
+
+
+def _connection_without_secrets(text: str) -> str:
+    """The same for `host=db password=x` and `Server=db;Password=x`."""
+    if all(map(_THIS_MACHINE.fullmatch, _HOST.findall(text))):
+        return text
+    return (";" if re.search(r";[\w ]+=", text) else " ").join(_ADDRESS_PART.findall(text))
 
 
 def _is_secret(name: str, value: str) -> bool:
