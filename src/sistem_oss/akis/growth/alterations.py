@@ -64,7 +64,11 @@ def compare(
 ) -> list[Finding]:
     """`before` and `after` are items of the texts `old` and `new`."""
     place = Place(in_function=in_test, in_test=in_test)
-    return one_a_line(_Comparison(old, new, syntax).items(before, after, place))
+    # Most changes only add lines, and need no slow search for other spellings.
+    found = _Comparison(old, new, syntax, respells=False).items(before, after, place)
+    if found and syntax is not _DATA:
+        found = _Comparison(old, new, syntax, respells=True).items(before, after, place)
+    return one_a_line(found)
 
 
 def one_a_line(found: list[Finding]) -> list[Finding]:
@@ -73,8 +77,9 @@ def one_a_line(found: list[Finding]) -> list[Finding]:
 
 
 class _Comparison:
-    def __init__(self, old: str, new: str, syntax: Syntax) -> None:
+    def __init__(self, old: str, new: str, syntax: Syntax, respells: bool) -> None:
         self.syntax = syntax
+        self.respells = respells
         self.old_lines, self.new_lines = old.split("\n"), new.split("\n")
         self.spare_work = 20 * (len(old) + len(new)) + 100_000
         """Characters left for second guesses at a pairing, which keeps the time linear."""
@@ -83,7 +88,7 @@ class _Comparison:
         if place.heirs and not place.is_table:
             own = (n for n, item in enumerate(old, 1) if item.key not in place.heirs)
             old = old[: max(own, default=0)]
-        old = as_respelled(old, new, self.syntax)
+        old = as_respelled(old, new, self.syntax) if self.respells else old
         pairing = Pairing(old, new, self.syntax)
         found, moved = [], []
         last_check = place.last_check(old, self.syntax)

@@ -24,7 +24,7 @@ _Word = tuple[str, Literal["text", "variable", "key"]]
 def as_respelled(old: Sequence[Item], new: Sequence[Item], syntax: Syntax) -> Sequence[Item]:
     """`old`, with each statement that `new` only spells otherwise taken from there."""
     old_keys, new_keys = {item.key for item in old}, {item.key for item in new}
-    if old_keys <= new_keys or not syntax.suffixes:
+    if old_keys <= new_keys:
         return old
     others = defaultdict(list)
     for item in (item for item in reversed(new) if item.key not in old_keys):
