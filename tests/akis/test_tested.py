@@ -243,9 +243,9 @@ def test_mutants_in_other_languages(sina, tool, done, base, work, line):
 
 
 @pytest.mark.parametrize(
-    ("check", "lines"), [("assert shop.price(-1) == 0", []), ("assert shop.price(1) == 1", [2, 7])]
+    ("check", "lines"), [("assert shop.price(-1) == 0", []), ("assert shop.price(1) == 1", [7])]
 )
-def test_a_refactoring_is_not_listed_once_a_new_test_needs_the_change(sina, check, lines):
+def test_an_untested_fix_is_listed_and_a_refactoring_is_not(sina, check, lines):
     old = "def total(a, b):\n    return a + b\n\n\ndef price(n):\n    return n\n"
     new = old.replace("return a + b", "paid = a + b\n    return paid")
     old_test = case("assert shop.total(4, 5) == 9")

@@ -10,10 +10,14 @@ from sistem_oss.akis.tracing.source import Seen, Source
 from sistem_oss.akis.tracing.tracer import Trace
 
 
-def mutants(path, old, new):
+def mutants(path, old, new, has_new_tests=False):
     source = Source(path, old, new)
     seen = Seen(ran=source.changed, ran_in_function=source.changed)
-    return mutants_of(Trace({source: seen}, 1))
+    return mutants_of(Trace({source: seen}, 1), has_new_tests=has_new_tests)
+
+
+def undoings(*change):
+    return [m for m in mutants(*change) if m.action.endswith(("undone", "back"))]
 
 
 def shown(path, old, new):
@@ -111,7 +115,7 @@ def test_go_is_broken_line_by_line():
     ],
 )
 def test_what_no_test_could_notice_is_not_undone(path, old, new):
-    assert [m for m in mutants(path, old, new) if m.action.endswith(("undone", "back"))] == []
+    assert undoings(path, old, new) == []
 
 
 def test_code_that_moved_into_a_function_is_not_put_back():
@@ -123,7 +127,7 @@ def test_code_that_moved_into_a_function_is_not_put_back():
 def test_the_hunks_of_one_function_are_undone_together():
     old = "func Set() error {\n\terr := parse()\n\tstore()\n\treturn err\n}\n"
     new = old.replace("\tstore", "\tif err != nil {\n\t\treturn bad\n\t}\n\tstore")
-    (undone,) = (m for m in mutants("a.go", old, new.replace("n err", "n nil")) if m.undoes)
+    (undone,) = undoings("a.go", old, new.replace("n err", "n nil"))
     assert applied([undone])[undone.source] == old
 
 
@@ -133,15 +137,17 @@ def test_the_hunks_of_one_function_are_undone_together():
         ("line = parse(text, 10) + 1\n    return line", True),
         ("return number(text)\ndef number(text):\n    return int(text) + 1", True),
         ("return sum(map(ord, text))", True),
+        ("if not text:\n        return 1\n    return parse(text, 10) + 1", True),
+        ("return parse(10, text) + 1", False),
         ("return parse(text, 0) + 1", False),
         ("return parse(text.strip(), 10) + 1", False),
         ("return parse(text, 10)", False),
     ],
 )
-def test_what_may_be_a_refactoring(new, expected):
+def test_what_may_be_a_refactoring_is_not_undone_beside_a_new_test(new, expected):
     head = "def f(text):\n    "
-    undone, *_ = mutants("a.py", head + "return parse(text, 10) + 1\n", f"{head}{new}\n")
-    assert (undone.undoes, undone.may_be_refactoring) == (True, expected)
+    change = "a.py", head + "return parse(text, 10) + 1\n", f"{head}{new}\n"
+    assert (len(undoings(*change)), len(undoings(*change, True))) == (1, not expected)
 
 
 @pytest.mark.parametrize(
@@ -166,8 +172,9 @@ def test_named_results_are_not_said_to_be_lost():
 
 
 def test_a_constant_that_is_gone_may_be_a_refactoring():
-    (undone,) = mutants("a.js", "const A = /a/\nconst B = 1\n", "const B = 1\n")
-    assert undone.may_be_refactoring
+    rest = "const B = 1\nf(B + %d)\n"
+    change = "a.js", "const A = /a/\n" + rest % 1, rest % 2
+    assert (len(undoings(*change)), len(undoings(*change, True))) == (2, 1)
 
 
 def test_code_that_was_only_laid_out_anew_is_not_broken():

@@ -43,7 +43,7 @@ def outcomes(
                 "start": mutant.start,
                 "end": mutant.end,
                 "replacement": mutant.replacement,
-                "lines": [] if mutant.may_be_refactoring else list(mutant.lines),
+                "lines": list(mutant.lines),
                 "marks": lines.marks_of(whole[mutant.source], mutant.reached_by or mutant.lines),
             }
             for mutant in mutants

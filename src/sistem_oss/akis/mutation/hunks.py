@@ -23,20 +23,23 @@ _SAYS_NOTHING = {*_DECLARES, *_ASSIGNS, *"([{}],.:;", "=>", "return", "else", "s
 _REWRITE = 3
 
 
-def undone(source: Source, seen: Seen, new_names: Set[str]) -> Iterator[Mutant]:
-    """`new_names` are those that the whole change defines."""
+def undone(source: Source, seen: Seen, breakable: Set[int], names: Set[str]) -> Iterator[Mutant]:
+    """`names` are those that the whole change defines.
+
+    No test can notice that a refactoring or an optimisation is undone. So what looks like one is
+    left to the mutants of the `breakable` lines, if there are any.
+    """
     old_lines = source.old.split("\n")
     for hunk in _by_function(source):
         start, end = source.offset_of(hunk.new.start), source.offset_of(hunk.new.stop)
         old = "".join(old_lines[line - 1] + "\n" for line in hunk.old)
         old = "\n" * (start == len(source.new) and not source.new.endswith("\n")) + old
         action = "this change is undone" if hunk.new else "what was deleted here is put back"
-        mutant = Mutant(source, start, end, old, action, undoes=True)
-        if not _has_moved(source, hunk) and _could_be_noticed(mutant, hunk, seen):
-            yield mutant._replace(
-                reached_by=python_edits.function_around(mutant),
-                may_be_refactoring=_may_be_refactoring(source, hunk, new_names),
-            )
+        mutant = Mutant(source, start, end, old, action)
+        if _has_moved(source, hunk) or not _could_be_noticed(mutant, hunk, seen):
+            continue
+        if not (breakable and _may_be_refactoring(source, hunk, breakable, names)):
+            yield mutant._replace(reached_by=python_edits.function_around(mutant))
 
 
 def only_laid_out_anew(source: Source) -> set[int]:
@@ -95,19 +98,22 @@ def _has_moved(source: Source, hunk: Hunk) -> bool:
     )
 
 
-def _may_be_refactoring(source: Source, hunk: Hunk, new_names: Set[str]) -> bool:
-    """It rearranges words, puts a new name in place of code, drops a name, or rewrites much."""
-    if source.syntax is None:
-        return False
+def _may_be_refactoring(source: Source, hunk: Hunk, breakable: Set[int], names: Set[str]) -> bool:
+    """It adds statements, rewrites much, puts a new name in place of code, or drops a name."""
     old, new = map(Counter, _words(source, hunk))
-    old_names = _defined(_acting_tokens(source.old, source.syntax), hunk.old)
-    lost = (old - new).keys() - _SAYS_NOTHING - old_names
-    gained = (new - old).keys() - _SAYS_NOTHING
+    old_tokens = _acting_tokens(source.old, source.syntax)
+    old_names = _defined(old_tokens, hunk.old)
     if not new:
         return bool(old_names) and old_names.isdisjoint(token.text for token in source.tokens)
-    if lost:
-        return not gained.isdisjoint(new_names) or min(len(lost), len(gained)) >= _REWRITE
-    return gained <= new_names
+    old_lines = {token.line for token in old_tokens if token.kind != "operator"}
+    grows = len(source.with_words.intersection(hunk.new)) > len(old_lines.intersection(hunk.old))
+    if grows and not breakable.isdisjoint(hunk.new):
+        return True
+    lost, gained = ((a - b).keys() - _SAYS_NOTHING for a, b in ((old, new), (new, old)))
+    if lost - old_names:
+        return not gained.isdisjoint(names) or min(len(lost), len(gained)) >= _REWRITE
+    # The same words in another order are more often a fix.
+    return bool(lost or gained) and gained <= names
 
 
 def _could_be_noticed(mutant: Mutant, hunk: Hunk, seen: Seen) -> bool:

@@ -27,9 +27,6 @@ class Mutant(NamedTuple):
     """What a reader is shown in place of `replacement`, which must also please a compiler."""
     reached_by: range | None = None
     """In a Python function: a test that runs none of these lines cannot notice it."""
-    undoes: bool = False
-    may_be_refactoring: bool = False
-    """If it is one, no test can notice that it is undone."""
 
     @property
     def lines(self) -> range:

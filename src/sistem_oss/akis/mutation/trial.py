@@ -50,7 +50,7 @@ def run(changes: Changes, census: Census | None, trace: Trace, writers: SuiteRun
     return trial.result("")
 
 
-def mutants_of(trace: Trace) -> list[Mutant]:
+def mutants_of(trace: Trace, *, has_new_tests: bool) -> list[Mutant]:
     """Those that span most come first. A line that no test ran is listed already."""
     undone, broken = list[Mutant](), list[Mutant]()
     names = hunks.names_defined(trace.files)
@@ -59,18 +59,21 @@ def mutants_of(trace: Trace) -> list[Mutant]:
         if "\ufffd" not in source.new + source.old:
             lines = set(seen.ran | seen.missed if seen.doubt else seen.ran)
             lines -= hunks.only_laid_out_anew(source)
-            undone += hunks.undone(source, seen, names)
-            broken += [*python_edits.broken(source, lines), *brace_edits.broken(source, lines)]
+            own = [*python_edits.broken(source, lines), *brace_edits.broken(source, lines)]
+            # Without a new test, that a change can be undone is what a reviewer needs to know.
+            breakable = {mutant.lines.start for mutant in own if has_new_tests}
+            undone += hunks.undone(source, seen, breakable, names)
+            broken += own
     return undone + sorted(broken, key=lambda mutant: -len(mutant.lines))
 
 
 class _Trial:
     def __init__(self, trace: Trace, census: Census | None, writers: SuiteRun) -> None:
-        self.mutants = mutants_of(trace)
         self._trace = trace
         self._tests = {test for test, tally in tallies(writers.cases).items() if tally.passed}
         known = census.tests if census else {}
         self._new = {test for test in self._tests if test not in known or known[test].was_red}
+        self.mutants = mutants_of(trace, has_new_tests=bool(self._new))
         self._outcomes: dict[Mutant, str] = {}
         #: Those that all the tests missed, and not only the tests that seemed to reach them.
         self._confirmed: set[Mutant] = set()
@@ -87,14 +90,9 @@ class _Trial:
             self._confirm(bench)
 
     def _survivors(self) -> dict[Mutant, str]:
-        """One for a line.
-
-        Once new tests are seen to need the change, a part that looks like a refactoring is taken
-        for one. Its lines are broken instead.
-        """
+        """One for a line."""
         found, taken = {}, set[tuple[Source, int]]()
-        is_tested = self._new and any(m.undoes and o == NOTICED for m, o in self._outcomes.items())
-        for mutant in (m for m in self.mutants if not (is_tested and m.may_be_refactoring)):
+        for mutant in self.mutants:
             outcome = self._outcomes.get(mutant, "")
             if outcome in (MISSED, UNREACHED) and taken.isdisjoint(mutant.places):
                 found[mutant] = outcome
