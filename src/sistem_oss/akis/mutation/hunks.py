@@ -17,6 +17,7 @@ from sistem_oss.akis.tracing.source import Hunk, Seen, Source
 
 _LABELS = re.compile(r'(?i)[\w .]*version\w*(?::\w+)?=""$|__all__\b')
 _DECLARES = {"def", "func", "function", "fn", "const", "let", "var", "as", ")"}
+_SPELLINGS = {"const": "let", "interface": "any"}
 _ASSIGNS = {"=", ":="}
 _SAYS_NOTHING = {*_DECLARES, *_ASSIGNS, *"([{}],.:;", "=>", "return", "else", "self", "this"}
 # A fix adds, removes or swaps something. With this many words both gone and new, it is a rewrite.
@@ -137,7 +138,8 @@ def _words(source: Source, hunk: Hunk) -> Iterator[list[str]]:
     """The old ones, then the new."""
     for text, lines in zip((source.old, source.new), hunk, strict=True):
         tokens = _acting_tokens(text, source.syntax) if lines else []
-        yield [t.text for t in tokens if t.line < lines.stop and t.last_line >= lines.start]
+        words = [t.text for t in tokens if t.line < lines.stop and t.last_line >= lines.start]
+        yield [_SPELLINGS.get(word, word) for word in words if word != '"use strict"']
 
 
 @functools.lru_cache(maxsize=2)

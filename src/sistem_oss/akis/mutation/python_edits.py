@@ -95,6 +95,10 @@ class _WithoutTypes(ast.NodeTransformer):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
         return node.value and ast.Assign([node.target], self.visit(node.value))
 
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        node.bases = [base for base in node.bases if ast.unparse(base) != "object"]
+        return self.generic_visit(node)
+
     def visit_FunctionDef(self, node: _Function) -> ast.AST | None:
         node.returns = None
         is_stub = any(ast.unparse(mark).endswith("overload") for mark in node.decorator_list)
