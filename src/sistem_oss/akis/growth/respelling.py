@@ -5,17 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from sistem_oss.akis.syntax.source.names import DECLARING
-from sistem_oss.akis.syntax.source.nodes import CONTROL, KEYWORDS, Group, Item, Part, spell
+from sistem_oss.akis.syntax.source.nodes import CONTROL, Group, Item, Part, spell, walk
 from sistem_oss.akis.syntax.source.syntax import Syntax
 
-_NAMES = r"((?:[a-z_$][\w$]*+,)*+[a-z_$][\w$]*+)"
-_DECLARED = rf"\b(?:let|const|var|val|mut|for|lambda) (?={_NAMES}(?!\(|::))|(?<![\w$,]){_NAMES}:="
-_PARAMETERS = r"\b(?:def|fn|func|function)(?: \w+)?\(([^()]*+)\)|\(([^()]*+)\)=>"
-_IN_PYTHON = rf"[{{;]{_NAMES}=(?!=)|\bas {_NAMES}"
-_IN_JAVASCRIPT = r"(?<![\w$])([a-z_$][\w$]*+)=>"
+_NAMES = r"([a-z_$][\w$]*+(?:,[a-z_$][\w$]*+)*+)"
+_DECLARES = rf"(?:let(?: mut)?|const|var|val) {_NAMES}(?:[=:](?!:)| of\b| in\b)|{_NAMES}:="
+_ASSIGNS = rf"{_NAMES}=(?!=)|with\b.*\bas {_NAMES}:"
+_LOOPS = rf"for (?:let |const )?{_NAMES}(?: in\b| of\b|:=)"
+#: A runner or a caller may go by the name of any other parameter.
+_BY_POSITION = rf"(?:\w+=)?lambda {_NAMES}:|func \w+\((\w+)"
+_ARROW = rf"(?:async ?)?\(?{_NAMES}\)?=>"
+_REACHES_NAMES = {"eval", "exec", "locals", "vars", "global", "nonlocal"}
 _BRANCHING = {"if", "else", "for", "foreach", "while"}
-_SYNONYMS = {"var": "const", "let": "const", "it": "test"}
+_SYNONYMS = {"let": "const", "it": "test"}
 
 #: Where a name is a `key`, as in `f(limit=1)` or `{limit}`, it means something to other code.
 _Word = tuple[str, Literal["text", "variable", "key"]]
@@ -40,36 +42,69 @@ def as_respelled(old: Sequence[Item], new: Sequence[Item], syntax: Syntax) -> Se
 def _meaning(item: Item, syntax: Syntax) -> tuple[str, ...]:
     words = list(_words(item, syntax))
     is_function = item.title() or (item.name(syntax) and not item.holds_definitions)
-    own = {"_", *_bound(item, syntax)} if is_function else set()
-    own -= {text for text, role in words if role == "key"} | {part.text for part in item.parts}
-    own -= KEYWORDS | DECLARING
+    own = _locals(item, words, syntax) if is_function else set()
     uses = Counter(text for text, role in words if role == "variable" and text in own)
     used = (name for name in uses if uses[name] > 1 and name != "_")
-    labels = dict.fromkeys(uses, "_") | {name: f"#{n}" for n, name in enumerate(used)}
+    labels = dict.fromkeys(uses, "#") | {name: f"#{n}" for n, name in enumerate(used)}
     return tuple(labels.get(text, text) if role == "variable" else text for text, role in words)
 
 
-def _bound(function: Item, syntax: Syntax) -> Iterator[str]:
-    own_ways = [_IN_PYTHON] * syntax.is_python + [_IN_JAVASCRIPT] * syntax.bare_keys
-    for match in re.finditer("|".join([_DECLARED, _PARAMETERS, *own_ways]), spell(function.parts)):
-        yield from re.findall(r"(?:^|,)([a-z_$][\w$]*)", match[match.lastindex or 0])
+def _locals(function: Item, words: list[_Word], syntax: Syntax) -> set[str]:
+    """The names that mean nothing outside it, wherever it uses them."""
+    own = {name for item in walk([function]) for name in _bound(item, syntax)}
+    own -= set(_free(function, set(), syntax))
+    for text, role in words:
+        # A string such as Rust's "{total}" reads a variable too.
+        own -= {text} if role == "key" else set(re.findall(r"[{$@](\w+)", text))
+    return own if _REACHES_NAMES.isdisjoint(text for text, _ in words) else set()
+
+
+def _parameters(syntax: Syntax) -> str:
+    return _ARROW if syntax.bare_keys else _BY_POSITION
+
+
+def _bound(item: Item, syntax: Syntax) -> set[str]:
+    ways = [_DECLARES, _LOOPS, _parameters(syntax), *[_ASSIGNS] * syntax.is_python]
+    match = re.match("|".join(ways), item.head)
+    return set(match[match.lastindex or 0].split(",")) if match else set()
+
+
+def _free(item: Item, known: set[str], syntax: Syntax) -> Iterator[str]:
+    """The variables that `item` takes from outside, as `rows` in `for rows in rows`."""
+    bound = _bound(item, syntax)
+    if bound and not re.match(_parameters(syntax), item.head):
+        head = Item(item.parts[:-1]) if item.parts[0].text in CONTROL else item
+        uses = Counter(text for text, role in _words(head, syntax) if role == "variable")
+        yield from (name for name in bound - known - {"_"} if uses[name] > 1)
+    known = known | bound
+    plain = _words(Item([part for part in item.parts if not isinstance(part, Group)]), syntax)
+    yield from (text for text, role in plain if role == "variable" and text not in known)
+    for group in item.groups():
+        inner = known
+        for each in group.items:
+            yield from _free(each, inner, syntax)
+            inner = inner | _declared(each, syntax) if group.is_block else inner
+
+
+def _declared(item: Item, syntax: Syntax) -> set[str]:
+    """What a statement binds for those after it. In Python a branch is no scope."""
+    if item.parts[0].text not in CONTROL:
+        return set() if re.match(_parameters(syntax), item.head) else _bound(item, syntax)
+    if not syntax.is_python:
+        return set()
+    branches = (each for group in item.groups() if group.is_block for each in group.items)
+    return _bound(item, syntax).union(*(_declared(each, syntax) for each in branches))
 
 
 def _words(item: Item, syntax: Syntax) -> Iterator[_Word]:
     parts = item.parts
     yield from ((str(mark.key), "text") for mark in item.marks)
-    if (
-        syntax.is_python
-        and item.name(syntax)
-        and item.starts_like(rf"{syntax.test}|@[\w.]*fixture")
-    ):
+    if syntax.is_python and _has_idle_hints(item, syntax):
         # The runner fills in these parameters by their names, and reads no type hint.
         for parameter in (each for group in item.groups()[:1] for each in group.items):
             yield from ((word, "key") for word in re.findall(r"^\W*\w*", parameter.head))
             yield spell(parameter.parts, strings=True).partition("=")[2], "text"
-        parts = (
-            [*parts[: parts.index(item.groups()[0])], *item.blocks()] if item.groups() else parts
-        )
+        parts = [*parts[: parts.index(item.groups()[0])], *item.blocks()]
     for number, part in enumerate(parts):
         if isinstance(part, Group):
             yield from _inner_words(item, part, syntax)
@@ -79,8 +114,19 @@ def _words(item: Item, syntax: Syntax) -> Iterator[_Word]:
         elif syntax.bare_keys and not number and part.text in _SYNONYMS and _is_keyword(item):
             yield _SYNONYMS[part.text], "text"
         else:
-            is_member = number and parts[number - 1].text in (".", "?.", "::")
-            yield part.text, "variable" if part.kind == "name" and not is_member else "text"
+            before = parts[number - 1].text if number else ""
+            # Rust drops the value of `let _` at once.
+            is_fixed = before in (".", "?.", "::") or (before, part.text) == ("let", "_")
+            yield part.text, "variable" if part.kind == "name" and not is_fixed else "text"
+
+
+def _has_idle_hints(item: Item, syntax: Syntax) -> bool:
+    """Hints can run code, and a decorator such as Hypothesis's makes inputs from them."""
+    return bool(
+        item.starts_like(rf"{syntax.test}|@[\w.]*fixture")
+        and re.fullmatch(r"(?:async )?def \w+\([^()]*+\)[^()=]*+", item.head)
+        and all(re.match(r"@(?:pytest\.|(?:mock\.)?patch\b)", mark.head) for mark in item.marks)
+    )
 
 
 def _is_keyword(item: Item) -> bool:
