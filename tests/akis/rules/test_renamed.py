@@ -305,14 +305,14 @@ def test_the_census_follows_a_test_to_its_place_and_no_other():
     assert names("tests.test_other.TestCart") == [old]
 
 
-def test_a_title_that_the_source_fills_in_may_change_and_a_written_one_may_not():
+def test_the_source_may_not_trade_the_rows_of_a_test_for_others():
     script = "describe('units', () => { for (const u of UNITS) it(`has ${u}`, f); it('is', g) })"
     context = context_of(Files({"a.test.js": script}), {"a.js": "changed"})
     names = ["units > has inch", "units > has foot", "units > is"]
     census = Census({Named("a.test.js", name): Due(1, 0) for name in names}, [], [])
     ran = [Case("a.test.js", f"units > has {unit}", "", "passed") for unit in ("cm", "m", "km")]
     owed = {test.name for test in followed(census, ran, context).tests}
-    assert owed == {"units > has cm", "units > has m", "units > is"}
+    assert owed == set(names)
 
 
 def verdict(tmp_path, monkeypatch, before, changes, done):

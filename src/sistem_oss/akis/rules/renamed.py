@@ -1,22 +1,18 @@
 """`ad`: lists what was moved or renamed, and lets the census follow tests to their new names."""
 
-import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from sistem_oss.akis.census.model import SCRIPT, Census, Test, tallies
+from sistem_oss.akis.census.model import Census, Test, tallies
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.changes.context import RuleContext
 from sistem_oss.akis.changes.renames import Place, Renames
 from sistem_oss.akis.growth.inline import has_changed_inline_tests
 from sistem_oss.akis.growth.moved_files import words
-from sistem_oss.akis.languages.syntaxes import syntax_of
 from sistem_oss.akis.model.paths import folder_of
 from sistem_oss.akis.model.verdict import Notice, Violation
 from sistem_oss.akis.rules.changed_tests import violations
-from sistem_oss.akis.syntax.source.tokens import string_value
-from sistem_oss.akis.syntax.source.tree import parse
 from sistem_oss.ortak.formats.outcomes import Case
 
 _FILES_SHOWN = 3
@@ -90,12 +86,7 @@ def followed(census: Census, cases: list[Case], context: RuleContext) -> Census:
     if not (missing or census.unloaded):
         return census
     renames = context.renames
-    spare = [test for test in ran if test not in census.tests]
-    heirs = dict(_heirs(missing, spare, renames))
-    taken = set(heirs.values())
-    owed = [test for test in missing if census.tests[test].required_passes and test not in heirs]
-    free = [test for test in spare if test not in taken and (ran[test].passed or ran[test].failed)]
-    heirs.update(_computed_titles(owed, free, context))
+    heirs = dict(_heirs(missing, [test for test in ran if test not in census.tests], renames))
     return census._replace(
         tests={heirs.get(test, test): due for test, due in census.tests.items()},
         unloaded=[_moved_name(name, cases, renames) for name in census.unloaded],
@@ -136,31 +127,6 @@ def _heirs(missing: list[Test], spare: list[Test], renames: Renames) -> Iterator
                 heirs.remove(heir)
                 del old[test], new[heir]
                 yield test, heir
-
-
-def _computed_titles(
-    missing: list[Test], spare: Iterable[Test], context: RuleContext
-) -> Iterator[tuple[Test, Test]]:
-    """A script may make its titles from the source's values. They are then like parameters."""
-    versions = context.versions
-
-    @functools.cache
-    def strings(path: str) -> set[str]:
-        texts = [context.base.text(path), versions.new(path) if path in versions.changes else ""]
-        syntax = syntax_of(path, *texts)
-        tokens = (token for text in texts if syntax for token in parse(text, syntax).tokens)
-        return {string_value(token.text) for token in tokens if token.text[0] == '"'}
-
-    def written(test: Test) -> tuple[str, ...]:
-        return test.group, *(t for t in test.name.split(" > ") if t in strings(test.group))
-
-    files = {test.group for test in missing if SCRIPT.fullmatch(test.group)}
-    free = defaultdict(list)
-    for test in (test for test in spare if test.group in files and strings(test.group)):
-        free[written(test)].append(test)
-    for test in (test for test in missing if free and test.group in files):
-        if heirs := free[written(test)]:
-            yield test, heirs.pop(0)
 
 
 def _moved_name(name: str, cases: list[Case], renames: Renames) -> str:
