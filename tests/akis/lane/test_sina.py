@@ -66,6 +66,7 @@ def test_settings_come_from_a_flag_or_the_base_and_never_from_the_writer(checkou
 
 def test_the_settings_of_the_score_are_not_the_gates(checkout):
     write(checkout(), {"app.py": FIXED, "avlu.toml": SETTINGS["avlu.toml"] + "[oss]\n"})
+    write(Path.cwd(), {"docs/avlu.toml": "[akis]\nsiki = true\n"})
     assert gate("sina").code == 0
 
 
@@ -143,3 +144,4 @@ def test_a_project_that_is_removed_or_moved_needs_approval(tmp_path, monkeypatch
     assert verdict["karar"] == "onay"
     assert ("kosucu", "api/pyproject.toml") in [(v["kural"], v["yol"]) for v in verdict["ihlaller"]]
     assert gate(*shlex.split(verdict["onay_komutu"])[1:]).code == 0
+    assert gate("sina", "--muaf=api", "--json").json["karar"] == "onay"

@@ -45,8 +45,9 @@ class RuleContext:
 
     @functools.cached_property
     def guarded(self) -> list[Change]:
-        """Of those, the ones that `--muaf` does not set free."""
-        return [change for change in self.writers if change.path not in self.terms.exempt]
+        """Of those, the ones that `--muaf` does not set free. Nothing frees a lost project."""
+        terms = self.terms
+        return [c for c in self.writers if c.path not in terms.exempt or c.path in terms.lost]
 
     @functools.cached_property
     def commands(self) -> Commands:

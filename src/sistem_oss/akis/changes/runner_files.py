@@ -48,7 +48,8 @@ class _GatesOwn(Loading):
         return {key: value for key, value in tomllib.loads(text).items() if fold(key) == "akis"}
 
 
-_SHARED = {**registry.BY_SHARED_FILE, SETTINGS_FILE: _GatesOwn()}
+def _shared(change: Change) -> Loading | None:
+    return _GatesOwn() if change.path == SETTINGS_FILE else registry.BY_SHARED_FILE.get(change.name)
 
 
 class Runner:
@@ -74,14 +75,14 @@ class Runner:
             return None
         if registry.is_configuration(change.path):
             return LOADED if self._matters(change.name) else None
-        if change.name in _SHARED:
+        if _shared(change):
             setting = self.changed_setting(change)
             return setting.problem if setting else None
         return next(filter(None, (check(change) for check in self._checks)), None)
 
     def changed_setting(self, change: Change) -> Setting | None:
         """The first test setting that changed in a file which also holds other things."""
-        if not (loading := _SHARED.get(change.name)):
+        if not (loading := _shared(change)):
             return None
 
         def settings(text: str) -> dict[str, str]:
