@@ -144,13 +144,19 @@ def test_a_class_whose_set_up_fails_may_stay_red(shop):
     assert gate(*again).code == 0
 
 
-def test_a_red_subtest_excuses_no_other(shop):
+@pytest.mark.parametrize("runner", ["unittest discover -s tests", "pytest -q"])
+@pytest.mark.parametrize("label", ["a=a", ""])
+def test_a_red_subtest_excuses_no_other(shop, runner, label):
     loop = "    def test_all(self):\n        for a, b, c in (1, 1, 3), (4, 5, 9):\n"
-    loop += "            with self.subTest(a=a):\n                assert shop.total(a, b) == c\n"
-    root = write(shop(loop, "kirmizi = true"), REWORDED)
+    loop += f"            with self.subTest({label}):\n"
+    loop += "                self.assertTrue(shop.total(a, b) == c)\n"
+    loop += "        assert shop.total(7, 7) == 14\n"
+    root = write(shop(loop, "kirmizi = true", done=f"{PYTHON} -B -m {runner}"), REWORDED)
     assert gate("sina").code == 0
-    write(root, {"shop.py": PRODUCT["shop.py"]})
-    assert gate("sina").code == 1
+    for fault in ["a == 4", "a == 7", *["b in (1, 5)"] * bool(label)]:
+        write(root, {"shop.py": SOURCE.replace("+", f"+ ({fault}) +")})
+        outcome = gate("sina")
+        assert (outcome.code, "test_all failed" in outcome.out) == (1, True), fault
 
 
 @pytest.mark.parametrize("flags", [[], ["--kirmizi"]])
@@ -161,6 +167,13 @@ def test_a_dependency_that_is_not_installed_is_nobodys_fault(shop, flags):
     write(root, {"shop.py": source + "# A remark.\n"})
     outcome = gate("sina", *flags)
     assert (outcome.code, "No module named 'left_pad'); install" in outcome.err) == (2, True)
+
+
+def test_a_module_that_the_base_did_not_lack_is_the_writers_fault(shop):
+    root = shop(done=f"{PYTHON} -B -m pytest -q")
+    commit(root, {"shop.py": "", "pyproject.toml": '[project]\nkeywords = ["sums"]'})
+    write(root, {"shop.py": "import sums\n" + SOURCE})
+    assert gate("sina", "--json").json["karar"] == "duzelt"
 
 
 def test_a_missing_module_of_the_projects_own_may_be_the_task(shop):

@@ -28,14 +28,15 @@ class Test(NamedTuple):
 
 class RedCase(NamedTuple):
     parameters: str
-    """What the case's name has beyond its test's."""
+    """What the case's name has beyond its test's, less addresses, times and random ids."""
     message: int
     """A checksum that leaves out line numbers and addresses. 0 if there is no message."""
 
     @classmethod
     def of(cls, case: Case) -> "RedCase":
         message = re.sub(r":\d+|0x\w+", "", case.message[:200]).encode(errors="replace")
-        return cls(case.name.removeprefix(function_of(case).name), zlib.crc32(message))
+        parameters = case.name.removeprefix(function_of(case).name)
+        return cls(re.sub(r"0x\w+|[\da-f:.-]{12,}", "", parameters), zlib.crc32(message))
 
 
 class Due(NamedTuple):

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable
 
+from sistem_oss.akis.census.model import Census
 from sistem_oss.akis.changes.changes import Changes, Work
 from sistem_oss.akis.check import check
 from sistem_oss.akis.lane import approval, plan
@@ -50,7 +51,7 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
     work = Work(root, manifest, chosen.terms(), is_fresh=True)
     terms = work.terms._replace(approving=set(approval.hashes_of(work, approved)))
 
-    base_runs: list[BaseRun] = []
+    judged: list[tuple[Census | None, Changes]] = []
 
     def judge(recall: Callable[[Changes], BaseRun]) -> Verdict:
         def base_run_for(changes: Changes) -> BaseRun:
@@ -60,13 +61,14 @@ def verdict(root: str, revision: str | None, asked: Plan, approved: list[str]) -
                     "to judge commits, name an older base: --taban HEAD~1"
                 )
             cli.warn(f"Judging the work since {base[:12]} with: {chosen.done}")
-            base_runs.append(recall(changes))
-            return base_runs[-1]
+            run = recall(changes)
+            judged.append((run.census, changes))
+            return run
 
         return check(work._replace(terms=terms), base_run_for)
 
     found = census_cache.judged(judge)
-    if missing := not_installed.cause(found, base_runs[-1].census, base_files):
+    if missing := not_installed.cause(found, *judged[-1]):
         raise AvluError(
             f"`{chosen.done}` cannot start ({missing}); "
             "install the project's dependencies, or name the command with --bitti"

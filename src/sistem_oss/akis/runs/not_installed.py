@@ -3,9 +3,12 @@
 import re
 
 from sistem_oss.akis.census.model import Census
+from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.model.change import Base
 from sistem_oss.akis.model.verdict import Verdict
 from sistem_oss.akis.runners.registry import RUNNERS
+from sistem_oss.akis.runs import base_run
+from sistem_oss.akis.runs.shell import shells
 
 _NO_PROGRAM = r"\S+: (command )?not found$"
 _NO_RUNNER = r"No module named [\w.]+$"
@@ -18,7 +21,7 @@ _NO_PACKAGE = (
 )
 
 
-def cause(verdict: Verdict, census: Census | None, base: Base) -> str:
+def cause(verdict: Verdict, census: Census | None, changes: Changes) -> str:
     """The words of the output that name what is missing, if that is why no test can pass."""
     if not verdict.runs:
         return ""
@@ -37,8 +40,16 @@ def cause(verdict: Verdict, census: Census | None, base: Base) -> str:
     is_red = run.is_at_fault or verdict.failing_tests
     if is_red and not (missing or was_green or verdict.now_green):
         packages = {m[m.lastindex or 0]: m for m in re.finditer(_NO_PACKAGE, output)}
-        missing = next((m for name, m in packages.items() if _is_declared(name, base)), None)
+        declared = [m for name, m in packages.items() if _is_declared(name, changes.base)]
+        before = _output_on_the_base(changes) if declared else ""
+        missing = next((match for match in declared if match[0] in before), None)
     return missing[0].rstrip(": ") if missing else ""
+
+
+def _output_on_the_base(changes: Changes) -> str:
+    """What the base does not lack, the writer has lost or asked for."""
+    with shells.in_copy(changes, lambda: base_run.as_the_base(changes.work)) as (bash, _):
+        return bash.output(base_run.run_all(bash, changes.terms.done).result)
 
 
 def _is_declared(name: str, base: Base) -> bool:

@@ -134,11 +134,16 @@ class Results:
         return [Shortfall(test, problem) for test, problem in found.items()]
 
 
-def red_on_the_base(changes: Changes, census: Census | None) -> Red:
-    """The tests and files that failed there. An acceptance test is the task, and is left out."""
+def red_on_the_base(changes: Changes, census: Census | None, *, are_old: bool = False) -> Red:
+    """The tests and files that failed there. An acceptance test is the task, and is left out.
+
+    Rows shift only in changed tests. Where the tests `are_old`, a case goes by its name alone.
+    """
     if census is None:
         return {}
     red = {test: due.red_cases for test, due in census.tests.items() if due.was_red}
+    if are_old or not any(map(changes.is_test_code, changes.differing)):
+        red = {test: tuple(c._replace(message=0) for c in cases) for test, cases in red.items()}
     red |= {Test(name, ""): () for name in census.unloaded}
     paths = changes.terms.given.difference(changes.terms.approving)
     given = Files([*paths, *changes.terms.hidden], lambda path: changes.text_on_disk(path) or "")

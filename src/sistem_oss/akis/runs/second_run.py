@@ -60,7 +60,8 @@ def run(
 ) -> SecondRun:
     """With `may_differ` an expectation has changed, so a failure needs no further run."""
     terms, overlay = changes.terms, mixed.old_tests_on_new_source
-    may_fail = results.red_on_the_base(changes, census) if terms.options.allows_red else {}
+    allows_red = terms.options.allows_red
+    may_fail = results.red_on_the_base(changes, census, are_old=True) if allows_red else {}
     with shells.in_copy(changes, overlay, is_secret=bool(terms.hidden)) as (bash, _):
 
         def once(only: Selection | None = None) -> SuiteRun:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -72,7 +73,7 @@ def _cases(suite: ElementTree.Element, titles: tuple[str, ...], file: str) -> It
             if group == "test":
                 # Node's runner gives every case this class, and names only the suites.
                 group = " ".join(titles) or group
-            yield Case(
+            case = Case(
                 group,
                 child.get("name", ""),
                 child.get("file", file),
@@ -81,6 +82,23 @@ def _cases(suite: ElementTree.Element, titles: tuple[str, ...], file: str) -> It
                 skipped_by=_skipped_by(child),
                 message=_message(child),
             )
+            yield from _failed_subtests(case, child) or [case]
+
+
+def _failed_subtests(case: Case, row: ElementTree.Element) -> list[Case]:
+    """avlu's plugin names them. A failure after theirs is the test's own, or only counts them."""
+    told = row.iterfind("properties/property[@name='avlu_failed_subtest']")
+    names: list[str] = []
+    seen: Counter[str] = Counter()
+    for label in (each.get("value", "") for each in told):
+        seen[label] += 1
+        names.append(f"{case.name}[{label} {seen[label]}]")
+    messages = [each.get("message", "") for each in row.iterfind("failure")] if names else []
+    return [
+        case._replace(name=name, message=message)
+        for name, message in zip([*names, case.name], messages, strict=False)
+        if not re.fullmatch(r"contains \d+ failed subtests?", message)
+    ]
 
 
 def _message(case: ElementTree.Element) -> str:

@@ -100,6 +100,7 @@ class _Reporter:
         os.environ["PYTEST_ADDOPTS"] = os.environ.get("_AVLU_OWN_PYTEST_ADDOPTS", "")
         self._ran = False
         self._broke_off = False
+        self._failed_subtests: dict[str, list[tuple[str, str]]] = {}
 
     def pytest_cmdline_main(self, config: "Any") -> None:
         config.add_cleanup(self._finish)
@@ -128,6 +129,16 @@ class _Reporter:
         cache = getattr(session.config, "cache", None)
         if hasattr(cache, "_cachedir"):
             vars(cache)["_cachedir"] = type(vars(cache)["_cachedir"])(self._report + ".cache")
+
+    def pytest_runtest_logreport(self, report: "Any") -> None:
+        """pytest writes all failed subtests into their test's row, and names none."""
+        if report.failed and hasattr(report, "context"):
+            failed = self._failed_subtests.setdefault(report.nodeid, [])
+            failed.append(("avlu_failed_subtest", report.head_line[len(report.location[2]) :]))
+        elif report.when == "teardown":
+            report.user_properties += self._failed_subtests.pop(report.nodeid, [])
+
+    vars(pytest_runtest_logreport).update(pytest_impl={"tryfirst": True})
 
     def pytest_keyboard_interrupt(self) -> None:
         # Also called for pytest.exit(), which may choose the exit code 0.

@@ -119,9 +119,10 @@ class _Reporter:
     def _note(self, test: "Any", outcome: str, detail: "Any", case: str = "") -> None:
         # A skipped subtest stands for its test. Each one that fails is a case of it.
         test = getattr(test, "test_case", test)
-        key = test.id() + (case if test.id() in self._rows else "")
-        row = self._rows.setdefault(key, self._row(test.id()))
-        row["name"] += "" if row["name"].endswith(case) else case
+        row = self._rows.setdefault(test.id(), self._row(test.id()))
+        if outcome == row.get("outcome") == "failed":
+            row = self._rows[str(len(self._rows))] = self._row(test.id())
+        row["name"] += case
         if type(test).__name__ in _LOADER_CLASSES:
             name = test._testMethodName
             # Discovery imports the product's packages too, and those will never yield a test.
