@@ -119,6 +119,17 @@ def test_a_red_base_may_stay_red_only_if_asked(shop, done):
     assert gate(*again).json["karar"] == "duzelt"
 
 
+@pytest.mark.parametrize("more", ["", "def test_more():\n    assert shop.total(0, 0) == 0\n"])
+def test_a_mended_case_excuses_none_that_fails_like_it(shop, more):
+    tests = "import pytest, shop\n@pytest.mark.parametrize('a, c', [(1, 3), (4, 5)])\n"
+    tests += "def test_total(a, c):\n    is_right = shop.total(a, 1) == c\n    assert is_right\n"
+    root = shop(settings="kirmizi = true", done=f"{PYTHON} -B -m pytest -q")
+    commit(root, {TESTS: tests})
+    write(root, {"shop.py": SOURCE.replace("+", "+ 2 *"), TESTS: tests + more})
+    outcome = gate("sina")
+    assert (outcome.code, "test_total failed" in outcome.out) == (1, True)
+
+
 def test_a_red_case_excuses_no_other_case_of_its_test(shop):
     def table(*rows):
         mark = f"import pytest, shop\n@pytest.mark.parametrize('row', {rows})\n"

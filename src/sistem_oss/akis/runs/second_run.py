@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from sistem_oss.akis.census.check import Red, Shortfall, failures
-from sistem_oss.akis.census.model import Census, Test, function_of
+from sistem_oss.akis.census.model import Census, RedCase, Test, failing, function_of
 from sistem_oss.akis.census.places import Files
 from sistem_oss.akis.changes.changes import Changes
 from sistem_oss.akis.languages.syntaxes import SYNTAXES
@@ -136,14 +136,19 @@ def _failing_in_any_copy(
     changes: Changes, census: Census | None, found: list[Shortfall], suite: SuiteRun
 ) -> set[Test]:
     """The tests that passed in the checkout, but fail in a copy of it and in one of the base."""
-    failed = {each.test for each in failures(suite.cases)}.intersection(s.test for s in found)
-    failed.intersection_update(census.tests if census else ())
+    tests = {each.test for each in found}.intersection(census.tests if census else ())
+    failed = {case for case in _failed_cases(suite) if case[0] in tests}
+    tests = set() if changes.terms.hidden else {test for test, _ in failed}
     for overlay in (dict, lambda: base_run.as_the_base(changes.work)):
-        if failed and not changes.terms.hidden:
+        if tests:
             with shells.in_copy(changes, overlay) as (bash, _), progress.step("Checking the copy"):
                 control = bash.run(changes.terms.done, keep_going=True)
-            failed.intersection_update(each.test for each in failures(control.cases))
-    return set() if changes.terms.hidden else failed
+            tests -= {test for test, _ in failed - _failed_cases(control)}
+    return tests
+
+
+def _failed_cases(run: SuiteRun) -> set[tuple[Test, str]]:
+    return {(failing(c), RedCase.of(c).parameters) for c in run.cases if c.outcome == "failed"}
 
 
 def _owed(census: Census, hidden: Mapping[str, bytes]) -> Census:
