@@ -130,6 +130,14 @@ def test_a_mended_case_excuses_none_that_fails_like_it(shop, more):
     assert (outcome.code, "test_total failed" in outcome.out) == (1, True)
 
 
+def test_a_test_that_fails_in_any_copy_is_left_out_of_the_second_run(shop, tmp_path):
+    here = "    def test_here(self):\n        import os\n"
+    here += f"        assert os.path.samefile('..', {str(tmp_path)!r})\n"
+    write(shop(OLD + here), REWORDED | {TESTS: HEAD + OLD + here + OLD.replace("test_", "test_2")})
+    outcome = gate("sina")
+    assert (outcome.code, "fail in any copy" in outcome.out) == (0, True)
+
+
 def test_a_red_case_excuses_no_other_case_of_its_test(shop):
     def table(*rows):
         mark = f"import pytest, shop\n@pytest.mark.parametrize('row', {rows})\n"
