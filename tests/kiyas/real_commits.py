@@ -10,7 +10,9 @@ from pathlib import Path
 from replay import TEST_FILE, git, run
 from timing import installed
 
-SOURCE = re.compile(r"^(?!docs?/|examples?/|bench|setup\.py|\.).*\.(py|[cm]?[jt]s|go)$")
+SOURCE = re.compile(
+    r"^(?!docs?/|examples?/|bench|setup\.py|\.|.*\.(d|config)\.\w+$).*\.(py|[cm]?[jt]s|go)$"
+)
 #: From there on the history needs older tools.
 RED_IN_A_ROW = 4
 

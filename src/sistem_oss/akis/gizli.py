@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from urllib.parse import unquote
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.secrets import randomness, secret_shapes
 
-_SECRET_NAME = re.compile(
+_SECRET_NAME = patterns.lazy(
     r"key|token|secret|passw|credential|auth|passphrase|(_|^pg)pass$|_pwd?$", re.I
 )
 _HARMLESS_NAMES = {
@@ -22,27 +22,27 @@ _HARMLESS_NAMES = {
     "KEYTIMEOUT",
 }
 # Wider than the labelled secrets of other text: here a weak password must go too.
-_INLINE_CREDENTIAL = re.compile(
+_INLINE_CREDENTIAL = patterns.lazy(
     r"authorization: *\S|\bbearer +\S{8}|(password|;pwd|[?&]\w{0,20}(token|key|secret))=\S"
     r"|://[^:/@\s]{0,200}:[^/\s]{1,500}@",
     re.I,
 )
-_GIT_SETTING = re.compile(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
-_PATH = re.compile(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
-_BASE64 = re.compile(r"[A-Za-z0-9+/_-]{20,}")
-_COMMIT_ID = re.compile(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
-_URL = re.compile(
+_GIT_SETTING = patterns.lazy(r"GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)")
+_PATH = patterns.lazy(r"(-{1,2}[\w-]+=?)?([/~\\]|\.{1,2}[/\\]|[A-Za-z]:[/\\])")
+_BASE64 = patterns.lazy(r"[A-Za-z0-9+/_-]{20,}")
+_COMMIT_ID = patterns.lazy(r"\b(?:[0-9a-f]{40}|[0-9a-f]{64})\b")
+_URL = patterns.lazy(
     r"(?P<scheme>[A-Za-z][\w+.:-]*://)(?:(?P<user>[^:/@\s]*)(?::\S*)?@)?"
     r"(?P<hosts>[^/?;#@\s]*)(?P<path>[^?;#\s]*)(?P<options>\S*)"
 )
-_URL_PASSWORD = re.compile(r"://[^:/@\s]*:(\S+)@")
-_HOST = re.compile(r"(?<![^\s;])(?:host|server|data source)=([^\s;,]+)", re.I)
-_ADDRESS_PART = re.compile(
+_URL_PASSWORD = patterns.lazy(r"://[^:/@\s]*:(\S+)@")
+_HOST = patterns.lazy(r"(?<![^\s;])(?:host|server|data source)=([^\s;,]+)", re.I)
+_ADDRESS_PART = patterns.lazy(
     r"(?<![^\s;])(?:host|server|data source|port|dbname|database|initial catalog|sslmode"
     r"|user(?: id|name)?|uid)=[^\s;]+",
     re.I,
 )
-_THIS_MACHINE = re.compile(
+_THIS_MACHINE = patterns.lazy(
     r"((\w[\w.-]*\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\]|%2F\S*|)(:\d+)?", re.I
 )
 
@@ -77,7 +77,15 @@ def secret_values(ortam: Mapping[str, str]) -> set[str]:
     values = {ortam[name] for name in withheld(ortam)}
     # A program takes a URL apart, and may print its password alone.
     passwords = {found for value in values for found in _URL_PASSWORD.findall(value)}
-    return values | passwords | set(map(unquote, passwords))
+    return values | passwords | set(map(unescaped, passwords))
+
+
+def unescaped(password: str) -> str:
+    """A URL's password as a program reads it."""
+    # Few calls of the guard get here, and the import would add a twentieth to each.
+    from urllib.parse import unquote
+
+    return unquote(password)
 
 
 def _without_secrets(url: re.Match[str]) -> str:

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from sistem_oss.akis import gizli
 from sistem_oss.akis.masking.secret_files import SIZE_LIMIT, SecretFiles
@@ -200,7 +199,7 @@ def _inside(text: str) -> Iterator[str]:
     for password in passwords:
         if not is_everyday(password) and f"://{password}:" not in text:
             yield password
-            yield unquote(password)
+            yield gizli.unescaped(password)
     for name, value in _PART_NAME.findall(text) if "=" in text else ():
         if _NAMES_A_PASSWORD.search(name) and not is_everyday(value):
             yield from filter(None, [value.strip("\"'")])

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Iterator
 
+from sistem_oss.ortak import patterns
 from sistem_oss.ortak.secrets import randomness
 
 _SHORTEST_PASSWORD = 8
@@ -15,24 +16,24 @@ STEMS = (
     *("key", "token", "secret", "pass", "pwd", "auth", "cred", "api", "access"),
     *("ifre", "parola", "anahtar"),
 )
-_PASSWORD_WORD = re.compile(
+_PASSWORD_WORD = patterns.lazy(
     r"\w*(?:passw(?:or)?d|passphrase|pwd)|(?:pg|db)?pass|(?:sifre(?!lem|li)|parola)\w*"
 )
-_KEY_WORD = re.compile(r"\w*(?:key|token|secret)s?|credentials?|creds?|anahtar\w*")
+_KEY_WORD = patterns.lazy(r"\w*(?:key|token|secret)s?|credentials?|creds?|anahtar\w*")
 _LAST_WORDS = ("api", "access", "auth", "oauth", "authorization")
 # With one of these, a name stands for something public: `key_id`, `cache_key`.
-_PUBLIC_ENDINGS = re.compile(
+_PUBLIC_ENDINGS = patterns.lazy(
     r"ids?|name|file|path|dir|url|uri|type|version|hash|sha\d*|md5|digest|checksum|fingerprint"
     r"|address|prefix|header|field|alias|algorithm|pattern|regex|re|label"
     # A list of checksums names files.
     r"|json|[jt]sx?|py|go|rs|h|c|md|html|svg|png"
 )
-_PUBLIC_WORDS = re.compile(
+_PUBLIC_WORDS = patterns.lazy(
     r"\b(?:public|pub|publishable|site|cache|primary|foreign|partition|sort|idempotency|csrf|xsrf"
     r"|page|continuation|cancellation|socket|gpg|hashed|hot) ?(?:key|token|password)"
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_NOT_IN_A_NAME = re.compile(r"[^\w.-]")
+_WORD = patterns.lazy(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NOT_IN_A_NAME = patterns.lazy(r"[^\w.-]")
 
 _QUOTE = r"""\\?["'`]"""
 _ASSIGNMENT = (
@@ -51,11 +52,11 @@ _VALUE = (
     rf"""(?:[bru]?\\?(?P<quote>["'`]){_SCHEME}(?P<quoted>(?:(?!\\?(?P=quote))\S){{8,}}+)"""
     rf"|{_SCHEME}(?P<bare>{_BARE}))"
 )
-_BEARER = re.compile(r"bearer[ ]++([\w+/=.~-]{12,}+)")
+_BEARER = patterns.lazy(r"bearer[ ]++([\w+/=.~-]{12,}+)")
 # Such as `self.api_key`, `get_key()` and `API_KEY`. These are most values, and need no arithmetic.
-_PLAIN_CODE = re.compile(r"[a-z_.()\[\],:]*[_.(][a-z_.()\[\],:]*+|[A-Z]*_[A-Z_]*+")
+_PLAIN_CODE = patterns.lazy(r"[a-z_.()\[\],:]*[_.(][a-z_.()\[\],:]*+|[A-Z]*_[A-Z_]*+")
 # An editor's settings give a keyboard shortcut under the name `key`.
-_SHORTCUT = re.compile(
+_SHORTCUT = patterns.lazy(
     r"(?i:(?:ctrl|control|cmd|command|alt|option|shift|meta|mod|super|or)++[+-])++.\w{0,9}+\Z"
 )
 

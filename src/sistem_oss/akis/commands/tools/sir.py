@@ -9,6 +9,12 @@ from sistem_oss.akis.guard import hook, stream
 
 
 def run(argv: list[str]) -> int:
+    # Building the parser would add a twentieth to each call of the installed hook.
+    match argv:
+        case ["--ajan", agent, *rest] if agent in AGENTS and not sys.stdin.isatty():
+            if not rest or (len(rest) == 1 and rest[0].startswith("--depo=")):
+                project = rest[0].removeprefix("--depo=") if rest else None
+                return hook.answer(sys.stdin.buffer.read(), agent, project)
     options = parser(
         "sir",
         "Answer one hook event of an agent, read from stdin: mask the secrets in a tool's output,\n"
