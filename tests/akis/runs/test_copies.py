@@ -232,3 +232,9 @@ def test_a_tracked_file_that_names_the_checkout_names_the_copy(root):
     for name in ("settings.py", "old.py"):
         assert (copy / name).read_text() == f"DB = '{copy}/dev.db'"
     assert places.source_relocator({"/usr": "/copy"})(b"'@/usr/lib'") == b"'@/usr/lib'"
+
+
+def test_caches_are_left_out_but_for_the_tables_of_hypothesis(root):
+    copy = copy_of(write(root, {".hypothesis/unicode_data/map": "kept", ".mypy_cache/a": ""}))
+    assert (copy / ".hypothesis/unicode_data/map").read_text() == "kept"
+    assert not (copy / ".mypy_cache").exists()
