@@ -31,8 +31,8 @@ _FILES_A_WORKER = 200
 _SETTLED_NS = 2 * 10**9
 # The writer may still be at work. What it changes meanwhile, an overlay puts back.
 _CHANGED_MEANWHILE = (FileNotFoundError, NotADirectoryError)
-# Hypothesis spends a second of each run on its tables, unless the copy has them.
-_CACHE_FOLDERS = {name[:-1] for name in CACHES if name.endswith("/")} - {".hypothesis"}
+# Hypothesis's folder is copied whole, or each run spends a second on building its tables.
+_CACHE_FOLDERS = {name.removesuffix("/") for name in CACHES if name.endswith("/")} - {".hypothesis"}
 
 _Stamp = tuple[int, int, int, int, int]
 #: For each copied file: its source's stamp, its own, and whether those can be relied on.
